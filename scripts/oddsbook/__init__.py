@@ -1,0 +1,21 @@
+"""Exact, checked answers to card and dice games.
+
+The public interface is the names in `__all__`. Every submodule is internal.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from oddsbook.api import OddsbookError, Result, solve
+
+__version__ = "1.0.0"
+__all__ = ["OddsbookError", "Result", "__version__", "solve"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on demand, so that a pipeline job pays for no import that it does not use.
+    if name in __all__:
+        import oddsbook.api
+
+        return getattr(oddsbook.api, name)
+    raise AttributeError(f"module 'oddsbook' has no attribute {name!r}")

@@ -1,0 +1,68 @@
+"""The Python interface: one game in, checked exact quantities out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from oddsbook import family
+from oddsbook.checking import checked_solution
+from oddsbook.config import limits as size_limits
+from oddsbook.config.book import read_limits
+from oddsbook.config.game import read_game
+from oddsbook.config.problems import ConfigError
+from oddsbook.config.spec import Spec
+from oddsbook.errors import OddsbookError
+
+__all__ = ["OddsbookError", "Result", "solve"]
+
+
+class _Quantities(Mapping[str, Any]):
+    """The answer is ready at once. The tables, which can cost far more, are solved on first use."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec, self._solver = spec, family.part(spec.family, "solve")
+        self._answer = checked_solution(spec, self._solver.answer(spec), answer_only=True).quantities
+
+    @cached_property
+    def _all(self) -> dict[str, Any]:
+        return checked_solution(self._spec, self._solver.solve(self._spec)).quantities
+
+    def __getitem__(self, name: str) -> Any:
+        return self._answer[name] if name in self._answer else self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __repr__(self) -> str:
+        return repr(self._all)
+
+
+@dataclass(frozen=True)
+class Result:
+    """`quantities` maps names to a `Fraction`, a bool, None, or lists and dicts of them.
+
+    `headline` names the main one, and `spec` is the game with its defaults filled in.
+    """
+
+    family: str
+    headline: str
+    spec: Mapping[str, Any]
+    quantities: Mapping[str, Any]
+
+
+def solve(game: Mapping[str, Any], *, limits: Mapping[str, int] | None = None) -> Result:
+    """Solve one config entry exactly, and check the result by an independent route.
+
+    `limits` lifts size limits, as the config key does. Raises `OddsbookError` for a bad entry.
+    """
+    lifted, problems = read_limits(limits)
+    if problems:
+        raise ConfigError(problems)
+    with size_limits.lifted(lifted):
+        spec = read_game("game", game, Path()).spec
+    return Result(spec.family, spec.headline, spec.record(), _Quantities(spec))

@@ -1,0 +1,1 @@
+"""Reading a config: text to a validated book of games."""

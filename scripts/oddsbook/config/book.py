@@ -1,0 +1,174 @@
+"""A whole config: the report's settings and its games."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, WithJsonSchema
+
+from oddsbook.config import citations, limits, values
+from oddsbook.config.document import Document, parse_document, read_document
+from oddsbook.config.fields import NUMBER, TEXT, Count, Line, Model, PositiveCount, Text, named_entries, parsed
+from oddsbook.config.game import Game, Trials, family_of, name_problem, read_game
+from oddsbook.config.problems import ConfigError, Place, Problem, under
+
+# The simulation gate's false-alarm rate per build rests on this bound.
+MOST_GAMES = 500
+_VERBATIM_KEYS = ("title", "date", "introduction", "templates")
+
+
+def _digits(raw: Any) -> int:
+    if (digits := values.whole(raw, 1)) > 30:
+        raise ValueError(f"expected at most 30 digits, found {digits}")
+    return digits
+
+
+def _authors(raw: Any) -> list[str]:
+    return [values.line(name) for name in (raw if isinstance(raw, list) else [raw]) if name is not None]
+
+
+class Settings(Model):
+    title: Line = Field("Oddsbook", description="The report's title")
+    authors: Annotated[
+        list[str], parsed(_authors), WithJsonSchema({"anyOf": [TEXT, {"type": "array", "items": TEXT}]})
+    ] = Field([], description="One name or a list")
+    date: Line | None = Field(None, description="Printed as typed. Default: no date")
+    introduction: Text | None = Field(None, description="Your own Markdown, printed after the summary")
+    digits: Annotated[int, parsed(_digits), WithJsonSchema(NUMBER)] = Field(
+        6, description="Significant digits in decimals, from 1 to 30"
+    )
+    templates: Line | None = Field(
+        None, description="A folder, relative to the config, whose files replace those of `report/`"
+    )
+    seed: Count = Field(0, description="Seeds every simulation")
+    trials: Trials = Field(10_000_000, description="Games to simulate for each game; 0 skips simulation")
+    shard_trials: PositiveCount = Field(
+        100_000_000, description="Games in one simulation job, in whole millions. It changes no result"
+    )
+
+
+@dataclass(frozen=True)
+class Book:
+    settings: Settings
+    games: dict[str, Game]
+    templates: Path | None
+
+    def trials(self, game: Game) -> int:
+        return self.settings.trials if game.trials is None else game.trials
+
+
+def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
+    """Later files replace the top-level keys of earlier ones. Overrides (`seed=3`) merge into them."""
+    merged = Document({})
+    folders: dict[str, Path] = {}
+    for file in files:
+        document = read_document(file)
+        if not isinstance(document.data, dict):
+            found = "an empty file" if document.data is None else values.shown(document.data)
+            message = f"expected keys such as `games:`, found {found}. `oddsbook init` writes an example"
+            raise ConfigError([Problem((), message, Place(str(file), 1))])
+        replaced = {key.lower() for key in document.data}
+        merged.data = {key: value for key, value in merged.data.items() if key.lower() not in replaced}
+        merged.data |= document.data
+        merged.places |= document.places
+        merged.problems += document.problems
+        folders |= dict.fromkeys(replaced, file.parent)
+    for override in overrides:
+        _apply(override, merged)
+    return read_book(merged, folders)
+
+
+def _apply(override: str, document: Document) -> None:
+    key, _, typed = override.partition("=")
+    key = key.strip().lower()
+    parsed_value = Document(typed) if key in _VERBATIM_KEYS else parse_document(typed, "--config")
+    document.problems += parsed_value.problems
+    document.data = _merged(document.data, {key: parsed_value.data})
+    for path in parsed_value.places or [()]:
+        if path or not isinstance(parsed_value.data, dict):
+            document.places[(key, *path)] = Place("--config")
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    spelling = {key.lower(): key for key in old}
+    renamed = {spelling.get(key.lower(), key): value for key, value in new.items()}
+    return old | {key: _merged(old.get(key), value) for key, value in renamed.items()}
+
+
+def read_limits(raw: Any) -> tuple[dict[str, int], list[Problem]]:
+    entries, problems = named_entries({} if raw is None else raw, limits.LIMITS)
+    lifted = {}
+    for name, value in entries.items():
+        try:
+            lifted[name] = values.whole(value, 1)
+        except ValueError as error:
+            problems.append(Problem((name,), str(error)))
+    return lifted, under(("limits",), ConfigError(problems))
+
+
+def read_book(document: Document, folders: Mapping[str, Path]) -> Book:
+    """`folders` holds, for each top-level key, the folder that its paths are relative to."""
+    sections = named_entries(document.data, ["games", "limits"])[0]
+    lifted, problems = read_limits(sections.get("limits"))
+    settings, templates = Settings(), None  # type: ignore[call-arg]
+    with limits.lifted(lifted):
+        try:
+            settings = Settings.read(document.data, other_keys=["games", "limits", "$schema"])
+        except ConfigError as error:
+            problems += error.problems
+        games = _read_games(sections.get("games"), folders.get("games", Path()), problems)
+    if settings.templates:
+        templates = (folders.get("templates", Path()) / settings.templates).absolute()
+        if not _is_folder(templates):
+            problems.append(Problem(("templates",), f"expected a folder, found none at {templates}"))
+    problems += _citation_problems(sections.get("games"), settings.introduction or "")
+    if problems or document.problems:
+        located = [document.locate(problem) for problem in document.problems + problems]
+        raise ConfigError(sorted(located, key=lambda problem: (problem.place and problem.place.line) or 0))
+    return Book(settings, games, templates)
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
+def _read_games(raw: Any, folder: Path, problems: list[Problem]) -> dict[str, Game]:
+    if not isinstance(raw, dict) or not 0 < len(raw) <= MOST_GAMES:
+        found = f"{len(raw)}" if isinstance(raw, dict) else values.shown(raw)
+        expected = f"1 to {MOST_GAMES} named games, as in `kuhn: {{family: poker}}`"
+        problems.append(Problem(("games",), f"expected {expected}, found {found}"))
+        return {}
+    games = {}
+    folder_names: dict[str, str] = {}
+    for name, entry in raw.items():
+        twin = folder_names.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        message = name_problem(name)
+        if twin != name:
+            message = f"differs from {twin} only in case, so both may get one folder. Rename one"
+        if message:
+            problems.append(Problem(("games", name), message))
+        try:
+            games[name] = read_game(name, entry, folder)
+        except ConfigError as error:
+            problems += under(("games", name), error)
+    return games
+
+
+def _citation_problems(raw: Any, introduction: str) -> list[Problem]:
+    try:
+        families = {name: family_of(entry).family for name, entry in raw.items()}
+    except (AttributeError, ConfigError):
+        return []  # The games' own problems are listed already.
+    problems = [Problem(("introduction",), fault) for fault in citations.faults(introduction, families, None)]
+    for name, entry in raw.items():
+        if isinstance(notes := named_entries(entry, ["notes"])[0].get("notes"), str):
+            faults = citations.faults(notes, families, name)
+            problems += [Problem(("games", name, "notes"), fault) for fault in faults]
+    return problems

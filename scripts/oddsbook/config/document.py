@@ -1,0 +1,231 @@
+"""A strict YAML and JSON reader. Scalars stay as typed, and every key keeps its line."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from oddsbook.config.problems import ConfigError, KeyPath, Place, Problem
+
+MOST_BYTES = 4_000_000
+MOST_DEPTH = 20
+MOST_VALUES = 500_000
+_NULLS = ("", "~", "null", "Null", "NULL")
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass
+class Document:
+    """Dicts, lists, text and None, with the problems that did not stop the reading."""
+
+    data: Any
+    places: dict[KeyPath, Place] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    def locate(self, problem: Problem) -> Problem:
+        """The problem at the line of its key, or of the nearest key above it."""
+        path = problem.path
+        while path and _folded(path) not in self.places:
+            path = path[:-1]
+        return Problem(problem.path, problem.message, problem.place or self.places.get(_folded(path)))
+
+
+def _folded(path: KeyPath) -> KeyPath:
+    return tuple(step.lower() if isinstance(step, str) else step for step in path)
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252, with any line ending."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in content[:2]:
+        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise ValueError("expected text in UTF-8, UTF-16 or Windows-1252")
+
+
+def read_text(path: Path) -> str:
+    """Raises ValueError with the cause."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{path.name} is larger than {MOST_BYTES:,} bytes. Shorten it, with ranges if you can")
+    return decode(content)
+
+
+def read_document(path: Path) -> Document:
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        raise ConfigError([Problem((), str(error), Place(str(path)))]) from None
+    return parse_document(text, str(path))
+
+
+def parse_document(text: str, source: str) -> Document:
+    text = _plain_spaces(_json_as_yaml(text))
+    try:
+        return _Reader(text, source).document()
+    except yaml.MarkedYAMLError as error:
+        raise ConfigError(_syntax_problems(error, text, source)) from None
+    except (yaml.YAMLError, UnicodeError):
+        control = re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text)
+        line = text.count("\n", 0, control.start()) + 1 if control else 1
+        raise ConfigError([Problem((), "expected text, found a control character", Place(source, line))]) from None
+
+
+def _json_as_yaml(text: str) -> str:
+    """JSON is YAML, but for tabs and for characters escaped as surrogate pairs."""
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return text
+    escape = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w")
+    return escape.sub(lambda m: m[0] if m[0] == "\\\\" else json.loads(f'"{m[0]}"'), text.replace("\t", " "))
+
+
+def _plain_spaces(text: str) -> str:
+    """Text pasted from a web page indents with no-break spaces, which YAML takes for letters."""
+    return re.sub(r"(?m)^[ \xa0]+|(?<=:)\xa0", lambda match: " " * len(match[0]), text)
+
+
+def _syntax_problems(error: yaml.MarkedYAMLError, text: str, source: str) -> list[Problem]:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    tabbed = [number for number, row in enumerate(text.split("\n"), 1) if re.match(r" *\t", row)]
+    if line in tabbed:
+        message = "a tab indents this line. YAML expects spaces"
+        return [Problem((), message, Place(source, number)) for number in tabbed if number >= line]
+    context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+    advice = "Check the indentation and the brackets, and put quotes around text that holds : [ { or #"
+    return [Problem((), f"not valid YAML: {error.problem}{context}. {advice}", Place(source, line))]
+
+
+class _Reader:
+    def __init__(self, text: str, source: str) -> None:
+        self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
+        self._event: Any = next(self._events)
+        self._source = source
+        self._result = Document(None, {(): Place(source, 1)})
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._values = self._deepest = 0
+
+    def document(self) -> Document:
+        self._take()
+        if isinstance(self._take(), yaml.DocumentStartEvent):
+            self._result.data = self._value(())
+            self._take()
+            if isinstance(self._event, yaml.DocumentStartEvent):
+                raise self._fatal((), "expected one document, found a second after ---")
+        return self._result
+
+    def _take(self) -> Any:
+        event, self._event = self._event, next(self._events, self._event)
+        return event
+
+    def _here(self) -> Place:
+        return Place(self._source, self._event.start_mark.line + 1)
+
+    def _fatal(self, path: KeyPath, message: str) -> ConfigError:
+        return ConfigError([*self._result.problems, Problem(path, message, self._here())])
+
+    def _grow(self, path: KeyPath, values: int, depth: int) -> None:
+        self._values += values
+        self._deepest = max(self._deepest, depth)
+        if depth > MOST_DEPTH:
+            raise self._fatal(path[:3], f"nested more than {MOST_DEPTH} levels deep. Flatten it")
+        if self._values > MOST_VALUES:
+            message = f"more than {MOST_VALUES:,} values, counting aliases. Use ranges or fewer aliases"
+            raise self._fatal(path[:3], message)
+
+    def _value(self, path: KeyPath) -> Any:
+        event = self._event
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._fatal(path, f"*{event.anchor} names no finished anchor. Put quotes around text")
+            value, size, height = self._anchors[str(event.anchor)]
+            self._grow(path, size, len(path) + height)
+            self._take()
+            return value
+        if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|bool|map|seq)", event.tag):
+            raise self._fatal(path, f"the tag {event.tag} is not supported. Put quotes around text")
+        values_before, deepest_before, self._deepest = self._values, self._deepest, 0
+        self._grow(path, 1, len(path))
+        self._take()
+        if isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in _NULLS else event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._sequence(path)
+        else:
+            value = self._mapping(path)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - values_before, self._deepest - len(path))
+        self._deepest = max(self._deepest, deepest_before)
+        return value
+
+    def _digits_after_comma(self, previous: Any) -> str | None:
+        """Inside brackets YAML splits 1,000 at the comma. This finds the second part."""
+        event = self._event
+        if not (isinstance(previous, yaml.ScalarEvent) and isinstance(event, yaml.ScalarEvent)):
+            return None
+        before: Any = previous.end_mark
+        after: Any = event.start_mark
+        touching = (before.line, before.column + 1) == (after.line, after.column)
+        digits = previous.value[-1:].isdigit() and event.value[:1].isdigit()
+        return str(event.value) if touching and digits and not event.style else None
+
+    def _sequence(self, path: KeyPath) -> list[Any]:
+        items: list[Any] = []
+        previous = None
+        while not isinstance(self._event, yaml.SequenceEndEvent):
+            if re.fullmatch(r"0\d\d", digits := self._digits_after_comma(previous) or ""):
+                message = f"{items[-1]},{digits} is ambiguous in a list. Write thousands as 1_000"
+                self._result.problems.append(Problem(path, message, self._here()))
+            previous = self._event
+            self._result.places[_folded((*path, len(items)))] = self._here()
+            items.append(self._value((*path, len(items))))
+        self._take()
+        return items
+
+    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        lines: dict[str, int | None] = {}
+        previous, previous_key = None, ""
+        while not isinstance(self._event, yaml.MappingEndEvent):
+            if not isinstance(self._event, yaml.ScalarEvent):
+                raise self._fatal(path, "expected a plain key. Put quotes around text that starts with { or [")
+            place, digits = self._here(), self._digits_after_comma(previous)
+            key_event = self._take()
+            key, value_event = key_event.value.strip(), self._event
+            value = self._value((*path, key))
+            if digits and value is None and isinstance(entries.get(previous_key), str):
+                entries[previous_key] += f",{digits}"
+                previous = key_event
+                continue
+            if key == "<<":
+                for source in value if isinstance(value, list) else [value]:
+                    if not isinstance(source, dict):
+                        raise self._fatal(path, "<< expects a mapping to merge")
+                    merged = source | merged
+            elif key in entries:
+                message = f"duplicate key, first given on line {lines[key]}. Keep one"
+                self._result.problems.append(Problem((*path, key), message, place))
+            else:
+                entries[key], lines[key] = value, place.line
+                self._result.places[_folded((*path, key))] = place
+            previous, previous_key = value_event, key
+        self._take()
+        return merged | entries

@@ -1,0 +1,171 @@
+"""Numbers, lists and words as people type them. Each parser raises ValueError with the cause."""
+
+import numbers
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from oddsbook.config.limits import excess
+from oddsbook.errors import clipped, did_you_mean
+
+T = TypeVar("T")
+MOST_DIGITS = 100
+_TYPESET = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "⁄": "/", "∕": "/", "…": ".."})
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_DECIMAL = re.compile(rf"([+-]?) ?({_DIGITS})?(?:\.({_DIGITS})?)?(?:[eE]([+-]?[0-9]{{1,6}}))?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?: [0-9]{3})+)(?:\.[0-9]+)?")
+_RANGE = re.compile(r"([^.]+?) ?\.\.\.? ?([^.]+)")
+
+
+def shown(raw: Any) -> str:
+    if raw is None:
+        return "nothing"
+    if isinstance(raw, Mapping | list | tuple):
+        return "a mapping" if isinstance(raw, Mapping) else "a list"
+    return repr(clipped(raw)) if isinstance(raw, str) else clipped(repr(raw))
+
+
+def tidy(raw: str) -> str:
+    return " ".join(raw.translate(_TYPESET).split())
+
+
+def decimal_parts(text: str, most_digits: int = MOST_DIGITS) -> tuple[Fraction, Fraction] | None:
+    """A typed decimal's value and the worth of its last digit, or None if it is no decimal."""
+    match = _DECIMAL.fullmatch(text)
+    if not match or not (match[2] or match[3]):
+        return None
+    whole, places = (match[2] or "").replace("_", ""), (match[3] or "").replace("_", "")
+    exponent = int(match[4] or 0)
+    if len(whole + places) > most_digits or abs(exponent) > most_digits:
+        raise ValueError(f"expected a number of at most {most_digits:,} digits, found {shown(text)}")
+    unit = Fraction(10) ** (exponent - len(places))
+    # Decimal converts past the 4,300 digits at which int() stops.
+    return int(Decimal(match[1] + whole + places)) * unit, unit
+
+
+def without_separators(text: str, whole_only: bool) -> str:
+    # One comma may be a decimal comma (1,500), unless only a whole number makes sense.
+    if _GROUPED.fullmatch(text) and (whole_only or text.count(",") != 1 or "." in text):
+        return text.replace(",", "").replace(" ", "")
+    if re.fullmatch(r"[-+0-9./ ]*,[-+0-9./, ]*", text):
+        raise ValueError(
+            f"{shown(text)} is ambiguous: a comma may mark decimals, thousands or a list. "
+            "Write 0.5, 1_500 or [1, 2]"
+        )
+    if re.fullmatch(r"[-+0-9. ]+:[-+0-9.: ]+", text):
+        raise ValueError(
+            f"{shown(text)} is ambiguous: a colon may mark odds, a ratio or a range. "
+            "Write 1/2, 1..2, or {1: 2} with a space"
+        )
+    return text
+
+
+def number(raw: Any, whole_only: bool = False, most_digits: int = MOST_DIGITS) -> Fraction:
+    expected = "a whole number" if whole_only else "a number such as 3, 0.1 or 2/3"
+    if isinstance(raw, numbers.Rational) and not isinstance(raw, bool):
+        if max(abs(int(raw.numerator)), int(raw.denominator)).bit_length() > 7 * most_digits:
+            raise ValueError(f"expected a number of at most {most_digits:,} digits")
+        return Fraction(int(raw.numerator), int(raw.denominator))
+    if not isinstance(raw, str | float | Decimal):
+        raise ValueError(f"expected {expected}, found {shown(raw)}")
+    text = without_separators(tidy(str(raw)), whole_only)
+    parts = [decimal_parts(part.strip(), most_digits) for part in text.split("/", 2)]
+    values = [part[0] for part in parts if part]
+    if len(values) != len(parts) or len(parts) > 2:
+        raise ValueError(f"expected {expected}, found {shown(raw)}")
+    if values[1:] == [0]:
+        raise ValueError(f"{shown(raw)} divides by zero")
+    return values[0] / values[1] if len(values) == 2 else values[0]
+
+
+def whole(raw: Any, least: int | None = 0) -> int:
+    if type(raw) is int and abs(raw) < 10**MOST_DIGITS and (least is None or raw >= least):
+        return raw
+    value = number(raw, whole_only=True)
+    if value.denominator != 1 or (least is not None and value < least):
+        bound = "" if least is None else f" of at least {least}"
+        raise ValueError(f"expected a whole number{bound}, found {shown(raw)}")
+    return int(value)
+
+
+def non_negative(raw: Any) -> Fraction:
+    if (value := number(raw)) < 0:
+        raise ValueError(f"expected a number of at least 0, found {shown(raw)}")
+    return value
+
+
+def positive(raw: Any) -> Fraction:
+    if (value := number(raw)) <= 0:
+        raise ValueError(f"expected a number above 0, found {shown(raw)}")
+    return value
+
+
+def probability(raw: Any) -> Fraction:
+    if not 0 <= (value := number(raw)) <= 1:
+        raise ValueError(f"expected a probability from 0 to 1, found {shown(raw)}")
+    return value
+
+
+def as_range(raw: Any) -> range | None:
+    """`1..10` as a range, not yet expanded."""
+    if isinstance(raw, range):
+        return raw
+    match = _RANGE.fullmatch(tidy(raw)) if isinstance(raw, str) and len(raw) < 300 else None
+    if not match:
+        return None
+    first, last = whole(match[1], None), whole(match[2], None)
+    if first > last:
+        raise ValueError(f"the range {shown(raw)} runs backwards. Did you mean {last}..{first}?")
+    return range(first, last + 1)
+
+
+def is_list(raw: Any) -> bool:
+    return isinstance(raw, list | tuple) or as_range(raw) is not None
+
+
+def list_of(raw: Any, parse: Callable[[Any], T]) -> list[T]:
+    """A list, a range, a list that holds ranges, or one value for a list of one."""
+    pieces = [
+        [item] if (span := as_range(item)) is None else span
+        for item in (raw if isinstance(raw, list | tuple) else [raw])
+    ]
+    # len() overflows on a long range.
+    size = sum(-((p.start - p.stop) // p.step) if isinstance(p, range) else 1 for p in pieces)
+    if message := excess("list_length", size, "its length"):
+        raise ValueError(message)
+    if size <= 0:
+        raise ValueError("expected at least one value, found an empty list")
+    return [parse(item) for piece in pieces for item in piece]
+
+
+def word(raw: Any, choices: tuple[str, ...]) -> str:
+    typed = raw.strip().lower() if isinstance(raw, str) else ""
+    if typed not in choices:
+        hint = did_you_mean(typed, choices)
+        hint = f". {hint}" if hint.startswith("Did") else ""
+        raise ValueError(f"expected one of {', '.join(choices)}, found {shown(raw)}{hint}")
+    return typed
+
+
+def flag(raw: Any) -> bool:
+    typed = str(raw).strip().lower() if isinstance(raw, str | bool) else ""
+    if typed not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError(f"expected true or false, found {shown(raw)}")
+    return typed in ("true", "yes", "on")
+
+
+def text(raw: Any) -> str:
+    if not isinstance(raw, str | int | float):
+        raise ValueError(f"expected text, found {shown(raw)}. Put quotes around text that holds : [ or {{")
+    if re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", str(raw)):
+        raise ValueError("expected text, found a control character. Use single quotes around a backslash")
+    return unicodedata.normalize("NFC", str(raw))
+
+
+def line(raw: Any, most: int = 300) -> str:
+    if len(joined := " ".join(text(raw).split())) > most:
+        raise ValueError(f"expected at most {most} characters, found {len(joined):,}")
+    return joined

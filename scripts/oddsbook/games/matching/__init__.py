@@ -1,0 +1,1 @@
+"""Deal a deck while chanting ranks, and win if no card matches the chant."""

@@ -1,0 +1,1 @@
+"""Two-player poker with one hidden hand each and one round of betting."""

@@ -1,0 +1,109 @@
+"""Deals hands and plays the stored strategies against each other."""
+
+import math
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from oddsbook.games.poker.referee import Referee
+from oddsbook.games.poker.spec import PokerSpec
+from oddsbook.simulation.play import Experiment
+from oddsbook.simulation.stream import SPARE, U64, Array, advance, compiled, cut_points, fill_below
+from oddsbook.simulation.tally import Tallies, Tally
+from oddsbook.solution import Solution
+
+_BATCH = 1024
+
+
+@compiled
+def _name_hands(cards: Array, ends: Array, count: Any) -> None:
+    """Replace each card by its hand. `ends` holds the running totals of the weights."""
+    for game in range(count):
+        low, high = 0, len(ends) - 1
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (low, middle) if cards[game] < ends[middle] else (middle + 1, high)
+        cards[game] = low
+
+
+@compiled
+def _act(stream: Array, hands: Array, cuts: Array, children: Array, places: Array, count: Any) -> None:
+    """One turn in every game. An ending is its own child, so no game needs a branch."""
+    a, b, c, counter = stream[0], stream[1], stream[2], stream[3]
+    for game in range(count):
+        word, a, b, c, counter = advance(a, b, c, counter)
+        place, hand = places[game], hands[game]
+        action = U64(word >> U64(1) >= cuts[0, place, hand])
+        for later in range(1, cuts.shape[0]):
+            action += U64(word >> U64(1) >= cuts[later, place, hand])
+        places[game] = children[place, action]
+    stream[0], stream[1], stream[2], stream[3] = a, b, c, counter
+
+
+@compiled
+def _play(
+    stream: Array, games: int, ends: Array, plain: bool, one_deck: bool, cuts: Array, children: Array, turns: int
+) -> Array:
+    """How often each position ends a game with A's hand lower, equal and higher."""
+    counts = np.zeros((len(children), 3), dtype=np.int64)
+    hands, places = np.zeros((2, _BATCH + SPARE), dtype=U64), np.zeros(_BATCH, dtype=U64)
+    first, second = hands[0], hands[1]
+    for played in range(0, games, _BATCH):
+        count = U64(min(_BATCH, games - played))
+        fill_below(stream, ends[0, -1], first, count)
+        fill_below(stream, ends[1, -1] - U64(one_deck), second, count)
+        if one_deck:
+            for game in range(count):
+                second[game] += U64(second[game] >= first[game])
+        if not plain:
+            _name_hands(first, ends[0], count)
+            _name_hands(second, ends[1], count)
+        places[:] = 0
+        for turn in range(turns):
+            _act(stream, hands[turn % 2], cuts, children, places, count)
+        for game in range(count):
+            counts[places[game], U64(first[game] > second[game]) + U64(first[game] >= second[game])] += 1
+    return counts
+
+
+def _card_ends(weights: list[Fraction]) -> list[int]:
+    scale = math.lcm(*(weight.denominator for weight in weights))
+    if sum(weights) * scale < 2**63:
+        return list(accumulate(int(weight * scale) for weight in weights))
+    total = sum(weights)
+    return cut_points([weight / total for weight in weights])
+
+
+def experiments(spec: PokerSpec, solution: Solution) -> list[Experiment]:
+    positions = Referee(spec).positions
+    number = {position.history: index for index, position in enumerate(positions)}
+    widest = max(len(position.moves) for position in positions)
+    cuts = np.full((widest - 1, len(positions), spec.hands), 2**63, dtype=U64)
+    children = np.repeat(np.arange(len(positions), dtype=U64)[:, None], widest, axis=1)
+    for index, position in enumerate(positions):
+        if position.moves:
+            chances = solution.quantities[f"strategy_{'ab'[position.mover]}"][position.history]
+            children[index, : len(chances)] = [number[after.history] for after in position.moves.values()]
+            for hand in range(spec.hands):
+                points = cut_points([chances[action][str(hand + 1)] for action in position.moves])
+                cuts[: len(points) - 1, index, hand] = np.array(points[:-1], dtype=U64)
+    ends = np.array([_card_ends(spec.weights_of(player)) for player in (0, 1)], dtype=U64)
+    plain = bool((ends == np.arange(1, spec.hands + 1)).all())
+    turns = max(len(position.actions) for position in positions)
+
+    def play(stream: Array, games: int) -> Tallies:
+        counts = _play(stream, games, ends, plain, spec.deal == "cards", cuts, children, turns).tolist()
+        results, endings = [], {}
+        for position, (lower, equal, higher) in zip(positions, counts, strict=True):
+            if not position.moves:
+                paid_by_a, paid_by_b = position.pot
+                if position.folded:
+                    results.append((-paid_by_a if position.mover else paid_by_b, lower + equal + higher))
+                else:
+                    results += [(-paid_by_a, lower), (paid_by_b, higher)]
+                endings[f"endings.{position.history}"] = Tally.of_event(lower + equal + higher, games)
+        return {"value": Tally.of_results(results, games)} | endings
+
+    return [Experiment(play)]

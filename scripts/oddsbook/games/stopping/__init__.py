@@ -1,0 +1,1 @@
+"""Turn over cards for points, and choose when to stop."""

@@ -1,0 +1,27 @@
+"""The layout of simulation.json."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from oddsbook.config.spec import Spec
+from oddsbook.simulation.tally import Tallies, Tally
+
+
+def simulation_record(spec: Spec, seed: int, tallies: Tallies) -> dict[str, Any]:
+    skipped = {"trials": 0, "estimate": None, "standard_error": None}
+    return {
+        "spec": spec.record(),
+        "seed": seed,
+        "quantity": spec.headline,
+        **(tallies[spec.headline].record() if tallies else skipped),
+        "curves": {address: tally.record() for address, tally in tallies.items() if address != spec.headline},
+    }
+
+
+def simulated_points(record: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """Every estimate by the address of its quantity, the headline first."""
+    return {record["quantity"]: record, **record["curves"]} if record["trials"] else {}
+
+
+def stored_tallies(record: Mapping[str, Any]) -> Tallies:
+    return {address: Tally.from_record(point) for address, point in simulated_points(record).items()}

@@ -1,0 +1,1 @@
+"""Exact solvers that know no game."""

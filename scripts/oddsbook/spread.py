@@ -1,0 +1,25 @@
+"""How far one game's result can stray from its exact mean."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Upper bounds on the variance of one game's result and on its distance from the mean."""
+
+    variance: Fraction
+    reach: Fraction
+    is_event: bool = False
+
+    @classmethod
+    def of_event(cls, chance: Fraction) -> Self:
+        return cls(chance * (1 - chance), Fraction(1), is_event=True)
+
+    @classmethod
+    def within(cls, low: Fraction, high: Fraction, mean: Fraction, variance: Fraction | None = None) -> Self:
+        """Without a known variance, the Bhatia-Davis bound stands in for it."""
+        if variance is None:
+            variance = (high - mean) * (mean - low)
+        return cls(variance, max(high - mean, mean - low))
