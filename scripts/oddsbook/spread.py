@@ -18,7 +18,9 @@ class Spread:
         return cls(chance * (1 - chance), Fraction(1), is_event=True)
 
     @classmethod
-    def within(cls, low: Fraction | int, high: Fraction | int, mean: Fraction, variance: Fraction | None = None) -> Self:
+    def within(
+        cls, low: Fraction | int, high: Fraction | int, mean: Fraction, variance: Fraction | None = None
+    ) -> Self:
         """Without a known variance, the Bhatia-Davis bound stands in for it."""
         if variance is None:
             variance = (high - mean) * (mean - low)

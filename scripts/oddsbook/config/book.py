@@ -10,7 +10,17 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import citations, limits, values
 from oddsbook.config.document import Document, parse_document, read_document
-from oddsbook.config.fields import NUMBER, TEXT, Count, Line, Model, PositiveCount, Text, named_entries, parsed
+from oddsbook.config.fields import (
+    NUMBER,
+    TEXT,
+    Count,
+    Line,
+    Model,
+    PositiveCount,
+    Text,
+    named_entries,
+    parsed,
+)
 from oddsbook.config.game import Game, Trials, family_of, name_problem, read_game
 from oddsbook.config.problems import ConfigError, Place, Problem, under
 

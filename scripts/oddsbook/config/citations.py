@@ -10,7 +10,9 @@ from oddsbook.errors import OddsbookError, did_you_mean
 
 STYLES = ("auto", "fraction", "decimal", "percent", "odds", "box")
 # Code is matched so that it can be passed over: it shows a citation without making one.
-PATTERN = re.compile(r"(?P<code>```.*?```|`[^`\n]*`)|<<(?P<name>[^<>|\n$]+)(?:\|(?P<style>[^<>|\n]*))?>>", re.S)
+PATTERN = re.compile(
+    r"(?P<code>```.*?```|`[^`\n]*`)|<<(?P<name>[^<>|\n$]+)(?:\|(?P<style>[^<>|\n]*))?>>", re.S
+)
 
 
 @dataclass(frozen=True)

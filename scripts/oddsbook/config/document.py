@@ -63,7 +63,9 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > MOST_BYTES:
-        raise ValueError(f"{path.name} is larger than {MOST_BYTES:,} bytes. Shorten it, with ranges if you can")
+        raise ValueError(
+            f"{path.name} is larger than {MOST_BYTES:,} bytes. Shorten it, with ranges if you can"
+        )
     return decode(content)
 
 
@@ -84,7 +86,9 @@ def parse_document(text: str, source: str) -> Document:
     except (yaml.YAMLError, UnicodeError):
         control = re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else 1
-        raise ConfigError([Problem((), "expected text, found a control character", Place(source, line))]) from None
+        raise ConfigError(
+            [Problem((), "expected text, found a control character", Place(source, line))]
+        ) from None
 
 
 def _json_as_yaml(text: str) -> str:
@@ -206,7 +210,9 @@ class _Reader:
         previous, previous_key = None, ""
         while not isinstance(self._event, yaml.MappingEndEvent):
             if not isinstance(self._event, yaml.ScalarEvent):
-                raise self._fatal(path, "expected a plain key. Put quotes around text that starts with { or [")
+                raise self._fatal(
+                    path, "expected a plain key. Put quotes around text that starts with { or ["
+                )
             place, digits = self._here(), self._digits_after_comma(previous)
             key_event = self._take()
             key, value_event = key_event.value.strip(), self._event

@@ -70,7 +70,9 @@ class Model(BaseModel):
         except ValidationError as error:
             for fault in error.errors():
                 message = fault["msg"].removeprefix("Value error, ")
-                problems.append(Problem(fault["loc"], "is required" if fault["type"] == "missing" else message))
+                problems.append(
+                    Problem(fault["loc"], "is required" if fault["type"] == "missing" else message)
+                )
             raise ConfigError(problems) from None
         problems += model.settle()
         if problems:

@@ -38,8 +38,8 @@ class GameOptions(Model):
     sweep: Annotated[Any, WithJsonSchema({"type": "object", "minProperties": 1, "maxProperties": 2})] = Field(
         None, description="One or two keys, each with the values to try"
     )
-    claims: Annotated[Any, WithJsonSchema({"type": ["array", "object"], "items": {"type": "object"}})] = Field(
-        None, description="Published numbers and strategies to judge"
+    claims: Annotated[Any, WithJsonSchema({"type": ["array", "object"], "items": {"type": "object"}})] = (
+        Field(None, description="Published numbers and strategies to judge")
     )
     notes: Text | None = Field(None, description="Your own Markdown, printed at the end of the section")
 
@@ -71,7 +71,9 @@ def name_problem(name: str) -> str | None:
 
 def family_of(raw: Any) -> type[Spec]:
     if not isinstance(raw, Mapping):
-        raise ConfigError([Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")])
+        raise ConfigError(
+            [Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")]
+        )
     entries, unknown = named_entries(raw, ["family"])
     if "family" not in entries:
         near = [problem for problem in unknown if not problem.message.startswith("unknown key. Choose")]

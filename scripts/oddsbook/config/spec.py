@@ -38,7 +38,9 @@ class Spec(Model):
     def record(self) -> dict[str, Any]:
         """JSON that is also a config entry for the same game."""
         fields = {key: getattr(self, key) for key in type(self).model_fields}
-        return {"family": self.family} | {key: _plain(value) for key, value in fields.items() if value is not None}
+        return {"family": self.family} | {
+            key: _plain(value) for key, value in fields.items() if value is not None
+        }
 
 
 def _plain(value: Any) -> Any:

@@ -42,7 +42,9 @@ def _label(raw: Any) -> str:
 def _axis(model: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[str, Any]:
     """A key's values by label. In a list, a range is one value of a key that takes a whole deck."""
     takes_lists = key.lower() in model.sweeps_whole_lists
-    listed = list(raw) if takes_lists and isinstance(raw, list) and raw else values.list_of(raw, lambda item: item)
+    listed = (
+        list(raw) if takes_lists and isinstance(raw, list) and raw else values.list_of(raw, lambda item: item)
+    )
     model.varied(entry, key, listed[0])
     axis = {_label(value): value for value in listed}
     if len(axis) < len(listed):

@@ -33,6 +33,8 @@ def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) ->
     for key, results in tests.items():
         level = gate.FALSE_ALARM_PER_GAME / len(tallies)
         worst = min(results, key=lambda result: result["p_value"])
-        name = "Simulation" if any(result["informative"] for result in results) else "Simulation (uninformative)"
+        name = (
+            "Simulation" if any(result["informative"] for result in results) else "Simulation (uninformative)"
+        )
         audit.require(name, worst["p_value"] > level, [key], **worst, level=level, points=len(results))
     return tests[spec.headline][0] if tests else None

@@ -33,7 +33,11 @@ class Decisions:
         self.policy: list[int] = [0] * len(graph)
         self.ranks: list[int] = [0] * len(graph)
         self.has_cycles = False
-        values, value_of, progress = self.values, self.values.__getitem__, Progress("states solved", len(graph))
+        values, value_of, progress = (
+            self.values,
+            self.values.__getitem__,
+            Progress("states solved", len(graph)),
+        )
         solved = 0
         for component in self._components:
             if isinstance(component, int):

@@ -80,7 +80,9 @@ class Simplex:
     def _price(self, objective: SparseVector) -> None:
         costs = [objective.get(variable, ZERO) for variable in self._basis]
         for position, direction in reversed(self._updates):
-            others = sum((costs[k] * rate for k, rate in direction.items() if k != position and costs[k]), ZERO)
+            others = sum(
+                (costs[k] * rate for k, rate in direction.items() if k != position and costs[k]), ZERO
+            )
             costs[position] = (costs[position] - others) / direction[position]
         self.duals = duals = self._factors.solve_transposed(costs)
         basic, self._reduced_costs = set(self._basis), {}

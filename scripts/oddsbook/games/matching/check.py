@@ -88,7 +88,9 @@ def _direct_count(spec: MatchingSpec) -> list[fmpq] | None:
                 crossing = math.comb(cards, sent) * math.perm(empty, sent)
                 crossing *= math.comb(places, taken) * math.perm(loose, taken)
                 for matches in range(min(cards - sent, places - taken) + 1):
-                    pairings = crossing * math.comb(cards - sent, matches) * math.perm(places - taken, matches)
+                    pairings = (
+                        crossing * math.comb(cards - sent, matches) * math.perm(places - taken, matches)
+                    )
                     left = loose - taken + cards - sent - matches
                     grown[left] = (count * pairings).left_shift(matches) + grown.get(left, 0)
         ways, surplus = grown, surplus + cards - places

@@ -58,7 +58,9 @@ class MatchingSpec(Spec):
         self.chant = self.chant or self.ranks
         highest = max(self.chant) if isinstance(self.chant, list) else self.chant
         if highest > self.ranks:
-            yield Problem(("chant",), f"expected ranks from 1 to {self.ranks}, as in the deck, found {highest}")
+            yield Problem(
+                ("chant",), f"expected ranks from 1 to {self.ranks}, as in the deck, found {highest}"
+            )
         elif self.chant == list(range(1, highest + 1)):
             self.chant = highest
         self.deal = self.deal or self.deck
@@ -75,7 +77,9 @@ class MatchingSpec(Spec):
 
     @property
     def copies_by_rank(self) -> dict[int, int]:
-        return dict(enumerate(self.copies if isinstance(self.copies, list) else [self.copies] * self.ranks, 1))
+        return dict(
+            enumerate(self.copies if isinstance(self.copies, list) else [self.copies] * self.ranks, 1)
+        )
 
     @property
     def verse(self) -> list[int]:

@@ -18,7 +18,9 @@ from oddsbook.spread import Spread
 def _check_equilibrium(referee: Referee, stored: list[Any], audit: Audit, keys: list[str]) -> list[Strategy]:
     strategies = [referee.strategy(player, stored[player]) for player in (0, 1)]
     value = to_fmpq(audit.solution.quantities["value"])
-    for player, name in enumerate(("B's best reply holds A to the value", "A's best reply wins only the value")):
+    for player, name in enumerate(
+        ("B's best reply holds A to the value", "A's best reply wins only the value")
+    ):
         found = referee.guarantee(player, strategies[player]) * (-1 if player else 1)
         audit.require(name, found == value, ["value", *keys], value=value, against_best_reply=found)
     return strategies
@@ -49,7 +51,8 @@ def _check_play(referee: Referee, strategies: list[Strategy], audit: Audit) -> N
         if not ending.moves:
             own, other = (referee.arrival(player, strategies[player], ending) for player in (0, 1))
             weaker, equal, stronger = (
-                sum(w * a * c for w, a, c in zip(referee.weights[0], own, chances, strict=True)) / total_weight
+                sum(w * a * c for w, a, c in zip(referee.weights[0], own, chances, strict=True))
+                / total_weight
                 for chances in referee.odds(0, other)
             )
             endings[ending.history] = weaker + equal + stronger
@@ -81,7 +84,9 @@ def _check_no_bluff(referee: Referee, solution: Solution, audit: Audit) -> None:
     audit.same(name, no_bluff_value=least, underdog_hands=underdogs, bluff_gain=gain)
 
 
-def _check_indifference(referee: Referee, strategies: list[Strategy], solution: Solution, audit: Audit) -> None:
+def _check_indifference(
+    referee: Referee, strategies: list[Strategy], solution: Solution, audit: Audit
+) -> None:
     equations = {}
     for letter, places in solution.certificate["indifference"].items():
         player, own, opposing = "ab".index(letter), places["own"], places["opposing"]
@@ -110,7 +115,9 @@ def _worths(
         return following(strategies[1 - player])(history, worths)
 
     referee.expected(1 - player, strategies[player] | {own["history"]: changed}, observe)
-    return {side: seen[opposing["history"]][opposing[side]][opposing["hand"] - 1] for side in ("bold", "meek")}
+    return {
+        side: seen[opposing["history"]][opposing[side]][opposing["hand"] - 1] for side in ("bold", "meek")
+    }
 
 
 def spread(spec: PokerSpec, solution: Solution, address: str) -> Spread:

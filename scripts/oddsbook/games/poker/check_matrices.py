@@ -41,7 +41,9 @@ def check_full_matrix(referee: Referee, solution: Solution, audit: Audit) -> Non
         audit.same("The normal form is left out", normal_form_value=None, pure_strategies=None)
         audit.skip(name)
         return
-    first, second = (_as_behaviour(referee, player, solution.certificate["mixes"][player]) for player in (0, 1))
+    first, second = (
+        _as_behaviour(referee, player, solution.certificate["mixes"][player]) for player in (0, 1)
+    )
     least, most = referee.guarantee(0, first), -referee.guarantee(1, second)
     audit.same(name, normal_form_value=least, value=most, pure_strategies={"a": a, "b": b})
 
@@ -73,7 +75,9 @@ def check_threshold_matrix(referee: Referee, solution: Solution, audit: Audit) -
         {key: to_fmpq(weight) for key, weight in solution.certificate[part].items()}
         for part in ("betting_sets", "thresholds")
     )
-    least = min(sum(weight * matrix[row][column] for row, weight in rows.items()) for column in matrix["none"])
+    least = min(
+        sum(weight * matrix[row][column] for row, weight in rows.items()) for column in matrix["none"]
+    )
     most = max(sum(weight * row[column] for column, weight in columns.items()) for row in matrix.values())
     name = "The threshold matrix, deal by deal"
     if least != most or any(sum(mix.values()) != 1 or min(mix.values()) < 0 for mix in (rows, columns)):

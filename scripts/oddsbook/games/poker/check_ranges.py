@@ -16,7 +16,9 @@ def check_ranges(referee: Referee, player: int, solution: Solution, audit: Audit
     letter = "ab"[player]
     name = f"Witnesses and dual bounds for {letter.upper()}'s ranges"
     if referee.spec.choices > MOST_CHOICES_FOR_RANGES:
-        audit.same(f"{letter.upper()}'s ranges are left out", **{f"ranges_{letter}": None, f"unique_{letter}": None})
+        audit.same(
+            f"{letter.upper()}'s ranges are left out", **{f"ranges_{letter}": None, f"unique_{letter}": None}
+        )
         return
     value = to_fmpq(solution.quantities["value"]) * (-1 if player else 1)
     prover = _Prover(referee, player, value, solution.certificate[f"ranges_{letter}"])
@@ -27,7 +29,9 @@ def check_ranges(referee: Referee, player: int, solution: Solution, audit: Audit
         for hand in range(referee.spec.hands):
             never_there = prover.never_arrives(position, hand)
             for action in position.moves:
-                bounds = None if never_there else [prover.bound(position, hand, action, sign) for sign in (-1, 1)]
+                bounds = (
+                    None if never_there else [prover.bound(position, hand, action, sign) for sign in (-1, 1)]
+                )
                 ranges[position.history][action][hand + 1] = bounds
                 unique = unique and (bounds is None or bounds[0] == bounds[1])
     audit.same(name, **{f"ranges_{letter}": ranges, f"unique_{letter}": unique})

@@ -65,12 +65,16 @@ def find_equation(tree: Tree, player: int, strategies: list[Plan]) -> Equation |
     others = sum(tree.weights[player]) - int(tree.one_deck)
     for own in islice(_mixes(tree, player, strategies[player]), _MOST_TRIES):
         never, always = (
-            _action_worths(tree, opponent, strategies[opponent], _with_chance(strategies[player], own, chance))
+            _action_worths(
+                tree, opponent, strategies[opponent], _with_chance(strategies[player], own, chance)
+            )
             for chance in (0, 1)
         )
         for opposing in _mixes(tree, opponent, strategies[opponent]):
             choices, hand = [(opposing.history, a) for a in (opposing.bold, opposing.meek)], opposing.hand - 1
-            bold, meek = ([never[c][hand] / others, (always[c][hand] - never[c][hand]) / others] for c in choices)
+            bold, meek = (
+                [never[c][hand] / others, (always[c][hand] - never[c][hand]) / others] for c in choices
+            )
             if bold[1] != meek[1]:
                 return Equation(own, opposing, bold, meek, *_solved("qc"[player], bold, meek))
     return None

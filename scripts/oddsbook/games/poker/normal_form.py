@@ -25,7 +25,9 @@ def _lines(node: Node, player: int) -> list[Line]:
     below = {action: _lines(child, player) for action, child in node.children.items()}
     if node.player == player:
         return [{node.name: action} | line for action, lines in below.items() for line in lines]
-    return [{key: action for part in parts for key, action in part.items()} for parts in product(*below.values())]
+    return [
+        {key: action for part in parts for key, action in part.items()} for parts in product(*below.values())
+    ]
 
 
 def _matrix(tree: Tree, rows: list[Pure], columns: list[Pure]) -> list[list[fmpq]]:
@@ -39,7 +41,9 @@ def _matrix(tree: Tree, rows: list[Pure], columns: list[Pure]) -> list[list[fmpq
         }
         won = tree.direct_winnings(0, plan)
         for entries, row in zip(matrix, rows, strict=True):
-            amounts = (tree.weights[0][h] * won[choice][h] for h, line in enumerate(row) for choice in line.items())
+            amounts = (
+                tree.weights[0][h] * won[choice][h] for h, line in enumerate(row) for choice in line.items()
+            )
             entries.append(sum(amounts, ZERO) / tree.deals)
     return matrix
 
@@ -55,7 +59,9 @@ def full_matrix(tree: Tree) -> tuple[dict[str, Any], dict[str, Any]]:
         [{"weight": weight, "lines": pures[index]} for index, weight in mix.items()]
         for pures, mix in ((rows, row_mix), (columns, column_mix))
     ]
-    return {"normal_form_value": value, "pure_strategies": {"a": len(rows), "b": len(columns)}}, {"mixes": mixes}
+    return {"normal_form_value": value, "pure_strategies": {"a": len(rows), "b": len(columns)}}, {
+        "mixes": mixes
+    }
 
 
 def threshold_matrix(tree: Tree) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -66,13 +72,16 @@ def threshold_matrix(tree: Tree) -> tuple[dict[str, Any], dict[str, Any]]:
     sets = [[hand for hand in tree.hands if bits >> hand & 1] for bits in range(2**size)]
     rows = [tuple({"start": "bet" if hand in bets else passive} for hand in tree.hands) for bets in sets]
     columns = [
-        tuple({"bet": "call" if hand >= lowest else "fold"} for hand in tree.hands) for lowest in range(size + 1)
+        tuple({"bet": "call" if hand >= lowest else "fold"} for hand in tree.hands)
+        for lowest in range(size + 1)
     ]
     row_names = ["+".join(str(hand + 1) for hand in bets) or "none" for bets in sets]
     column_names = [*(str(hand + 1) for hand in tree.hands), "never"]
     matrix = _matrix(tree, rows, columns)
     value, row_mix, column_mix = solve_matrix(matrix)
-    table = {name: dict(zip(column_names, row, strict=True)) for name, row in zip(row_names, matrix, strict=True)}
+    table = {
+        name: dict(zip(column_names, row, strict=True)) for name, row in zip(row_names, matrix, strict=True)
+    }
     return {"payoff_matrix": table, "payoff_matrix_value": value}, {
         "betting_sets": {row_names[row]: weight for row, weight in row_mix.items()},
         "thresholds": {column_names[column]: weight for column, weight in column_mix.items()},

@@ -58,7 +58,9 @@ class Ranges:
     def _extreme(self, node: Node, action: str, hand: int, sign: int, plan: Plan) -> fmpq:
         proof: dict[str, Any] = {}
         while True:
-            ratio = plan[node.name, action][hand] / sum(plan[node.name, other][hand] for other in node.children)
+            ratio = plan[node.name, action][hand] / sum(
+                plan[node.name, other][hand] for other in node.children
+            )
             if ratio == int(sign > 0):
                 break
             excess = {

@@ -98,7 +98,9 @@ class Referee:
             weaker.append(low)
             stronger.append(high)
             low += share
-        equal = [s - r * chance / others for s, r, chance in zip(shares, self._removed, arriving, strict=True)]
+        equal = [
+            s - r * chance / others for s, r, chance in zip(shares, self._removed, arriving, strict=True)
+        ]
         return weaker, equal, stronger
 
     def payoff(self, player: int, ending: Position, arriving: Vector) -> Vector:
@@ -119,7 +121,9 @@ class Referee:
             for action, following in position.moves.items():
                 onward = arriving
                 if position.mover != player:
-                    onward = [a * c for a, c in zip(arriving, opponent[position.history][action], strict=True)]
+                    onward = [
+                        a * c for a, c in zip(arriving, opponent[position.history][action], strict=True)
+                    ]
                 branches[action] = worth(following, onward)
             if position.mover == player:
                 return choose(position.history, branches)

@@ -142,7 +142,9 @@ class SequenceForm:
         """The opponent's realisation plan, which is the dual solution."""
         duals = self.simplex.duals
         return {
-            choice: [duals[rows[hand]] / self._other[hand] if hand in rows else ZERO for hand in self.tree.hands]
+            choice: [
+                duals[rows[hand]] / self._other[hand] if hand in rows else ZERO for hand in self.tree.hands
+            ]
             for choice, rows in self.replies.items()
         }
 

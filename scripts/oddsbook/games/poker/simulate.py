@@ -44,7 +44,14 @@ def _act(stream: Array, hands: Array, cuts: Array, children: Array, places: Arra
 
 @compiled
 def _play(
-    stream: Array, games: int, ends: Array, plain: bool, one_deck: bool, cuts: Array, children: Array, turns: int
+    stream: Array,
+    games: int,
+    ends: Array,
+    plain: bool,
+    one_deck: bool,
+    cuts: Array,
+    children: Array,
+    turns: int,
 ) -> Array:
     """How often each position ends a game with A's hand lower, equal and higher."""
     counts = np.zeros((len(children), 3), dtype=np.int64)

@@ -50,9 +50,15 @@ def solve(spec: PokerSpec) -> Solution:
 
     for player, letter in enumerate("ab"):
         ranges = Ranges(tree, player) if spec.choices <= MOST_CHOICES_FOR_RANGES else None
-        quantities |= {f"unique_{letter}": ranges and ranges.unique, f"ranges_{letter}": ranges and ranges.bounds}
+        quantities |= {
+            f"unique_{letter}": ranges and ranges.unique,
+            f"ranges_{letter}": ranges and ranges.bounds,
+        }
         certificate[f"ranges_{letter}"] = ranges and ranges.certificate
-    for more_quantities, more_certificate in (normal_form.full_matrix(tree), normal_form.threshold_matrix(tree)):
+    for more_quantities, more_certificate in (
+        normal_form.full_matrix(tree),
+        normal_form.threshold_matrix(tree),
+    ):
         quantities |= more_quantities
         certificate |= more_certificate
     quantities["indifference"], certificate["indifference"], formulas = _equations(tree, strategies)
@@ -76,7 +82,9 @@ def _best_reply(tree: Tree, player: int, opponent: Plan) -> fmpq:
         for hand in tree.hands:
             best = max(worths[node.name, action][hand] for action in node.children)
             (worths[earlier] if earlier else totals)[hand] += best
-    return sum((weight * total for weight, total in zip(tree.weights[player], totals, strict=True))) / tree.deals
+    return (
+        sum((weight * total for weight, total in zip(tree.weights[player], totals, strict=True))) / tree.deals
+    )
 
 
 def _equations(tree: Tree, strategies: list[Plan]) -> tuple[dict[str, Any], dict[str, Any], dict[str, str]]:

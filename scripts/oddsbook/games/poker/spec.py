@@ -30,7 +30,9 @@ def _bets(raw: Any) -> list[Fraction]:
 
 
 Weights = Annotated[list[Fraction], parsed(_weights), WithJsonSchema(NUMBERS)]
-Deal = Annotated[str, parsed(lambda raw: values.word(raw, ("dice", "cards"))), schema_of_words("dice", "cards")]
+Deal = Annotated[
+    str, parsed(lambda raw: values.word(raw, ("dice", "cards"))), schema_of_words("dice", "cards")
+]
 
 
 class PokerSpec(Spec):
@@ -41,7 +43,9 @@ class PokerSpec(Spec):
     hands: PositiveCount = Field(
         6, description="Hand strengths, weakest first. The higher wins, a tie splits. Weights set it too"
     )
-    deal: Deal = Field("dice", description="`dice`: independent draws. `cards`: one deck, without replacement")
+    deal: Deal = Field(
+        "dice", description="`dice`: independent draws. `cards`: one deck, without replacement"
+    )
     weights: Weights | None = Field(
         None, description="Weight of each hand, or one for all; with `cards`, its copies. Default: all 1"
     )
@@ -66,9 +70,13 @@ class PokerSpec(Spec):
             if len(weights) == 1:
                 setattr(self, key, weights * self.hands)
             elif len(weights) != self.hands:
-                yield Problem((key,), f"expected {self.hands} weights, one for each hand, found {len(weights)}")
+                yield Problem(
+                    (key,), f"expected {self.hands} weights, one for each hand, found {len(weights)}"
+                )
             if self.deal == "cards" and key != "weights":
-                yield Problem((key,), "contradicts `deal: cards`, where both draw from one deck. Use `weights`")
+                yield Problem(
+                    (key,), "contradicts `deal: cards`, where both draw from one deck. Use `weights`"
+                )
         if self.deal == "cards" and any(weight.denominator != 1 for weight in self.weights or []):
             yield Problem(("weights",), "expected whole numbers of copies, because of `deal: cards`")
         elif self.deal == "cards" and sum(self.weights or [1] * self.hands) < 2:

@@ -60,7 +60,9 @@ class Tree:
             return ((node.name, action), latest[1]) if player == 0 else (latest[0], (node.name, action))
 
         def end(action: str, stake: fmpq, showdown: bool) -> None:
-            node.children[action] = Node(history_name((*history, action)), after(action), None, {}, stake, showdown)
+            node.children[action] = Node(
+                history_name((*history, action)), after(action), None, {}, stake, showdown
+            )
 
         if wagers or not spec.may_check:
             end("fold", paid if player else -paid, showdown=False)
@@ -72,7 +74,9 @@ class Tree:
             end("call", paid + owed, showdown=True)
         for size in spec.bets if wagers <= spec.raises else []:
             action = spec.wager_name("raise" if wagers else "bet", size)
-            following = self._decision((*history, action), after(action), paid + owed, to_fmpq(size), wagers + 1)
+            following = self._decision(
+                (*history, action), after(action), paid + owed, to_fmpq(size), wagers + 1
+            )
             node.children[action] = following
         return node
 
@@ -105,7 +109,9 @@ class Tree:
             before = self.reach(plan, node.latest[player])
             for action in node.children:
                 chances = strategy[node.name, action]
-                plan[node.name, action] = [earlier * now for earlier, now in zip(before, chances, strict=True)]
+                plan[node.name, action] = [
+                    earlier * now for earlier, now in zip(before, chances, strict=True)
+                ]
         return plan
 
     def random_play(self, player: int) -> Plan:

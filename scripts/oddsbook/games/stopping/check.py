@@ -23,8 +23,14 @@ def _check_induction(spec: StoppingSpec, solution: Solution, audit: Audit) -> tu
     value, policy = hands.optimum()
     threshold, stored = hands.optimal_threshold(policy), solution.certificate["policy"]
     if stored != policy:
-        state = next(state for state, action in enumerate(policy + " ") if stored[state : state + 1] != action)
-        figures = {"state": state, "stored": stored[state : state + 1], "recomputed": policy[state : state + 1]}
+        state = next(
+            state for state, action in enumerate(policy + " ") if stored[state : state + 1] != action
+        )
+        figures = {
+            "state": state,
+            "stored": stored[state : state + 1],
+            "recomputed": policy[state : state + 1],
+        }
         audit.require(_INDUCTION, False, ["value"], **figures)
     audit.same(_INDUCTION, value=value / spec.scale, threshold=_score(spec, threshold))
     return policy, threshold
@@ -84,7 +90,10 @@ def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
         else:
             is_tie = is_tie and (0, threshold) in (stops or {})
         ties = [threshold] if is_tie else []
-        extras = {"boundary": None, "mean_overshoot": (mean - threshold * (1 - bust)) / (1 - bust) / spec.scale}
+        extras = {
+            "boundary": None,
+            "mean_overshoot": (mean - threshold * (1 - bust)) / (1 - bust) / spec.scale,
+        }
     value = mean / spec.scale
     audit.same(
         "Following the policy to every ending",
@@ -103,7 +112,9 @@ def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
 def _boundary(spec: StoppingSpec, policy: str, reached: list[dict[int, int]]) -> dict[int, Any]:
     return {
         drawn: {
-            "highest_draw": _score(spec, max((s for h, s in layer.items() if policy[h] == "d"), default=None)),
+            "highest_draw": _score(
+                spec, max((s for h, s in layer.items() if policy[h] == "d"), default=None)
+            ),
             "lowest_stop": _score(spec, min((s for h, s in layer.items() if policy[h] != "d"), default=None)),
         }
         for drawn, layer in enumerate(reached)

@@ -49,7 +49,11 @@ def fixed_count(spec: StoppingSpec) -> tuple[dict[str, Any], dict[str, str]]:
     if not spec.replace and jokers <= _MOST_JOKERS_WRITTEN_OUT:
         formulas = {
             name: _as_one_fraction(sympy.Rational(factor), n**power, cards, jokers, n)
-            for name, factor, power in (("survival", 1, 0), ("unit_curve", 1, 1), ("fixed_count_curve", mean_card, 1))
+            for name, factor, power in (
+                ("survival", 1, 0),
+                ("unit_curve", 1, 1),
+                ("fixed_count_curve", mean_card, 1),
+            )
         }
     if jokers:
         # The curve rises from n to n + 1 while (n + 1) / n times the chance of one more safe card is above 1.

@@ -56,7 +56,9 @@ def _sparse_counts(cards: list[int], below: int) -> Rows:
 
 def _next_card_weights(spec: StoppingSpec) -> tuple[list[int], int]:
     """The chance that k given cards come first and a given card next, over one denominator."""
-    inverses = [math.comb(spec.deck, k) * (spec.deck - k) for k in range(min(spec.number_cards + 1, spec.deck))]
+    inverses = [
+        math.comb(spec.deck, k) * (spec.deck - k) for k in range(min(spec.number_cards + 1, spec.deck))
+    ]
     denominator = math.lcm(*inverses)
     return [denominator // inverse for inverse in inverses], denominator
 
@@ -86,10 +88,14 @@ def outcomes(spec: StoppingSpec) -> Outcomes:
         results[limit] = RuleResult(fmpq(gained, denominator), fmpq(risked, denominator))
     stops = None
     if spec.has_distribution:
-        stops = {end: ways * fmpq(weights[end[0] - 1], denominator) for end, ways in _stops(spec, rows).items()}
+        stops = {
+            end: ways * fmpq(weights[end[0] - 1], denominator) for end, ways in _stops(spec, rows).items()
+        }
     ties = [threshold] if threshold * (spec.jokers + 1) == spec.total_points and threshold in visits else []
     best = results[threshold]
-    return Outcomes(best.score, threshold, best.bust, stops if threshold else {(0, 0): fmpq(1)}, ties, results)
+    return Outcomes(
+        best.score, threshold, best.bust, stops if threshold else {(0, 0): fmpq(1)}, ties, results
+    )
 
 
 def _stops(spec: StoppingSpec, rows: Rows) -> dict[tuple[int, int], int]:

@@ -62,7 +62,9 @@ class Hands:
             earlier_scores = {}
             for hand, go_on in layer.items():
                 keep = scores[hand] * orders
-                actions[hand] = ord("s" if keep > go_on or drawn == spec.deck else "d" if keep < go_on else "t")
+                actions[hand] = ord(
+                    "s" if keep > go_on or drawn == spec.deck else "d" if keep < go_on else "t"
+                )
                 best = go_on if actions[hand] == ord("d") else keep
                 # Taking a card from this hand is adding one to its complement.
                 for complement, points, held in self.after_one_more(last - hand):
@@ -157,7 +159,9 @@ class Renewals:
             fresh = {score + card for score in fresh for card in cards if score + card < below} - scores
         for score in sorted(scores):
             arrivals = sum(draws_at.get(score - card, 0) * count for card, count in cards.items())
-            draws_at[score] = (arrivals + fmpq(0 if score else spec.deck)) / (spec.deck - spec.points.get(0, 0))
+            draws_at[score] = (arrivals + fmpq(0 if score else spec.deck)) / (
+                spec.deck - spec.points.get(0, 0)
+            )
         return draws_at
 
     def threshold_results(self, thresholds: Sequence[int]) -> dict[int, tuple[fmpq, fmpq]]:

@@ -19,7 +19,14 @@ _MOST_DENSE_POINTS = 2**20
 
 @compiled
 def _play(
-    stream: Array, games: int, deck: Array, steps: Array, replace: bool, threshold: int, table: Array, batch: int
+    stream: Array,
+    games: int,
+    deck: Array,
+    steps: Array,
+    replace: bool,
+    threshold: int,
+    table: Array,
+    batch: int,
 ) -> Array:
     """Each game's last position, or -1 after a joker, which is kind 0.
 
@@ -136,7 +143,10 @@ def experiments(spec: StoppingSpec, solution: Solution) -> list[Experiment]:
     by_hand = spec.has_negative or (largest >= 2**62 and spec.has_induction)
     if by_hand:
         table = np.frombuffer(solution.certificate["policy"].encode(), dtype=np.uint8) == ord("d")
-        steps, threshold = [math.prod(count + 1 for count in counts[:kind]) for kind in range(len(counts))], 2**62
+        steps, threshold = (
+            [math.prod(count + 1 for count in counts[:kind]) for kind in range(len(counts))],
+            2**62,
+        )
     elif largest < 2**62:
         table = np.zeros(0, dtype=bool)
         steps, threshold = list(spec.points), int(solution.quantities["threshold"] * spec.scale)
@@ -160,13 +170,19 @@ def experiments(spec: StoppingSpec, solution: Solution) -> list[Experiment]:
 
     def play_the_simple_rules(stream: Array, games: int) -> Tallies:
         points, limits = np.array([0, *spec.points]), np.array(spec.thresholds, dtype=np.int64)
-        by_count, by_limit = _play_every_rule(stream, games, deck, points, spec.replace, spec.most_draws, limits)
+        by_count, by_limit = _play_every_rule(
+            stream, games, deck, points, spec.replace, spec.most_draws, limits
+        )
         tallies = {}
         for draws, (safe, total, high, low) in list(enumerate(by_count.tolist()))[1:]:
             tallies[f"unit_curve.{draws}"] = Tally.of_results([(draws, safe)], games)
             tallies[f"fixed_count_curve.{draws}"] = Tally(games, total * unit, ((high << 31) + low) * unit**2)
-        for limit, (safe, total, high, low) in zip(spec.thresholds, by_limit.cumsum(0).tolist(), strict=False):
-            tallies[f"threshold_curve.{limit * unit}"] = Tally(games, total * unit, ((high << 31) + low) * unit**2)
+        for limit, (safe, total, high, low) in zip(
+            spec.thresholds, by_limit.cumsum(0).tolist(), strict=False
+        ):
+            tallies[f"threshold_curve.{limit * unit}"] = Tally(
+                games, total * unit, ((high << 31) + low) * unit**2
+            )
             tallies[f"bust_curve.{limit * unit}"] = Tally.of_event(games - safe, games)
         return tallies
 

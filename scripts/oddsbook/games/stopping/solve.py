@@ -68,7 +68,10 @@ def _distribution(spec: StoppingSpec, found: Outcomes, value: fmpq) -> dict[str,
         chances[points] += chance
     scores = {fmpq(points, spec.scale): chances[points] for points in sorted(chances) if chances[points]}
     variance = sum(score**2 * chance for score, chance in scores.items()) - value**2
-    return {"score_distribution": {str(score): chance for score, chance in scores.items()}, "variance": variance}
+    return {
+        "score_distribution": {str(score): chance for score, chance in scores.items()},
+        "variance": variance,
+    }
 
 
 def _threshold_rules(spec: StoppingSpec, found: Outcomes, value: fmpq) -> dict[str, Any]:
@@ -110,8 +113,12 @@ def _ordered_draws(spec: StoppingSpec, found: Outcomes) -> dict[str, Any]:
         counts[drawn][fmpq(points, spec.scale)] = chance * math.perm(spec.deck, drawn)
     orderings = {drawn: math.perm(spec.number_cards, drawn) for drawn in counts}
     return {
-        "ordered_draws": {n: {str(score): count for score, count in row.items()} for n, row in counts.items()},
+        "ordered_draws": {
+            n: {str(score): count for score, count in row.items()} for n, row in counts.items()
+        },
         "orderings": orderings,
-        "terms": {n: sum(score * count for score, count in row.items()) / orderings[n] for n, row in counts.items()},
+        "terms": {
+            n: sum(score * count for score, count in row.items()) / orderings[n] for n, row in counts.items()
+        },
         "term_weights": {n: fmpq(orderings[n], math.perm(spec.deck, n)) for n in counts},
     }

@@ -106,7 +106,9 @@ class StoppingSpec(Spec):
             scores = self.total_points // (self.jokers * step) + 1
             longest = self.total_points // (self.jokers * min(filter(None, self.points), default=1)) + 1
             # A score's value has about as many digits as the longest run has draws.
-            return min(scores, (longest + 1) ** min(len(self.points), 64)) * max(len(self.points), longest // 50)
+            return min(scores, (longest + 1) ** min(len(self.points), 64)) * max(
+                len(self.points), longest // 50
+            )
         gap = math.gcd(*(points - lowest for points in self.points)) or 1
         cards = [(points - lowest) // gap for points, count in self.points.items() for _ in range(count)]
         # Of k cards, the sum lies between that of the k lowest and that of the k highest.
@@ -147,7 +149,11 @@ class StoppingSpec(Spec):
     @property
     def most_draws(self) -> int:
         """The end of the fixed-count curves."""
-        return min(4 * -(-self.number_cards // self.jokers), 2 * self.deck + 8) if self.replace else self.number_cards
+        return (
+            min(4 * -(-self.number_cards // self.jokers), 2 * self.deck + 8)
+            if self.replace
+            else self.number_cards
+        )
 
 
 SPEC = StoppingSpec
