@@ -20,6 +20,7 @@ _THIS_FILE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
 
 
 def compiled(function: Kernel) -> Kernel:
+    """Kernels take their arrays ready made: allocating or copying one inside adds seconds of compiling."""
     # Numba's cache watches only the kernel's own file. The name ties it to this one too.
     function.__qualname__ += f"_{_THIS_FILE}"
     try:

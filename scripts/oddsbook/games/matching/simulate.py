@@ -14,15 +14,13 @@ from oddsbook.solution import Solution
 
 
 @compiled
-def _play(stream: Array, games: int, deck: Array, chant: Array, batch: int, to_the_end: bool) -> Array:
-    """Games by the card of their first match (0 for none), or `to_the_end` by their number of matches."""
-    size = len(deck)
-    decks = np.empty(batch * size, dtype=deck.dtype)
-    for game in range(batch):
-        decks[game * size : (game + 1) * size] = deck
-    counts = np.zeros(len(chant) + 1, dtype=np.int64)
-    draws, starts = np.zeros(batch + SPARE, dtype=np.uint32), np.zeros(batch, dtype=np.uint32)
-    matches = np.zeros(batch, dtype=np.uint32)
+def _play(
+    stream: Array, games: int, decks: Array, chant: Array, to_the_end: bool, scratch: Array, counts: Array
+) -> None:
+    """Count games by the card of their first match (0 for none), or `to_the_end` by their matches."""
+    draws, starts, matches = scratch[0], scratch[1], scratch[2]
+    batch = len(draws) - SPARE
+    size = len(decks) // batch
     for played in range(0, games, batch):
         alive = U64(min(batch, games - played))
         for game in range(alive):
@@ -48,26 +46,28 @@ def _play(stream: Array, games: int, deck: Array, chant: Array, batch: int, to_t
             if not alive:
                 break
         for game in range(alive):
-            counts[matches[game]] += 1
-    return counts
+            counts[matches[game]] += U64(1)
 
 
 def experiments(spec: MatchingSpec, _solution: Solution | None) -> list[Experiment]:
-    rank_type = np.uint8 if spec.ranks < 2**8 else np.uint32
+    rank_type = np.min_scalar_type(spec.ranks)
     deck = np.repeat(np.arange(spec.ranks + 1, dtype=rank_type), [spec.jokers, *spec.copies_by_rank.values()])
     chant = np.resize(np.array(spec.verse, dtype=rank_type), spec.dealt)
     # The decks of a batch should stay in the processor's cache.
     batch = min(768, max(16, 2**19 // deck.nbytes))
 
+    def count(stream: Array, games: int, to_the_end: bool) -> list[int]:
+        scratch, counts = np.zeros((3, batch + SPARE), dtype=np.uint32), np.zeros(spec.dealt + 1, dtype=U64)
+        _play(stream, games, np.tile(deck, batch), chant, to_the_end, scratch, counts)
+        return list(map(int, counts))
+
     def stop_at_a_match(stream: Array, games: int) -> Tallies:
-        counts = _play(stream, games, deck, chant, batch, False)
-        cards = range(1, spec.first_match_rows + 1)
+        counts, cards = count(stream, games, to_the_end=False), range(1, spec.first_match_rows + 1)
         curve = {f"first_match.{card}": Tally.of_event(counts[card], games) for card in cards}
         return {"win_probability": Tally.of_event(counts[0], games)} | curve
 
     def count_all_matches(stream: Array, games: int) -> Tallies:
-        counts = _play(stream, games, deck, chant, batch, True).tolist()
-        rows = range(spec.distribution_rows)
+        counts, rows = count(stream, games, to_the_end=True), range(spec.distribution_rows)
         curve = {f"match_distribution.{matches}": Tally.of_event(counts[matches], games) for matches in rows}
         return {"mean_matches": Tally.of_results(enumerate(counts), games)} | curve
 

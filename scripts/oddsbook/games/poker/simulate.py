@@ -52,11 +52,11 @@ def _play(
     cuts: Array,
     children: Array,
     turns: int,
-) -> Array:
-    """How often each position ends a game with A's hand lower, equal and higher."""
-    counts = np.zeros((len(children), 3), dtype=np.int64)
-    hands, places = np.zeros((2, _BATCH + SPARE), dtype=U64), np.zeros(_BATCH, dtype=U64)
-    first, second = hands[0], hands[1]
+    scratch: Array,
+    counts: Array,
+) -> None:
+    """Count how often each position ends a game with A's hand lower, equal and higher."""
+    first, second, places = scratch[0], scratch[1], scratch[2]
     for played in range(0, games, _BATCH):
         count = U64(min(_BATCH, games - played))
         fill_below(stream, ends[0, -1], first, count)
@@ -67,12 +67,11 @@ def _play(
         if not plain:
             _name_hands(first, ends[0], count)
             _name_hands(second, ends[1], count)
-        places[:] = 0
         for turn in range(turns):
-            _act(stream, hands[turn % 2], cuts, children, places, count)
+            _act(stream, scratch[turn % 2], cuts, children, places, count)
         for game in range(count):
             counts[places[game], U64(first[game] > second[game]) + U64(first[game] >= second[game])] += 1
-    return counts
+            places[game] = 0
 
 
 def _card_ends(weights: list[Fraction]) -> list[int]:
@@ -101,9 +100,10 @@ def experiments(spec: PokerSpec, solution: Solution) -> list[Experiment]:
     turns = max(len(position.actions) for position in positions)
 
     def play(stream: Array, games: int) -> Tallies:
-        counts = _play(stream, games, ends, plain, spec.deal == "cards", cuts, children, turns).tolist()
+        scratch, counts = np.zeros((3, _BATCH + SPARE), dtype=U64), np.zeros((len(positions), 3), dtype=int)
+        _play(stream, games, ends, plain, spec.deal == "cards", cuts, children, turns, scratch, counts)
         results, endings = [], {}
-        for position, (lower, equal, higher) in zip(positions, counts, strict=True):
+        for position, (lower, equal, higher) in zip(positions, counts.tolist(), strict=True):
             if not position.moves:
                 paid_by_a, paid_by_b = position.pot
                 if position.folded:

@@ -2,44 +2,41 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from oddsbook.errors import OddsbookError
 from oddsbook.games.stopping.spec import StoppingSpec
+from oddsbook.rational import to_fraction
 from oddsbook.simulation.play import Experiment, curve_games
 from oddsbook.simulation.stream import SPARE, U64, Array, compiled, fill_below
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
+MOST_SIMULATED_SCORES = 2000
 _MOST_DENSE_POINTS = 2**20
+_GAMES_IN_CACHE = 2**16
 
 
 @compiled
 def _play(
     stream: Array,
-    games: int,
-    deck: Array,
+    decks: Array,
     steps: Array,
     replace: bool,
     threshold: int,
     table: Array,
-    batch: int,
-) -> Array:
-    """Each game's last position, or -1 after a joker, which is kind 0.
+    scratch: Array,
+    finals: Array,
+) -> None:
+    """Move each game in `finals` from 0 to its last position, or to -1 at a joker, which is kind 0.
 
     A card adds its step to the position. Play goes on below `threshold` and where `table`, if any, is true.
     """
-    size, has_table = len(deck), len(table) > 0
-    decks = np.empty(batch * size, dtype=deck.dtype)
-    for game in range(batch):
-        decks[game * size : (game + 1) * size] = deck
-    finals = np.zeros(games, dtype=np.int64)
-    draws, playing = np.zeros(batch + SPARE, dtype=np.uint32), np.zeros(batch, dtype=np.uint32)
-    if threshold <= 0 or (has_table and not table[0]):
-        return finals
+    draws, playing = scratch[0], scratch[1]
+    batch, games, has_table = len(draws) - SPARE, len(finals), len(table) > 0
+    size = len(decks) // batch
     for played in range(0, games, batch):
         alive, place, positions = U64(min(batch, games - played)), 0, finals[played:]
         for game in range(alive):
@@ -60,27 +57,29 @@ def _play(
                     goes_on &= table[position]
                 survivors += U64(goes_on)
             alive, place = survivors, place + (not replace)
-    return finals
 
 
 @compiled
 def _play_every_rule(
-    stream: Array, games: int, deck: Array, points: Array, replace: bool, most_draws: int, limits: Array
-) -> Any:
+    stream: Array,
+    games: int,
+    decks: Array,
+    points: Array,
+    replace: bool,
+    limits: Array,
+    scratch: Array,
+    progress: Array,
+    by_count: Array,
+    by_limit: Array,
+) -> None:
     """Deal on to the joker, and note what each fixed count and each threshold would have kept.
 
     Each row holds the games not bust, their total score, and their total squared score in two parts.
     """
-    size = len(deck)
-    by_count, by_limit = np.zeros((most_draws + 1, 4), np.int64), np.zeros((len(limits) + 1, 4), np.int64)
-    decks = np.empty((256, size), dtype=deck.dtype)
-    for game in range(256):
-        for place in range(size):
-            decks[game, place] = deck[place]
-    draws, playing = np.zeros(256 + SPARE, dtype=np.uint32), np.zeros(256, dtype=np.uint32)
-    scores, passed = np.zeros(256, dtype=np.int64), np.zeros(256, dtype=np.int64)
-    for played in range(0, games, 256):
-        alive, drawn = U64(min(256, games - played)), 0
+    draws, playing, scores, passed = scratch[0], scratch[1], progress[0], progress[1]
+    (batch, size), most_draws = decks.shape, len(by_count) - 1
+    for played in range(0, games, batch):
+        alive, drawn = U64(min(batch, games - played)), 0
         for game in range(alive):
             playing[game], scores[game], passed[game] = game, 0, 0
         while alive and (replace or drawn < size):
@@ -101,92 +100,150 @@ def _play_every_rule(
                     last += 1
                 passed[game] = last
                 # Thresholds first..last-1 stop here. The caller takes running sums of these differences.
-                _add(by_limit, first, scores[game], 1)
-                _add(by_limit, last, scores[game], -1)
+                _add(by_limit, first, scores[game], np.int64(1))
+                _add(by_limit, last, scores[game], np.int64(-1))
                 if drawn <= most_draws:
-                    _add(by_count, drawn, scores[game], 1)
+                    _add(by_count, drawn, scores[game], np.int64(1))
                 playing[survivors] = game
                 survivors += U64(drawn < most_draws or last < len(limits))
             alive = survivors
-    return by_count, by_limit
 
 
 @compiled
-def _add(sums: Array, row: int, score: int, sign: int) -> None:
+def _add(sums: Array, row: int, score: int, sign: np.int64) -> None:
     sums[row, 0] += sign
     sums[row, 1] += sign * score
     sums[row, 2] += sign * ((score * score) >> 31)
     sums[row, 3] += sign * ((score * score) & (2**31 - 1))
 
 
-def _count(finals: Array) -> Counter[int]:
-    if finals.max() < _MOST_DENSE_POINTS:
-        finals += 1
-        counts = np.bincount(finals)
+def _deck(spec: StoppingSpec) -> tuple[Array, int]:
+    """The kind of each card, and how many decks fit in the processor's cache."""
+    kinds = np.arange(len(spec.points) + 1, dtype=np.min_scalar_type(len(spec.points)))
+    deck = np.repeat(kinds, [spec.jokers, *spec.points.values()])
+    return deck, min(768, max(16, 2**19 // deck.nbytes))
+
+
+def _largest_score(spec: StoppingSpec) -> int:
+    return max(map(abs, spec.points)) * (spec.most_draws + 1) + spec.highest_points
+
+
+def _times(finals: Array) -> dict[int, int]:
+    if len(finals) and finals.dtype != object and np.abs(finals).max() < _MOST_DENSE_POINTS:
+        lowest = finals.min()
+        counts = np.bincount(finals - lowest)
         found = np.flatnonzero(counts)
-        return Counter(dict(zip((found - 1).tolist(), counts[found].tolist(), strict=True)))
-    return Counter(dict(zip(*(part.tolist() for part in np.unique(finals, return_counts=True)), strict=True)))
+        return dict(zip((found + lowest).tolist(), counts[found].tolist(), strict=True))
+    return Counter(finals.tolist())
 
 
-def _score_of_hand(spec: StoppingSpec, hand: int) -> int:
-    score = 0
-    for points, count in spec.points.items():
-        hand, held = divmod(hand, count + 1)
-        score += points * held
-    return score
+# Plays some games, and returns how many met a joker and how many kept each score.
+_Player = Callable[[Array, int], tuple[int, dict[int, int]]]
 
 
-def experiments(spec: StoppingSpec, solution: Solution) -> list[Experiment]:
-    counts, unit = list(spec.points.values()), Fraction(1, spec.scale)
-    deck = np.repeat(np.arange(len(counts) + 1, dtype=np.uint32), [spec.jokers, *counts])
-    largest = max(map(abs, spec.points)) * (spec.most_draws + 1) + spec.highest_points
-    by_hand = spec.has_negative or (largest >= 2**62 and spec.has_induction)
-    if by_hand:
+def _compiled_player(spec: StoppingSpec, steps: list[int], threshold: int, table: Array) -> _Player:
+    (deck, batch), step_of_kind = _deck(spec), np.array([0, *steps])
+
+    def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
+        finals, scratch = np.zeros(games, dtype=np.int64), np.zeros((2, batch + SPARE), dtype=np.uint32)
+        if threshold > 0 and table[:1].all():
+            _play(stream, np.tile(deck, batch), step_of_kind, spec.replace, threshold, table, scratch, finals)
+        if not len(table):
+            scores = _times(finals)
+            return scores.pop(-1, 0), scores
+        return int((finals < 0).sum()), _times(score_of_hand[finals[finals >= 0]])
+
+    score_of_hand = np.zeros(1, dtype=np.int64 if _largest_score(spec) < 2**62 else object)
+    for points, count in spec.points.items() if len(table) else ():
+        score_of_hand = np.concatenate([score_of_hand + points * held for held in range(count + 1)])
+    return play
+
+
+def _long_number_player(spec: StoppingSpec, threshold: int) -> _Player:
+    """Scores past 62 bits need Python's integers, and so the slower array operations."""
+    deck, points = _deck(spec)[0], np.array([0, *spec.points], dtype=object)
+
+    def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
+        decks, scores = np.tile(deck, (games, 1)), np.zeros(games, dtype=object)
+        playing, draws = np.flatnonzero(scores < threshold), np.zeros(games + SPARE, dtype=np.uint32)
+        busted, place = np.zeros(games, dtype=bool), 0
+        while len(playing) and place < spec.deck:
+            fill_below(stream, U64(spec.deck - place), draws, U64(len(playing)))
+            chosen = place + draws[: len(playing)]
+            kinds = decks[playing, chosen]
+            decks[playing, chosen], decks[playing, place] = decks[playing, place], kinds
+            scores[playing] += points[kinds]
+            busted[playing] = kinds == 0
+            playing, place = playing[(kinds != 0) & (scores[playing] < threshold)], place + (not spec.replace)
+        return int(busted.sum()), _times(scores[~busted])
+
+    return play
+
+
+def _player(spec: StoppingSpec, solution: Solution) -> _Player:
+    is_long = _largest_score(spec) >= 2**62
+    if spec.has_negative or (is_long and spec.has_induction):
         table = np.frombuffer(solution.certificate["policy"].encode(), dtype=np.uint8) == ord("d")
-        steps, threshold = (
-            [math.prod(count + 1 for count in counts[:kind]) for kind in range(len(counts))],
-            2**62,
-        )
-    elif largest < 2**62:
-        table = np.zeros(0, dtype=bool)
-        steps, threshold = list(spec.points), int(solution.quantities["threshold"] * spec.scale)
-    else:
-        raise OddsbookError("These scores have too many digits to simulate. Set `trials: 0` for this game.")
-    step_of_kind, batch = np.array([0, *steps]), min(512, max(16, 2**19 // deck.nbytes))
-    listed = solution.quantities["score_distribution"] or {}
+        sizes = [count + 1 for count in spec.points.values()]
+        return _compiled_player(spec, [math.prod(sizes[:kind]) for kind in range(len(sizes))], 2**62, table)
+    threshold = int(solution.quantities["threshold"] * spec.scale)
+    if is_long:
+        return _long_number_player(spec, threshold)
+    return _compiled_player(spec, list(spec.points), threshold, np.zeros(0, dtype=bool))
 
-    def play_the_policy(stream: Array, games: int) -> Tallies:
-        finals = _count(_play(stream, games, deck, step_of_kind, spec.replace, threshold, table, batch))
-        busts = finals.pop(-1, 0)
-        scores = Counter({0: busts})
-        for position, times in finals.items():
-            scores[_score_of_hand(spec, position) if by_hand else position] += times
-        curve = {
-            f"score_distribution.{score}": Tally.of_event(scores[int(Fraction(score) * spec.scale)], games)
-            for score in listed
+
+def _policy_experiment(spec: StoppingSpec, solution: Solution) -> Experiment:
+    player, listed = _player(spec, solution), solution.quantities["score_distribution"] or {}
+    addresses = {
+        f"score_distribution.{score}": int(to_fraction(score) * spec.scale)
+        for score in (listed if len(listed) <= MOST_SIMULATED_SCORES else ())
+    }
+
+    def play(stream: Array, games: int) -> Tallies:
+        busts, scores = 0, Counter[int]()
+        for played in range(0, games, _GAMES_IN_CACHE):
+            more_busts, more_scores = player(stream, min(_GAMES_IN_CACHE, games - played))
+            busts += more_busts
+            scores.update(more_scores)
+        scores[0] += busts
+        return {
+            "value": Tally.of_results(scores.items(), games, Fraction(1, spec.scale)),
+            "bust_probability": Tally.of_event(busts, games),
+            **{address: Tally.of_event(scores[points], games) for address, points in addresses.items()},
         }
-        value = Tally.of_results(scores.items(), games, unit)
-        return {"value": value, "bust_probability": Tally.of_event(busts, games)} | curve
 
-    def play_the_simple_rules(stream: Array, games: int) -> Tallies:
-        points, limits = np.array([0, *spec.points]), np.array(spec.thresholds, dtype=np.int64)
-        by_count, by_limit = _play_every_rule(
-            stream, games, deck, points, spec.replace, spec.most_draws, limits
+    return Experiment(play)
+
+
+def _simple_rules_experiment(spec: StoppingSpec) -> Experiment:
+    (deck, batch), unit = _deck(spec), Fraction(1, spec.scale)
+    points, limits = np.array([0, *spec.points]), np.array(spec.thresholds, dtype=np.int64)
+
+    def play(stream: Array, games: int) -> Tallies:
+        by_count, by_limit = (np.zeros((rows + 1, 4), np.int64) for rows in (spec.most_draws, len(limits)))
+        scratch, progress = np.zeros((2, batch + SPARE), np.uint32), np.zeros((2, batch), np.int64)
+        decks = np.tile(deck, (batch, 1))
+        _play_every_rule(
+            stream, games, decks, points, spec.replace, limits, scratch, progress, by_count, by_limit
         )
+
+        def kept(total: int, high: int, low: int) -> Tally:
+            return Tally(games, total * unit, ((high << 31) + low) * unit**2)
+
         tallies = {}
-        for draws, (safe, total, high, low) in list(enumerate(by_count.tolist()))[1:]:
+        for draws, (safe, *sums) in enumerate(by_count[1:].tolist(), 1):
             tallies[f"unit_curve.{draws}"] = Tally.of_results([(draws, safe)], games)
-            tallies[f"fixed_count_curve.{draws}"] = Tally(games, total * unit, ((high << 31) + low) * unit**2)
-        for limit, (safe, total, high, low) in zip(
-            spec.thresholds, by_limit.cumsum(0).tolist(), strict=False
-        ):
-            tallies[f"threshold_curve.{limit * unit}"] = Tally(
-                games, total * unit, ((high << 31) + low) * unit**2
-            )
+            tallies[f"fixed_count_curve.{draws}"] = kept(*sums)
+        for limit, (safe, *sums) in zip(spec.thresholds, by_limit.cumsum(0).tolist(), strict=False):
+            tallies[f"threshold_curve.{limit * unit}"] = kept(*sums)
             tallies[f"bust_curve.{limit * unit}"] = Tally.of_event(games - safe, games)
         return tallies
 
-    if largest >= 2**31:  # The squares of such scores overflow, so only the policy is played.
-        return [Experiment(play_the_policy)]
     mean_draws = spec.deck // (spec.jokers + (not spec.replace)) + 1
-    return [Experiment(play_the_policy), Experiment(play_the_simple_rules, curve_games(4 * mean_draws))]
+    return Experiment(play, curve_games(8 * mean_draws))
+
+
+def experiments(spec: StoppingSpec, solution: Solution) -> list[Experiment]:
+    if _largest_score(spec) >= 2**31:  # The squares of such scores overflow, so only the policy is played.
+        return [_policy_experiment(spec, solution)]
+    return [_policy_experiment(spec, solution), _simple_rules_experiment(spec)]
