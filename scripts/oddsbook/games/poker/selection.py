@@ -7,10 +7,16 @@ from oddsbook.games.poker.tree import Plan, Tree
 from oddsbook.solvers.sparse_lu import ZERO
 
 
-def chosen_plans(tree: Tree) -> tuple[fmpq, list[Plan]]:
-    """The value to A, and each player's realisation plan."""
+def any_plans(tree: Tree, underdogs: int) -> list[Plan]:
+    form = SequenceForm(tree, 0, underdogs)
+    form.solve()
+    return [form.plan(), form.opposing_plan()]
+
+
+def chosen_plans(tree: Tree) -> list[Plan]:
+    """Each player's realisation plan."""
     first, second = SequenceForm(tree, 0), SequenceForm(tree, 1)
-    value = first.solve()
+    first.solve()
     second.confine_to_optima(first)
     has_options = [first.simplex.keep_only_optima(), True]
     for player, form in enumerate((first, second)):
@@ -19,7 +25,7 @@ def chosen_plans(tree: Tree) -> tuple[fmpq, list[Plan]]:
             if has_options[player]:
                 form.simplex.maximise(form.weighted(gains))
                 has_options[player] = form.simplex.keep_only_optima()
-    return value, [first.plan(), second.plan()]
+    return [first.plan(), second.plan()]
 
 
 def _boldness(tree: Tree, player: int) -> Plan:

@@ -4,11 +4,10 @@ Running sums over hand strength stand in for the payoff matrix, so its size is l
 """
 
 from collections import defaultdict
-from collections.abc import Collection
 
 from flint import fmpq
 
-from oddsbook.games.poker.tree import Choice, Node, Plan, Tree
+from oddsbook.games.poker.tree import Choice, Node, Plan, Tree, is_wager
 from oddsbook.rational import to_fmpq
 from oddsbook.solvers.program import ONE, Program, Sign
 from oddsbook.solvers.simplex import Simplex
@@ -18,9 +17,9 @@ Terms = list[tuple[int, fmpq]]
 
 
 class SequenceForm:
-    """Maximises what `player` can guarantee. Hands in `never_wager` may not bet or raise."""
+    """Maximises what `player` can guarantee. The weakest `underdogs` hands may not bet or raise."""
 
-    def __init__(self, tree: Tree, player: int, never_wager: Collection[int] = ()) -> None:
+    def __init__(self, tree: Tree, player: int, underdogs: int = 0) -> None:
         self.tree, self.player = tree, player
         self.program = Program()
         self.simplex = Simplex(self.program)
@@ -36,13 +35,13 @@ class SequenceForm:
         self.objective: SparseVector = defaultdict(fmpq)
         self._totals: dict[Choice, int] = {}
         self._edges: dict[Choice, dict[int, int]] = {}
-        self._add_flows(never_wager)
+        self._add_flows(underdogs)
         self._add_replies()
 
-    def _add_flows(self, never_wager: Collection[int]) -> None:
+    def _add_flows(self, underdogs: int) -> None:
         for node in self.tree.decisions[self.player]:
             for action in node.children:
-                banned = never_wager if action.startswith(("bet", "raise")) else ()
+                banned = range(underdogs if is_wager(action) else 0)
                 self.plays[node.name, action] = {
                     hand: self.program.variable(Sign.ZERO if hand in banned else Sign.NON_NEGATIVE)
                     for hand in self._own

@@ -5,29 +5,33 @@ from typing import Any
 
 from flint import fmpq
 
-from oddsbook.games.poker import normal_form
+from oddsbook.games.poker import normal_form, runs
 from oddsbook.games.poker.ranges import Ranges
-from oddsbook.games.poker.selection import behaviour, by_history, chosen_plans
-from oddsbook.games.poker.sequence_form import SequenceForm
+from oddsbook.games.poker.selection import any_plans, behaviour, by_history, chosen_plans
 from oddsbook.games.poker.spec import MOST_CHOICES_FOR_RANGES, PokerSpec
 from oddsbook.games.poker.tree import Node, Plan, Tree
 from oddsbook.solution import Solution
 from oddsbook.solvers.sparse_lu import ZERO
 
 
-def _equilibrium(form: SequenceForm) -> list[Any]:
-    plans = (form.plan(), form.opposing_plan())
-    return [by_history(behaviour(form.tree, player, plan)) for player, plan in enumerate(plans)]
+def _value(tree: Tree, plans: list[Plan]) -> fmpq:
+    return tree.mean(0, tree.plan_winnings(0, *plans))
+
+
+def _any_equilibrium(tree: Tree, underdogs: int = 0) -> tuple[fmpq, list[Any]]:
+    plans = runs.equilibrium(tree, any_plans, underdogs)
+    return _value(tree, plans), [by_history(behaviour(tree, player, plans[player])) for player in (0, 1)]
 
 
 def answer(spec: PokerSpec) -> Solution:
-    form = SequenceForm(Tree(spec), 0)
-    return Solution({"value": form.solve()}, {"equilibrium": _equilibrium(form)})
+    value, strategies = _any_equilibrium(Tree(spec))
+    return Solution({"value": value}, {"equilibrium": strategies})
 
 
 def solve(spec: PokerSpec) -> Solution:
     tree = Tree(spec)
-    value, plans = chosen_plans(tree)
+    plans = runs.equilibrium(tree, lambda merged, _: chosen_plans(merged), sharpen=True)
+    value = _value(tree, plans)
     strategies = [behaviour(tree, player, plans[player], plans[1 - player]) for player in (0, 1)]
     quantities: dict[str, Any] = {"value": value}
     certificate: dict[str, Any] = {}
@@ -36,17 +40,17 @@ def solve(spec: PokerSpec) -> Solution:
             history: {action: dict(enumerate(chances, 1)) for action, chances in actions.items()}
             for history, actions in by_history(strategy).items()
         }
-    quantities["exploitability"] = _best_reply(tree, 0, plans[1]) + _best_reply(tree, 1, plans[0])
+    quantities["exploitability"] = sum(
+        tree.mean(player, tree.best_winnings(player, plans[1 - player])) for player in (0, 1)
+    )
     quantities["endings"] = {node.name: _chance(tree, node, plans) for node in tree.endings}
     squares = (node.stake**2 * _chance(tree, node, plans, skip_ties=node.showdown) for node in tree.endings)
     quantities["variance"] = sum(squares) - value**2
 
     edges = tree.winnings(0, Node("", (None, None), stake=fmpq(1), showdown=True), tree.reach({}, None))
-    underdogs = {hand for hand in tree.hands if edges[hand] < 0}
-    honest = SequenceForm(tree, 0, never_wager=underdogs)
-    quantities |= {"underdog_hands": len(underdogs), "no_bluff_value": honest.solve()}
+    underdogs = quantities["underdog_hands"] = sum(edge < 0 for edge in edges)
+    quantities["no_bluff_value"], certificate["no_bluff"] = _any_equilibrium(tree, underdogs)
     quantities["bluff_gain"] = value - quantities["no_bluff_value"]
-    certificate["no_bluff"] = _equilibrium(honest)
 
     for player, letter in enumerate("ab"):
         ranges = Ranges(tree, player) if spec.choices <= MOST_CHOICES_FOR_RANGES else None
@@ -69,22 +73,6 @@ def _chance(tree: Tree, ending: Node, plans: list[Plan], skip_ties: bool = False
     own, other = (tree.reach(plans[player], ending.latest[player]) for player in (0, 1))
     present = tree.presence(0, other, skip_ties)
     return sum((tree.weights[0][hand] * own[hand] * present[hand] for hand in tree.hands), ZERO) / tree.deals
-
-
-def _best_reply(tree: Tree, player: int, opponent: Plan) -> fmpq:
-    worths = tree.direct_winnings(player, opponent)
-    totals = [ZERO] * len(tree.hands)
-    for ending in tree.endings:
-        if ending.latest[player] is None:
-            totals = tree.winnings(player, ending, tree.reach(opponent, ending.latest[1 - player]))
-    for node in reversed(tree.decisions[player]):
-        earlier = node.latest[player]
-        for hand in tree.hands:
-            best = max(worths[node.name, action][hand] for action in node.children)
-            (worths[earlier] if earlier else totals)[hand] += best
-    return (
-        sum((weight * total for weight, total in zip(tree.weights[player], totals, strict=True))) / tree.deals
-    )
 
 
 def _equations(tree: Tree, strategies: list[Plan]) -> tuple[dict[str, Any], dict[str, Any], dict[str, str]]:

@@ -17,6 +17,8 @@ MOST_CHOICES_FOR_RANGES = 250
 MOST_PURE_STRATEGIES = 128
 MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
 MOST_RAISES = 200
+# Past this, neighbouring hands that play alike are solved as one.
+MOST_HANDS_SOLVED_WHOLE = 100
 
 
 def _weights(raw: Any) -> list[Fraction]:

@@ -16,6 +16,10 @@ Choice = tuple[str, str]
 Plan = dict[Choice, list[fmpq]]
 
 
+def is_wager(action: str) -> bool:
+    return action.startswith(("bet", "raise"))
+
+
 @dataclass
 class Node:
     """`latest` holds each player's last choice on the way here. At a fold, `stake` is signed for A."""
@@ -34,10 +38,11 @@ class Node:
 
 
 class Tree:
-    def __init__(self, spec: PokerSpec) -> None:
+    def __init__(self, spec: PokerSpec, weights: list[list[fmpq]] | None = None) -> None:
+        """`weights` replaces the spec's hands."""
         self.spec = spec
-        self.hands = range(spec.hands)
-        self.weights = [[to_fmpq(weight) for weight in spec.weights_of(player)] for player in (0, 1)]
+        self.weights = weights or [list(map(to_fmpq, spec.weights_of(player))) for player in (0, 1)]
+        self.hands = range(len(self.weights[0]))
         self.one_deck = spec.deal == "cards"
         self.deals = sum(self.weights[0]) * (sum(self.weights[1]) - int(self.one_deck))
         self.root = self._decision((), (None, None), to_fmpq(spec.ante), ZERO, 0)
@@ -135,3 +140,32 @@ class Tree:
                 won = self.winnings(player, ending, self.reach(opponent, ending.latest[1 - player]))
                 totals[choice] = [old + new for old, new in zip(totals[choice], won, strict=True)]
         return totals
+
+    def _unavoidable_winnings(self, player: int, opponent: Plan) -> list[fmpq]:
+        """What each hand wins when the game ends before the player's first choice."""
+        for ending in self.endings:
+            if ending.latest[player] is None:
+                return self.winnings(player, ending, self.reach(opponent, ending.latest[1 - player]))
+        return [ZERO] * len(self.hands)
+
+    def plan_winnings(self, player: int, plan: Plan, opponent: Plan) -> list[fmpq]:
+        totals = self._unavoidable_winnings(player, opponent)
+        for choice, amounts in self.direct_winnings(player, opponent).items():
+            triples = zip(totals, plan[choice], amounts, strict=True)
+            totals = [total + chance * amount if chance else total for total, chance, amount in triples]
+        return totals
+
+    def best_winnings(self, player: int, opponent: Plan, underdogs: int = 0) -> list[fmpq]:
+        """What each hand wins by a best reply. The weakest `underdogs` hands may not wager."""
+        worths, totals = self.direct_winnings(player, opponent), self._unavoidable_winnings(player, opponent)
+        for node in reversed(self.decisions[player]):
+            earlier = node.latest[player]
+            every = [worths[node.name, action] for action in node.children]
+            passive = [worths[node.name, action] for action in node.children if not is_wager(action)]
+            target = worths[earlier] if earlier else totals
+            for hand in self.hands:
+                target[hand] += max([worth[hand] for worth in (passive if hand < underdogs else every)])
+        return totals
+
+    def mean(self, player: int, winnings: list[fmpq]) -> fmpq:
+        return sum(map(fmpq.__mul__, self.weights[player], winnings), ZERO) / self.deals
