@@ -4,109 +4,98 @@ Strongly connected components are solved from the last to the first: a lone stat
 induction, and a component with cycles by policy iteration.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from graphlib import TopologicalSorter
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
 from operator import mul
 
-import numpy as np
 from flint import fmpq
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from oddsbook.progress import Progress
-from oddsbook.solvers.cycles import Graph, Move, evaluate_component, solve_component
+from oddsbook.solvers import cycles
+from oddsbook.solvers.cycles import Graph, Move
 from oddsbook.solvers.sparse_lu import ZERO
 
 
-class Decisions:
-    """After construction, `values[s]` is the value of state s and `policy[s]` its first best move.
+def worth(move: Move, values: Sequence[fmpq]) -> fmpq:
+    """The move's expected reward plus the expected value of where it leads."""
+    chances, targets, reward = move
+    if len(targets) == 1:
+        return values[targets[0]] + reward
+    if targets and chances.count(chances[0]) == len(chances):
+        # Dice and shuffled cards: one product in place of one for each outcome.
+        following = map(values.__getitem__, targets)
+        mean = sum(following, next(following)) * chances[0]
+        return mean + reward if reward else mean
+    return sum(map(mul, chances, map(values.__getitem__, targets)), reward)
 
-    `ranks` proves that play ends: every best move can lead to a state of lower rank.
+
+class Decisions:
+    """After construction, `values[s]` is the value of state s and `policy[s]` a best move.
+
+    `ranks` proves that the policy ends: its move can lead to a state of lower rank.
+    `levels` proves that endless play does no better: each best move can lead to a lower level, or
+    pays nothing and stays on the level of a state worth at least 0.
     Raises `EndlessPlay` where no such proof exists.
+
+    `pays(state, move)` says whether any outcome has a reward, which a mean of 0 can hide.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, pays: Callable[[int, int], bool] | None = None) -> None:
         self._graph = graph
-        self._components = list(_components_last_first(graph))
+        self._pays = pays or (lambda state, move: bool(graph[state][move][2]))
+        self._components = list(cycles.components_last_first(graph))
         self.values: list[fmpq] = [ZERO] * len(graph)
-        self.policy: list[int] = [0] * len(graph)
-        self.ranks: list[int] = [0] * len(graph)
+        self.policy, self.ranks, self.levels = ([0] * len(graph) for _ in range(3))
+        self.tied: set[int] = set()
         self.has_cycles = False
-        values, value_of, progress = (
-            self.values,
-            self.values.__getitem__,
-            Progress("states solved", len(graph)),
-        )
-        solved = 0
+        values, policy, ranks, levels = self.values, self.policy, self.ranks, self.levels
+        progress, solved = Progress("states solved", len(graph)), 0
         for component in self._components:
             if isinstance(component, int):
-                best = None
-                for index, (chances, targets, reward) in enumerate(graph[component]):
-                    worth = sum(map(mul, chances, map(value_of, targets)), reward)
-                    if best is None or worth > best:
-                        values[component] = best = worth
-                        self.policy[component] = index
+                best, is_tied = None, False
+                for index, move in enumerate(graph[component]):
+                    found = worth(move, values)
+                    if best is None or found > best:
+                        values[component] = best = found
+                        policy[component], is_tied = index, False
+                    elif found == best:
+                        is_tied = True
+                if is_tied:
+                    self.tied.add(component)
+                ranks[component] = levels[component] = solved
                 solved += 1
-                self.ranks[component] = solved
+                if not solved & 1023:
+                    progress.reached(solved)
             else:
-                self.has_cycles = True
-                for state in solve_component(graph, component, values, self.policy):
-                    solved += 1
-                    self.ranks[state] = solved
-            if not solved & 1023 or not isinstance(component, int):
+                self._solve_cycles(component, solved)
+                solved += len(component)
                 progress.reached(solved)
 
-    def reachable(self) -> set[int]:
-        """The states that the policy can reach from state 0."""
-        seen, waiting = {0}, [0]
-        while waiting:
-            state = waiting.pop()
-            if self._graph[state]:
-                fresh = set(self._graph[state][self.policy[state]][1]) - seen
-                seen |= fresh
-                waiting += fresh
-        return seen
+    def _solve_cycles(self, states: Sequence[int], solved: int) -> None:
+        self.has_cycles = True
+        best_moves = cycles.solve_component(self._graph, states, self.values)
+        self.tied.update(state for state, moves in best_moves.items() if len(moves) > 1)
+        for rank, (state, move) in enumerate(cycles.ending_policy(self._graph, best_moves).items(), solved):
+            self.ranks[state], self.policy[state] = rank, move
+        groups = cycles.levels_of(self._graph, best_moves, self.values, self._pays)
+        for level, group in enumerate(groups, solved):
+            for state in group:
+                self.levels[state] = level
 
-    def accumulate(self, reward: Callable[[int], fmpq], states: set[int]) -> list[fmpq]:
-        """The expected total of another reward under the policy, on states closed under it."""
+    def accumulate(self, rewards: Mapping[int, fmpq]) -> list[fmpq]:
+        """The expected total of other rewards under the policy.
+
+        `rewards` holds every unfinished state that the policy can reach from any of them.
+        """
         totals = [ZERO] * len(self._graph)
 
         def chosen(state: int) -> Move:
             chances, targets, _ = self._graph[state][self.policy[state]]
-            return chances, targets, reward(state)
+            return chances, targets, rewards[state]
 
         for component in self._components:
             if not isinstance(component, int):
-                evaluate_component({state: chosen(state) for state in component if state in states}, totals)
-            elif component in states and self._graph[component]:
-                chances, targets, gain = chosen(component)
-                totals[component] = sum(map(mul, chances, map(totals.__getitem__, targets)), gain)
+                moves = {state: chosen(state) for state in component if state in rewards}
+                cycles.evaluate_component(moves, totals)
+            elif component in rewards:
+                totals[component] = worth(chosen(component), totals)
         return totals
-
-
-def _components_last_first(graph: Graph) -> Iterator[int | Sequence[int]]:
-    """A state on no cycle comes as a bare number."""
-    size = len(graph)
-    counts = np.fromiter((sum([len(move[1]) for move in moves]) for moves in graph), np.int64, size)
-    targets = np.fromiter(chain.from_iterable([move[1] for moves in graph for move in moves]), np.int32)
-    sources = np.repeat(np.arange(size, dtype=np.int32), counts)
-    edges = csr_array((np.ones(len(targets), dtype=bool), (sources, targets)), shape=(size, size))
-    count, labels = connected_components(edges, connection="strong")
-    if (labels[sources] < labels[targets]).any():
-        # SciPy numbers components last first, but does not promise to.
-        sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(count), ()))
-        for source, target in zip(labels[sources].tolist(), labels[targets].tolist(), strict=True):
-            if source != target:
-                sorter.add(source, target)
-        labels = np.argsort(list(sorter.static_order()))[labels]
-    cyclic = np.zeros(count, dtype=bool)
-    cyclic[labels[sources][labels[sources] == labels[targets]]] = True
-    order = np.argsort(labels, kind="stable").tolist()
-    if not cyclic.any():
-        yield from order
-        return
-    first = 0
-    for members, has_cycle in zip(np.bincount(labels).tolist(), cyclic.tolist(), strict=True):
-        yield order[first : first + members] if has_cycle else order[first]
-        first += members
