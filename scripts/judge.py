@@ -1,0 +1,23 @@
+"""Judges one game's claims: writes claims.json."""
+
+import sys
+from pathlib import Path
+
+from oddsbook import artifacts
+from oddsbook.judging import judge
+from oddsbook.pipeline import job
+from oddsbook.stored import StoredGame, made_from
+
+
+def judge_claims(order: job.Order, output: Path) -> None:
+    game = StoredGame.read(output.parent, order["game"])
+    claims = [judge(game.spec, game.solution, claim) for claim in order["claims"]]
+    for number, claim in enumerate(claims, 1):
+        if claim["verdict"] == "unjudged":
+            print(f"Warning: claim {number} of {game.name} is not judged: {claim['reason']}", file=sys.stderr)
+    source = made_from({"exact": game.records["exact"]})
+    artifacts.write(output, {"claims": claims, **source, "provenance": order["provenance"]})
+
+
+if __name__ == "__main__":
+    job.run(judge_claims)

@@ -1,0 +1,68 @@
+"""Reads a claimed stopping rule, and values it exactly."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from flint import fmpq
+from pydantic import Field
+
+from oddsbook.config.claims import Claim
+from oddsbook.config.fields import Count, Number
+from oddsbook.config.problems import Problem, refuse
+from oddsbook.errors import OddsbookError
+from oddsbook.games.stopping import referee
+from oddsbook.games.stopping.spec import StoppingSpec
+from oddsbook.rational import to_fmpq
+from oddsbook.solution import Solution
+
+# With replacement nothing else bounds a rule's length.
+MOST_DRAWS = 10_000
+
+
+class StrategyClaim(Claim):
+    threshold: Number | None = Field(None, description="Stop at this score or more")
+    draws: Count | None = Field(None, description="Turn over exactly this many cards")
+
+    def settle(self) -> Iterator[Problem]:
+        if (self.threshold is None) == (self.draws is None):
+            yield Problem((), "expected exactly one of `threshold`, `draws` and `quantity`")
+
+
+def read(spec: StoppingSpec, raw: Any) -> dict[str, Any]:
+    claim = StrategyClaim.read(raw)
+    if claim.threshold is None:
+        most = MOST_DRAWS if spec.replace else spec.deck
+        if claim.draws and claim.draws > most:
+            raise refuse("draws", f"expected at most {most:,} cards, found {claim.draws:,}")
+        return {"draws": claim.draws, "source": claim.source}
+    highest = max(spec.highest_points, MOST_DRAWS * math.gcd(*spec.points))
+    if spec.replace and claim.threshold * spec.scale > highest > 0:
+        raise refuse("threshold", f"expected at most {highest // spec.scale:,} in this game")
+    return {"threshold": str(claim.threshold), "source": claim.source}
+
+
+def judge(spec: StoppingSpec, solution: Solution, claim: Mapping[str, Any]) -> dict[str, Any]:
+    if "draws" in claim:
+        safe = referee.safe_draws(spec, claim["draws"])
+        points, bust = safe * claim["draws"] * fmpq(spec.total_points, spec.number_cards), 1 - safe
+        address = f"fixed_count_curve.{claim['draws']}"
+    else:
+        limit = max(0, int((to_fmpq(claim["threshold"]) * spec.scale).ceil()))
+        points, bust = referee.threshold_results(spec, [limit])[limit]
+        address = f"threshold_curve.{fmpq(limit, spec.scale)}"
+    value = points / spec.scale
+    try:
+        on_curve = to_fmpq(solution.at(address))
+    except OddsbookError:
+        on_curve = value  # The rule lies off the solver's curve.
+    if on_curve != value:
+        raise OddsbookError(f"The rule is worth {value}, but {address} is {on_curve}.")
+    loss = to_fmpq(solution.quantities["value"]) - value
+    return {
+        "verdict": "suboptimal" if loss else "optimal",
+        "value": value,
+        "loss": loss,
+        "bust_probability": bust,
+        "best_reply": {"threshold": solution.quantities["threshold"]},
+    }

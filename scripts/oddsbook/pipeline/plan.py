@@ -1,0 +1,140 @@
+"""What the Snakemake rules need to know about a config."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from oddsbook.config.book import Book
+from oddsbook.config.game import Game
+from oddsbook.files import sha256
+from oddsbook.paths import TEMPLATES
+from oddsbook.pipeline.orders import Order
+from oddsbook.simulation.blocks import shards
+
+RESULTS = Path("results")
+REPORT = RESULTS / "report"
+POINTS_PER_JOB = 100
+MOST_SWEEP_JOBS = 32
+
+
+def _parts(game: Game, *parts: str) -> list[str]:
+    return [f"oddsbook.games.{game.spec.family}.{part}" for part in ("spec", *parts)]
+
+
+def artifact_path(name: str, artifact: str) -> Path:
+    return RESULTS / name / f"{artifact}.json"
+
+
+class Plan:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.order = cache(self._order)
+        self.order_file = cache(self._order_file)
+
+    def games(self, keep: Callable[[Game], object] = lambda _: True) -> str:
+        """A wildcard constraint."""
+        return "|".join(re.escape(name) for name, game in self.book.games.items() if keep(game)) or "(?!)"
+
+    def solved_by(self, rule: str) -> str:
+        return self.games(lambda game: game.spec.rule == rule)
+
+    def sharded(self, wanted: bool) -> str:
+        return self.games(lambda game: (len(self._shards(game)) > 1) == wanted)
+
+    def extras(self, name: str) -> list[str]:
+        """The optional artifacts that the game has."""
+        game = self.book.games[name]
+        return ["claims"] * bool(game.claims) + ["sweep"] * bool(game.sweep)
+
+    def artifacts(self, name: str) -> list[str]:
+        return ["exact", "simulation", "checks", *self.extras(name), "plots"]
+
+    def order_for(self, artifact: str) -> Callable[[Any], str]:
+        """An input function."""
+        return lambda wildcards: self.order_file(wildcards.get("game", "report"), artifact)
+
+    def policy(self, wildcards: Any) -> list[str]:
+        game = self.book.games[wildcards.game]
+        needed = game.spec.simulation_plays_solution and self.book.trials(game)
+        return [str(artifact_path(game.name, "exact"))] if needed else []
+
+    def shard_files(self, wildcards: Any) -> list[str]:
+        return self._pieces(wildcards.game, "simulation", self._shards(self.book.games[wildcards.game]))
+
+    def sweep_parts(self, wildcards: Any) -> list[str]:
+        sweep = self.book.games[wildcards.game].sweep
+        count = len(sweep.points) if sweep else 0
+        size = max(POINTS_PER_JOB, -(-count // MOST_SWEEP_JOBS))
+        parts = [range(first, min(first + size, count)) for first in range(0, count, size)]
+        return self._pieces(wildcards.game, "sweep", parts)
+
+    def sweep_files(self, wildcards: Any) -> list[str]:
+        return [str(artifact_path(wildcards.game, "sweep"))] * ("sweep" in self.extras(wildcards.game))
+
+    def report_inputs(self) -> list[str]:
+        paths = [artifact_path(name, a) for name in self.book.games for a in self.artifacts(name)]
+        for name in self.book.games:
+            paths += [RESULTS / name / folder for folder in ("figures", "tables")]
+            paths += [RESULTS / name / "sweep.csv"] * ("sweep" in self.extras(name))
+        return list(map(str, paths))
+
+    def _shards(self, game: Game) -> list[range]:
+        return shards(self.book.trials(game), self.book.settings.shard_trials)
+
+    def _pieces(self, name: str, artifact: str, spans: list[range]) -> list[str]:
+        # The order's digest is in the name, so that a piece of another run is never taken.
+        stem = RESULTS / name / "pieces" / f"{artifact}-{self.order(name, artifact).digest[:12]}"
+        return [f"{stem}-{span.start}-{span.stop}.json" for span in spans]
+
+    def _order_file(self, name: str, artifact: str) -> str:
+        order, path = self.order(name, artifact), artifact_path(name, artifact)
+        return order.place(outdated=path.is_file() and order.digest.encode() not in path.read_bytes())
+
+    def _order(self, name: str, artifact: str) -> Order:
+        if artifact == "report":
+            return self._report_order()
+        game = self.book.games[name]
+        spec = {"game": name, "spec": game.spec.record()}
+        if artifact == "exact":
+            return Order.of(game.spec.rule, "solve", _parts(game, "solve"), spec)
+        if artifact == "simulation":
+            run = {"seed": self.book.settings.seed, "trials": self.book.trials(game)}
+            return Order.of("simulate", "simulate", _parts(game, "simulate"), spec | run)
+        if artifact == "checks":
+            return Order.of("check", "check", _parts(game, "check"), spec)
+        if artifact == "claims":
+            claims = {"game": name, "claims": game.claims}
+            return Order.of("judge", "judge", _parts(game, "claims", "check", "glossary"), claims)
+        if artifact == "sweep" and game.sweep:
+            points = [{"labels": point.labels, "spec": point.spec.record()} for point in game.sweep.points]
+            sweep = {"game": name, "keys": game.sweep.keys, "points": points}
+            return Order.of("sweep", "sweep", _parts(game, "solve", "check", "known_limit"), sweep)
+        details = {"game": name, "title": game.title, "extras": ["sweep"] * bool(game.sweep)}
+        return Order.of("plot", "plot", _parts(game, "figures", "exports", "glossary"), details)
+
+    def _report_order(self) -> Order:
+        settings, games = self.book.settings, self.book.games.values()
+        details = {
+            key: getattr(settings, key) for key in ("title", "authors", "date", "introduction", "digits")
+        }
+        details["games"] = {
+            game.name: {"title": game.title, "credit": game.credit, "notes": game.notes}
+            | {"extras": self.extras(game.name)}
+            for game in games
+        }
+        details["templates"] = {name: sha256(path.read_bytes()) for name, path in self.templates().items()}
+        modules = [module for game in games for module in _parts(game, "story", "glossary")]
+        return Order.of("report", "report", modules, details)
+
+    def templates(self) -> dict[str, Path]:
+        """Each template by its name, the user's own in place of the package's."""
+        folders = [TEMPLATES, *filter(None, [self.book.templates])]
+        return {
+            path.relative_to(folder).as_posix(): path
+            for folder in folders
+            for pattern in ("*.j2", "style.css", "template.*", "sections/*.j2")
+            for path in sorted(folder.glob(pattern))
+            if path.is_file()
+        }

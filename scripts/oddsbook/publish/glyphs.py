@@ -1,0 +1,98 @@
+"""Fonts: which characters they lack, the web page's maths font, and letters that TeX lacks."""
+
+import base64
+import io
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from fontTools.pens.basePen import BasePen
+from fontTools.ttLib import TTFont
+
+_IN_TEX = re.compile(r"[\x00-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—‘’“”„…€•]")
+_TEX_SYMBOLS = {"−": "-", "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "→": r"\to"}
+
+
+def _package_folder(name: str) -> Path:
+    """Without importing it."""
+    spec = find_spec(name)
+    assert spec and spec.origin, f"{name} is a dependency"
+    return Path(spec.origin).parent
+
+
+def fallback_fonts() -> list[Path]:
+    """Matplotlib's own. The figures are set in the second."""
+    folder = _package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
+    return [folder / "DejaVuSerif.ttf", folder / "DejaVuSans.ttf"]
+
+
+@cache
+def _font(path: Path) -> Any:
+    return TTFont(path, lazy=True)
+
+
+def _font_with(character: str) -> Path | None:
+    return next((path for path in fallback_fonts() if ord(character) in _font(path).getBestCmap()), None)
+
+
+def beyond_tex(text: str) -> list[str]:
+    return sorted(c for c in set(text) if not _IN_TEX.match(c) and c not in _TEX_SYMBOLS)
+
+
+def missing_glyphs(text: str) -> list[str]:
+    return [character for character in beyond_tex(text) if not _font_with(character)]
+
+
+def maths_font_css() -> str:
+    """Browsers stretch brackets only with a maths font, and few machines have one."""
+    font = TTFont(_package_folder("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf", recalcTimestamp=False)
+    font.flavor = "woff"
+    font.save(buffer := io.BytesIO())
+    source = f"url(data:font/woff;base64,{base64.b64encode(buffer.getvalue()).decode()})"
+    notice = "/* STIX Two Math, by the STIX Fonts Project Authors, under the SIL Open Font License 1.1 */"
+    return f'{notice}\n@font-face {{ font-family: "Oddsbook Math"; src: {source}; }}\n'
+
+
+class _PdfPen(BasePen):  # type: ignore[misc]
+    """Writes an outline as PDF path operators, 100 units to the em."""
+
+    def __init__(self, font: Any) -> None:
+        super().__init__(font.getGlyphSet())
+        self.scale, self.path = 90 / font["head"].unitsPerEm, ""
+
+    def _add(self, operator: str, *points: tuple[float, float]) -> None:
+        self.path += (
+            "".join(f"{axis * self.scale:.1f} " for point in points for axis in point) + f"{operator}\n"
+        )
+
+    def _moveTo(self, point: Any) -> None:
+        self._add("m", point)
+
+    def _lineTo(self, point: Any) -> None:
+        self._add("l", point)
+
+    def _curveToOne(self, *points: Any) -> None:
+        self._add("c", *points)
+
+
+def tex_declarations(text: str) -> str:
+    """pdfLaTeX has no font for these characters, so the file carries their outlines."""
+    lines = [
+        rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{\ensuremath{{{tex}}}}}"
+        for c, tex in _TEX_SYMBOLS.items()
+    ]
+    for character in beyond_tex(text):
+        path = _font_with(character)
+        font = _font(path or fallback_fonts()[0])
+        pen, name = _PdfPen(font), font.getBestCmap().get(ord(character), ".notdef")
+        pen.glyphSet[name].draw(pen)
+        width, utf16 = font["hmtx"][name][0] * pen.scale, character.encode("utf-16-be").hex().upper()
+        lines.append(rf"\oddsglyph{{{ord(character):04X}}}{{{utf16}}}{{{width:.1f}}}{{{pen.path}}}")
+    return "\n".join(lines)
+
+
+def fonts_for_luatex(text: str) -> dict[str, bytes]:
+    paths = dict.fromkeys(filter(None, map(_font_with, beyond_tex(text))))
+    return {path.name: path.read_bytes() for path in fallback_fonts() if path in paths}

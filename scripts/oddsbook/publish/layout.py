@@ -1,0 +1,97 @@
+"""Adapts the article's syntax tree to each format: boxes, figures, tables and long words."""
+
+import base64
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from oddsbook.publish import pandoc
+from oddsbook.publish.pandoc import Element, element
+
+# Characters in a line of a table in the PDF, and the longest word that may stay unbroken.
+_LINE = 92
+_LONGEST_WORD = 26
+_ENVIRONMENTS = ("box", "box-label", "box-link", "centred", "trace", "credit")
+
+
+def _column_texts(table: Any) -> list[list[str]]:
+    rows = [*table[3][1], *(row for body in table[4] for row in body[3])]
+    return [
+        [pandoc.plain_text(cell[4]) for cell in column] for column in zip(*(r[1] for r in rows), strict=False)
+    ]
+
+
+def _fitted(table: Any) -> Element:
+    """A table that is wider than the page gets widths, so that its columns of prose wrap."""
+    columns = _column_texts(table)
+    natural = [max(map(len, texts)) + 3 for texts in columns]
+    widths: list[Element] = [{"t": "ColWidthDefault"}] * len(table[2])
+    if sum(natural) > _LINE - 8 and len(columns) == len(widths):
+        least = [
+            min(_LONGEST_WORD, max(len(w) for t in texts for w in t.split(" "))) + 4 for texts in columns
+        ]
+        wanted = [max(0, min(full, 60) - low) for full, low in zip(natural, least, strict=True)]
+        spare = max(0, _LINE - sum(least)) / (sum(wanted) or 1)
+        shares = [low + more * spare for low, more in zip(least, wanted, strict=True)]
+        widths = [element("ColWidth", round(share / sum(shares) - 0.0001, 4)) for share in shares]
+    specs = [[alignment, width] for (alignment, _), width in zip(table[2], widths, strict=True)]
+    return element("Table", *table[:2], specs, *table[3:])
+
+
+def for_web(document: Element, files: Mapping[str, bytes]) -> Element:
+    def rewrite(kind: str, content: Any) -> list[Element] | None:
+        if kind == "Image":
+            svg = base64.b64encode(files[unquote(content[2][0]) + ".svg"]).decode()
+            return [element(kind, *content[:2], [f"data:image/svg+xml;base64,{svg}", ""])]
+        if kind == "Table":
+            specs = [[alignment, {"t": "ColWidthDefault"}] for alignment, _ in content[2]]
+            table = element(kind, *content[:2], specs, *content[3:])
+            return [element("Div", ["", ["table"], [["tabindex", "0"]]], [table])]
+        return None
+
+    adapted: Element = pandoc.rewritten(document, rewrite)
+    return adapted
+
+
+def for_print(document: Element, language: str) -> Element:
+    """`language` is latex or typst. Both templates define an environment for each class of division."""
+    is_tex = language == "latex"
+
+    def inline(tex: str, typst: str) -> Element:
+        return element("RawInline", language, tex if is_tex else typst)
+
+    def block(tex: str, typst: str) -> Element:
+        return element("RawBlock", language, tex if is_tex else typst)
+
+    def rewrite(kind: str, content: Any) -> list[Element] | None:
+        if kind == "Image":
+            return [
+                element(kind, *content[:2], [unquote(content[2][0]) + (".pdf" if is_tex else ".svg"), ""])
+            ]
+        if kind == "Link" and "file" in content[0][1]:
+            return list(content[1])
+        if kind == "Span" and "code" in content[0][1]:
+            return [inline(r"\oddscode{", "#odds-code["), *content[1], inline("}", "];")]
+        if kind == "Table":
+            return [_fitted(content)]
+        if kind == "Div" and (name := next((c for c in content[0][1] if c in _ENVIRONMENTS), None)):
+            anchor, tex_name = content[0][0], "odds" + name.replace("-", "")
+            start = block(
+                rf"\begin{{{tex_name}}}" + rf"\oddsanchor{{{anchor}}}" * bool(anchor), f"#odds-{name}["
+            )
+            return [start, *content[1], block(rf"\end{{{tex_name}}}", "]" + f" <{anchor}>" * bool(anchor))]
+        return None
+
+    def breakable(kind: str, content: Any) -> list[Element] | None:
+        if kind == "Str" and len(content) > _LONGEST_WORD:
+            pieces = re.findall(r".{1,11}?[/._-](?=.{4})|.{1,12}", content)
+            gap = inline(r"\allowbreak{}", "#h(0pt);")
+            return [part for piece in pieces for part in (gap, element("Str", piece))][1:]
+        if kind == "Code":
+            text = pandoc.rewritten(pandoc.words(content[1]), breakable)
+            return [inline(r"\oddscode{", "#odds-code["), *text, inline("}", "];")]
+        return None
+
+    adapted: Element = pandoc.rewritten(pandoc.rewritten(document, rewrite), breakable)
+    return adapted

@@ -1,0 +1,44 @@
+"""The one look of all figures. The colours are Okabe and Ito's, safe for colour-blind readers."""
+
+from typing import Any
+
+BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+SKY, ORANGE, GREY, INK = "#56B4E9", "#E69F00", "#6B7280", "#1F2430"
+SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY)
+SERIES_MARKERS = "os^Dv"
+WIDTH_INCHES = 5.2
+
+SETTINGS: dict[str, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.titlepad": 3,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-4, 7),
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "grid.color": "#E5E7EB",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "legend.handlelength": 1.6,
+    "legend.columnspacing": 1.3,
+    "legend.handletextpad": 0.5,
+    "legend.borderaxespad": 0.1,
+    # Text stays text in both formats, and nothing in a file depends on the run.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "oddsbook",
+    "pdf.fonttype": 42,
+}

@@ -1,0 +1,121 @@
+"""What a template sees of one game."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from oddsbook import family
+from oddsbook.errors import OddsbookError, clipped
+from oddsbook.publish.numbers import MOST_DIGITS_WHOLE, digit_counts
+from oddsbook.solution import steps
+from oddsbook.stored import StoredGame
+
+MOST_SWEEP_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The appendix entry of one box."""
+
+    anchor: str
+    label: str
+    artifact: str
+    keys: list[str]
+    provenance: dict[str, Any]
+    checks: list[str]
+
+
+@dataclass
+class GameView:
+    stored: StoredGame
+    anchor: str
+    credit: str
+    notes: str
+    traces: list[Trace] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        records = self.stored.records
+        self.name, self.title, self.spec = self.stored.name, self.stored.title, self.stored.spec
+        self.q, self.formulas = self.stored.solution.numbers, self.stored.solution.formulas
+        self.meanings = self.stored.glossary.QUANTITIES
+        self.simulation, self.checks = records["simulation"], records["checks"]
+        self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
+        self.claims = records.get("claims", {"claims": []})["claims"]
+        self.sweep = records.get("sweep")
+
+    @cached_property
+    def story(self) -> Any:
+        """The computed facts that choose the family's sentences."""
+        return family.part(self.spec.family, "story").facts(self.stored)
+
+    def at(self, address: str) -> Any:
+        return self.stored.solution.at(address)
+
+    def meaning(self, address: str) -> str:
+        name, *entry = steps(address)
+        return self.meanings[name] + (f", at {', '.join(entry)}" if entry else "")
+
+    def checks_of(self, *addresses: str) -> list[str]:
+        names = {steps(address)[0] for address in addresses}
+        return list(dict.fromkeys(c["name"] for c in self.checks["checks"] if names & set(c["keys"])))
+
+    @cached_property
+    def exact_checks(self) -> list[str]:
+        return [name for name in self.checks_of(self.spec.headline) if not name.startswith("Simulation")]
+
+    def trace(self, label: str, addresses: list[str], claim: int | None = None) -> Trace:
+        """Register a box. It fails for a key that is missing or unchecked."""
+        if claim is None:
+            for address in addresses:
+                if not address.startswith("formulas."):
+                    self.at(address)
+            artifact, checks = "exact", self.checks_of(*addresses)
+            sections = dict.fromkeys(self.stored.solution.approximations, "approximations.") | {
+                "formulas": ""
+            }
+            keys = [sections.get(steps(address)[0], "quantities.") + address for address in addresses]
+        else:
+            artifact, checks = (
+                "claims",
+                ["An exact best reply, played out", *self.checks_of(self.spec.headline)],
+            )
+            keys = [f"claims.{claim}.{address}" for address in addresses]
+        if not checks:
+            raise OddsbookError(f"no check covers {', '.join(addresses)}")
+        provenance = self.stored.records[artifact]["provenance"]
+        self.traces.append(
+            Trace(f"{self.anchor}-{len(self.traces) + 1}", label, artifact, keys, provenance, checks)
+        )
+        return self.traces[-1]
+
+    @cached_property
+    def spec_entries(self) -> list[str]:
+        def flow(value: Any) -> str:
+            if isinstance(value, dict):
+                return "{" + ", ".join(f"{key}: {flow(entry)}" for key, entry in value.items()) + "}"
+            if isinstance(value, list):
+                return "[" + ", ".join(map(flow, value)) + "]"
+            return str(value).lower() if isinstance(value, bool) else str(value)
+
+        entries = {key: flow(value) for key, value in self.spec.record().items()}
+        return [f"{key}: {clipped(text, 100)}" for key, text in entries.items() if "\n" not in text]
+
+    @cached_property
+    def verdicts(self) -> Counter[str]:
+        return Counter(claim["verdict"] for claim in self.claims)
+
+    @cached_property
+    def sweep_rows(self) -> list[int]:
+        """An even sample of the points, with the first best one."""
+        assert self.sweep is not None
+        last = len(self.sweep["points"]) - 1
+        sample = {round(Fraction(step * last, MOST_SWEEP_ROWS - 1)) for step in range(MOST_SWEEP_ROWS)}
+        return list(range(last + 1)) if last < 20 else sorted({*sample, self.sweep["best"][0]})
+
+    def size_of(self, value: Fraction) -> dict[str, Any]:
+        """How much room a boxed fraction takes."""
+        top, bottom = digit_counts(value)
+        longest = max(top, bottom)
+        return {"top": top, "bottom": bottom, "long": longest > 12, "cut": longest > MOST_DIGITS_WHOLE}

@@ -1,0 +1,85 @@
+"""Turns values into Markdown for the templates. Text is escaped, so that it stays text."""
+
+import re
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any
+
+from jinja2 import Undefined
+from markupsafe import Markup
+
+from oddsbook.errors import OddsbookError
+from oddsbook.publish.numbers import Formatter, is_short
+from oddsbook.rational import to_fraction
+
+_NAMES = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def escaped(text: str) -> Markup:
+    if isinstance(text, Markup):
+        return text
+    return Markup(re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split("\n"))))
+
+
+def code(text: object) -> Markup:
+    """Typewriter text. It is marked as a span, because backticks cannot hold every character."""
+    return Markup(f"[{escaped(str(text))}]{{.code}}")
+
+
+def exact(value: Any) -> Fraction:
+    if isinstance(value, Undefined):
+        value._fail_with_undefined_error()
+    if value is None or isinstance(value, bool | list | dict):
+        raise OddsbookError(
+            f"expected a number, found {'nothing' if value is None else type(value).__name__}"
+        )
+    return Fraction(value) if isinstance(value, float) else to_fraction(value)
+
+
+class Wording:
+    def __init__(self, digits: int) -> None:
+        self.numbers, self.tex = Formatter(digits), Formatter(digits, "tex")
+
+    def printed(self, value: Any) -> Markup:
+        """What `<< value >>` gives."""
+        if isinstance(value, str):
+            return escaped(value)
+        number = exact(value)
+        return Markup(self.numbers.auto(number) if is_short(number) else self.numbers.about(number))
+
+    def series(self, items: Iterable[Any], last: str = "and", most: int = 14, comma: str = ",") -> Markup:
+        words = [str(escaped(i)) if isinstance(i, str) else self.numbers.short(exact(i)) for i in items]
+        if len(words) > most:
+            return Markup(f"{comma} ".join([*words[: most - 3], "…", words[-1]]))
+        if len(words) < 2 or not last:
+            return Markup(f"{comma} ".join(words))
+        return Markup(f"{f'{comma} '.join(words[:-1])} {last} {words[-1]}")
+
+    def counted(self, count: Any, noun: str, plural: str = "") -> Markup:
+        """ "one card", "52 cards"."""
+        number = exact(count)
+        amount = _NAMES[int(number)] if number in range(len(_NAMES)) else self.numbers.short(number)
+        return Markup(f"{amount} {noun if number == 1 else plural or noun + 's'}")
+
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        def on_numbers(style: Callable[..., str]) -> Callable[..., Markup]:
+            return lambda value, *options: Markup(style(exact(value), *options))
+
+        styles = ("decimal", "about", "percent", "odds", "fraction", "short")
+        return {name: on_numbers(getattr(self.numbers, name)) for name in styles} | {
+            "tex": on_numbers(self.tex.short),
+            "tex_decimal": on_numbers(self.tex.decimal),
+            "tex_fraction": on_numbers(self.tex.fraction),
+            "tex_relation": on_numbers(self.tex.relation),
+            "size": lambda value: abs(exact(value)),
+            "number": exact,
+            "series": self.series,
+            "counted": self.counted,
+            "code": code,
+            "sentence": lambda text: (
+                Markup(escaped(text[:1].upper() + text[1:]))
+                if not isinstance(text, Markup)
+                else Markup(str(text)[:1].upper() + str(text)[1:])
+            ),
+            "clause": lambda text: text if re.match(r"[AB]'s", text) else text[:1].lower() + text[1:],
+        }

@@ -1,0 +1,21 @@
+"""CSV in which no text can act as a spreadsheet formula."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_NUMBER = re.compile(r"-?[0-9]+(/[0-9]+|\.[0-9]+)?(e[-+]?[0-9]+)?")
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if is_formula and not _NUMBER.fullmatch(text) else text
+
+
+def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    # pandas is slow to import, and most of a sweep's jobs write no table.
+    import pandas as pd
+
+    frame = pd.DataFrame([list(map(_cell, row)) for row in rows], columns=list(map(_cell, columns)))
+    text: str = frame.to_csv(index=False, lineterminator="\n")
+    return text.encode()

@@ -1,0 +1,30 @@
+"""Draws one game's figures and writes its tables, with plots.json to vouch for them."""
+
+from pathlib import Path
+
+from oddsbook import artifacts, family
+from oddsbook.files import write_folder
+from oddsbook.pipeline import job
+from oddsbook.publish.drawing import figure_files
+from oddsbook.publish.quantity_tables import quantity_tables
+from oddsbook.publish.sweep_figure import sweep_figure
+from oddsbook.stored import StoredGame, made_from
+
+
+def plot(order: job.Order, output: Path) -> None:
+    game = StoredGame.read(output.parent, order["title"], order["extras"])
+    figures = family.part(game.spec.family, "figures").figures(game)
+    if "sweep" in game.records:
+        figures["sweep"] = sweep_figure(game)
+    folders = {"figures": figure_files(figures, game.title), "tables": quantity_tables(game)}
+    if family.has_part(game.spec.family, "exports"):
+        folders["tables"] |= family.part(game.spec.family, "exports").files(game)
+    for folder, files in folders.items():
+        write_folder(output.parent / folder, files)
+    written = {f"{folder}/{name}": data for folder, files in folders.items() for name, data in files.items()}
+    record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
+    artifacts.write(output, record | {"files": artifacts.digests(written), "provenance": order["provenance"]})
+
+
+if __name__ == "__main__":
+    job.run(plot)

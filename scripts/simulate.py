@@ -1,0 +1,38 @@
+"""Plays one game: writes simulation.json or one shard of it, or adds shards up."""
+
+from pathlib import Path
+
+from oddsbook import artifacts
+from oddsbook.config.spec import Spec, stored_spec
+from oddsbook.pipeline import job
+from oddsbook.simulation.blocks import block_count
+from oddsbook.simulation.record import simulation_record, stored_tallies
+from oddsbook.simulation.tally import Tallies, add_into
+from oddsbook.solution import Solution
+
+
+def _play(order: job.Order, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> Tallies:
+    # Numba is slow to import, and adding up does without it.
+    from oddsbook.simulation.play import play_blocks
+
+    solution = Solution.from_record(artifacts.read(policy[0])) if policy else None
+    return play_blocks(spec, solution, order["seed"], order["trials"], blocks)
+
+
+def simulate(order: job.Order, output: Path, *inputs: Path) -> None:
+    spec = stored_spec(order["spec"])
+    tallies: Tallies = {}
+    if inputs and inputs[0].name != "exact.json":
+        for shard in inputs:
+            add_into(tallies, stored_tallies(artifacts.read(shard)))
+    elif order["trials"]:
+        whole = output.name == "simulation.json"
+        blocks = range(block_count(order["trials"])) if whole else job.span_of(output)
+        tallies = _play(order, spec, blocks, inputs)
+    artifacts.write(
+        output, simulation_record(spec, order["seed"], tallies) | {"provenance": order["provenance"]}
+    )
+
+
+if __name__ == "__main__":
+    job.run(simulate)

@@ -1,0 +1,37 @@
+rule check:
+    """Check a game by independent routes."""
+    input:
+        order=plan.order_for("checks"),
+        exact="results/{game}/exact.json",
+        simulation="results/{game}/simulation.json",
+    output:
+        report("results/{game}/checks.json", caption="../report/checks.rst", category="{game}", subcategory="Results"),
+    log:
+        "logs/{game}/check.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    shell:
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/check.py" {input.order:q} {log:q} {output:q} {input.exact:q} {input.simulation:q}'
+
+
+rule judge:
+    """Judge a game's published numbers and strategies."""
+    input:
+        order=plan.order_for("claims"),
+        checks="results/{game}/checks.json",
+    output:
+        report("results/{game}/claims.json", caption="../report/claims.rst", category="{game}", subcategory="Results"),
+    log:
+        "logs/{game}/judge.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    shell:
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/judge.py" {input.order:q} {log:q} {output:q}'
