@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from flint import fmpq
 from scipy.special import betainc
 
-from oddsbook.rational import to_float
+from oddsbook.rational import to_float, to_fmpq
 from oddsbook.spread import Spread
 
 # A config holds at most 500 games, so a build's chance of a false alarm is at most 5e-7.
@@ -33,28 +34,30 @@ def binomial_p_value(events: int, games: int, chance: Fraction) -> float:
     return min(1.0, 2 * float(min(at_least, at_most)))
 
 
-def bernstein_p_value(gap: Fraction, games: int, spread: Spread) -> float:
+def bernstein_p_value(gap: fmpq, games: int, spread: Spread) -> float:
     """Bernstein's inequality: P(|mean - exact| >= t) <= 2 exp(-n t^2 / (2 variance + 2 reach t / 3))."""
     if not gap:
         return 1.0
     if not spread.variance:
         return 0.0
-    exponent = games * gap**2 / (2 * spread.variance + 2 * spread.reach * abs(gap) / 3)
+    exponent = games * gap**2 / (2 * to_fmpq(spread.variance) + 2 * to_fmpq(spread.reach) * abs(gap) / 3)
     return min(1.0, 2 * math.exp(-to_float(exponent)))
 
 
-def standard_errors(gap: Fraction, games: int, spread: Spread) -> float | None:
+def standard_errors(gap: fmpq, games: int, spread: Spread) -> float | None:
     """The gap in units of the true standard error, which a short run cannot make zero."""
     if not spread.variance:
         return None if gap else 0.0
-    return math.copysign(math.sqrt(to_float(games * gap**2 / spread.variance)), -1 if gap < 0 else 1)
+    size = math.sqrt(to_float(games * gap**2 / to_fmpq(spread.variance)))
+    return -size if gap < 0 else size
 
 
 def judge(total: Fraction, squares: Fraction, games: int, exact: Fraction, spread: Spread) -> Verdict:
-    gap = total / games - exact
+    mean = to_fmpq(exact)
+    gap = to_fmpq(total) / games - mean
     distance = standard_errors(gap, games, spread)
     if spread.is_event:
-        rarer = min(exact, 1 - exact)
+        rarer = min(mean, 1 - mean)
         informative = not rarer or games * rarer >= FEWEST_EXPECTED_EVENTS
         return Verdict("exact binomial", binomial_p_value(int(total), games, exact), distance, informative)
     # A run that shows little of the true variance has missed the rare results that carry it.

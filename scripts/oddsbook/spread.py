@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
+from oddsbook.rational import to_fmpq, to_fraction
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -15,7 +17,8 @@ class Spread:
 
     @classmethod
     def of_event(cls, chance: Fraction) -> Self:
-        return cls(chance * (1 - chance), Fraction(1), is_event=True)
+        exact = to_fmpq(chance)  # Python's gcd takes long on a chance of many digits.
+        return cls(to_fraction(exact * (1 - exact)), Fraction(1), is_event=True)
 
     @classmethod
     def within(

@@ -20,10 +20,10 @@ def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) ->
     spread = family.part(spec.family, "check").spread
     tests: dict[str, list[dict[str, Any]]] = {}
     for address, tally in tallies.items():
-        exact, stored = audit.solution.at(address), points[address]
+        exact, stored, derived = audit.solution.at(address), points[address], tally.record()
         for name in ("estimate", "standard_error"):
-            if stored[name] != tally.record()[name]:
-                figures = {"quantity": address, name: stored[name], "from_tallies": tally.record()[name]}
+            if stored[name] != derived[name]:
+                figures = {"quantity": address, name: stored[name], "from_tallies": derived[name]}
                 audit.require("The estimates follow from the tallies", False, [], **figures)
         verdict = gate.judge(
             tally.total, tally.squares, tally.games, exact, spread(spec, audit.solution, address)

@@ -23,8 +23,8 @@ class Experiment:
 
 
 def curve_games(draws_per_game: int) -> int:
-    """The cap on an experiment that only feeds a curve: 2 million games or 10^9 draws."""
-    return min(2 * 10**6, 10**9 // max(draws_per_game, 1))
+    """The cap on an experiment that only feeds a curve: 2 million games or 3 * 10^8 draws."""
+    return min(2 * 10**6, 3 * 10**8 // max(draws_per_game, 1))
 
 
 def play_blocks(spec: Spec, solution: Solution | None, seed: int, trials: int, blocks: range) -> Tallies:

@@ -1,8 +1,7 @@
 """Checks a matching solution by the Laguerre integral, and small decks by a count with no signs."""
 
 import math
-from collections import Counter
-from functools import cache
+from collections import Counter, deque
 from itertools import product
 
 from flint import arb, ctx, fmpq, fmpz, fmpz_poly
@@ -18,30 +17,31 @@ MOST_STEPS_FOR_DIRECT_COUNT = 300_000
 
 def _calls(spec: MatchingSpec, cards: int) -> Counter[int]:
     """How often each rank is chanted over the first cards."""
-    verse = spec.verse
-    rounds, extra = divmod(cards, len(verse))
+    verse = (
+        spec.verse[:cards] if isinstance(spec.chant, list) else range(1, spec.ranks + 1)[: spec.chant][:cards]
+    )
+    rounds, extra = divmod(cards, len(verse) or 1)
     calls = Counter({rank: times * rounds for rank, times in Counter(verse).items()})
     calls.update(verse[:extra])
     return calls
 
 
-@cache
 def _laguerre(degree: int, alpha: int) -> fmpz_poly:
-    """The monic Laguerre polynomial, by its three-term recurrence."""
-    before, current = fmpz_poly([]), fmpz_poly([1])
-    for n in range(degree):
-        before, current = current, current * fmpz_poly([-(2 * n + 1 + alpha), 1]) - before * (n * (n + alpha))
-    return current
+    """The monic Laguerre polynomial, as the series that solves t y'' + (alpha + 1 - t) y' + degree y = 0."""
+    terms = [fmpz(1)]
+    for power in range(degree, 0, -1):
+        terms.append(terms[-1] * (power * (power + alpha)) // (power - 1 - degree))
+    return fmpz_poly(terms[::-1])
 
 
 def _integrand(spec: MatchingSpec, cards: int) -> fmpz_poly:
     """The product of one polynomial for each rank (Even and Gillis, 1976)."""
-    copies = spec.copies_by_rank
-    shapes = Counter((min(copies[r], n), abs(copies[r] - n)) for r, n in _calls(spec, cards).items())
-    integrand = fmpz_poly([1])
-    for shape, ranks in shapes.items():
-        integrand *= _laguerre(*shape) ** ranks
-    return integrand
+    kinds = ((spec.copies_of(rank), times) for rank, times in _calls(spec, cards).items())
+    shapes = Counter((min(copies, times), abs(copies - times)) for copies, times in kinds)
+    factors = deque(_laguerre(*shape) ** ranks for shape, ranks in shapes.items())
+    while len(factors) > 1:
+        factors.append(factors.popleft() * factors.popleft())
+    return factors[0] if factors else fmpz_poly([1])
 
 
 def _integral(integrand: fmpz_poly, deck: int) -> fmpq:
@@ -49,7 +49,7 @@ def _integral(integrand: fmpz_poly, deck: int) -> fmpq:
     shift, total = deck - integrand.degree(), fmpz(0)
     for power, coefficient in reversed(list(enumerate(integrand.coeffs(), shift))):
         total = total * (power + 1) + coefficient
-    return fmpq(total, fmpz.fac_ui(deck) // fmpz.fac_ui(shift))
+    return fmpq(total, fmpz(shift + 1).rising(deck - shift))
 
 
 def check_answer(spec: MatchingSpec, _solution: Solution, audit: Audit) -> None:

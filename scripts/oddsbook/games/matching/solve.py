@@ -4,8 +4,8 @@ import decimal
 import math
 from collections import Counter
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate, cycle, islice, pairwise
+from functools import lru_cache
+from itertools import cycle, islice, pairwise
 from typing import Any
 
 from flint import fmpq, fmpz, fmpz_poly
@@ -14,7 +14,7 @@ from oddsbook.games.matching.spec import MatchingSpec
 from oddsbook.solution import Solution
 
 
-@cache
+@lru_cache(maxsize=64)
 def _rook_factor(copies: int, calls: int) -> fmpz_poly:
     """Coefficient i counts the ways to put i cards of a rank on i places where it is chanted."""
     terms = [fmpz(1)]
@@ -34,7 +34,11 @@ def _rank_kinds(spec: MatchingSpec) -> Counter[tuple[int, int]]:
 
 
 def _rook_polynomial(kinds: Counter[tuple[int, int]]) -> fmpz_poly:
-    return math.prod((_rook_factor(*kind) ** ranks for kind, ranks in kinds.items()), start=fmpz_poly([1]))
+    factors = [_rook_factor(*kind) ** ranks for kind, ranks in kinds.items()]
+    # Products of equal size are much quicker than one growing product.
+    while len(factors) > 1:
+        factors = [math.prod(factors[first : first + 2]) for first in range(0, len(factors), 2)]
+    return factors[0]
 
 
 def _no_match(rooks: fmpz_poly, deck: int) -> fmpq:
@@ -54,16 +58,11 @@ def answer(spec: MatchingSpec) -> Solution:
 
 def _distribution(rooks: fmpz_poly, spec: MatchingSpec) -> list[fmpq]:
     """The generating function of the matches is the sum of r_k (deck - k)! / deck! (y - 1)^k."""
-    weighted, orders = [], fmpz(1)
+    counts, orders = fmpz_poly(), fmpz(1)
     for k in range(rooks.degree(), -1, -1):
-        weighted.append(rooks[k] * orders)
+        counts = counts.left_shift(1).truncate(spec.distribution_rows) - counts + rooks[k] * orders
         orders *= spec.deck - k + 1 if k else 1
-    chances = []
-    for _ in range(spec.distribution_rows):
-        # Dividing by x + 1 leaves the next coefficient in powers of y = x + 1.
-        weighted = list(accumulate(weighted, lambda carried, term: term - carried))
-        chances.append(fmpq(weighted.pop(), orders) if weighted else fmpq(0))
-    return chances
+    return [fmpq(counts[matches], orders) for matches in range(spec.distribution_rows)]
 
 
 def _survival(spec: MatchingSpec) -> list[fmpq]:

@@ -1,5 +1,6 @@
 """The rules of a matching game."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -66,6 +67,8 @@ class MatchingSpec(Spec):
         self.deal = self.deal or self.deck
         if self.deal > self.deck:
             yield Problem(("deal",), f"expected at most the {self.deck} cards of the deck, found {self.deal}")
+        elif message := excess("deck", self.weighted_deal, "ranks, copies or deal"):
+            yield Problem(("copies",), f"{message}. A card of a rank with many copies counts as several")
 
     @property
     def deck(self) -> int:
@@ -74,6 +77,15 @@ class MatchingSpec(Spec):
     @property
     def dealt(self) -> int:
         return self.deal or self.deck
+
+    @property
+    def weighted_deal(self) -> int:
+        """Memory grows as the square of the cards dealt, times the logarithm of the copies."""
+        most_copies = max(self.copies) if isinstance(self.copies, list) else self.copies
+        return math.isqrt(self.dealt**2 * most_copies.bit_length() // 3)
+
+    def copies_of(self, rank: int) -> int:
+        return self.copies[rank - 1] if isinstance(self.copies, list) else self.copies
 
     @property
     def copies_by_rank(self) -> dict[int, int]:

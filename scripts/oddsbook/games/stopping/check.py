@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from oddsbook.audit import Audit
 from oddsbook.games.stopping import referee
-from oddsbook.games.stopping.referee import Hands, Renewals, Stops, Sums
+from oddsbook.games.stopping.referee import Array, Hands, Renewals, Stops, Sums
 from oddsbook.games.stopping.spec import StoppingSpec
 from oddsbook.rational import to_fmpq
 from oddsbook.solution import Solution, steps
@@ -18,18 +18,16 @@ from oddsbook.spread import Spread
 _INDUCTION = "The Bellman equations at every state"
 
 
-def _check_induction(spec: StoppingSpec, solution: Solution, audit: Audit) -> tuple[str, int | None]:
-    hands = Hands(spec)
-    value, policy = hands.optimum()
-    threshold, stored = hands.optimal_threshold(policy), solution.certificate["policy"]
-    if stored != policy:
-        state = next(
-            state for state, action in enumerate(policy + " ") if stored[state : state + 1] != action
-        )
+def _check_induction(hands: Hands, solution: Solution, audit: Audit) -> tuple[Array, int | None]:
+    spec, (value, policy) = hands.spec, hands.optimum()
+    threshold = hands.optimal_threshold(policy)
+    stored, found = solution.certificate["policy"], policy.tobytes().decode()
+    if stored != found:
+        state = next(state for state, action in enumerate(found + " ") if stored[state : state + 1] != action)
         figures = {
             "state": state,
             "stored": stored[state : state + 1],
-            "recomputed": policy[state : state + 1],
+            "recomputed": found[state : state + 1],
         }
         audit.require(_INDUCTION, False, ["value"], **figures)
     audit.same(_INDUCTION, value=value / spec.scale, threshold=_score(spec, threshold))
@@ -60,7 +58,7 @@ def _check_theorem(spec: StoppingSpec, threshold: int, mean: fmpq, audit: Audit)
 
 def check_answer(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
     if spec.has_negative:
-        _check_induction(spec, solution, audit)
+        _check_induction(Hands(spec), solution, audit)
     else:
         threshold, _ = _last_gain(spec)
         _check_theorem(spec, threshold, referee.threshold_results(spec, [threshold])[threshold][0], audit)
@@ -69,14 +67,17 @@ def check_answer(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
 def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
     stops: Stops | None
     if spec.has_negative:
-        policy, threshold = _check_induction(spec, solution, audit)
-        stops, reached = Hands(spec).play(lambda hand, _: policy[hand] == "d")
+        hands = Hands(spec)
+        policy, threshold = _check_induction(hands, solution, audit)
+        stops, reached = hands.play(policy == b"d"), hands.reached(policy == b"d")
         (mean, bust), results = referee.mean_and_bust(stops), referee.threshold_results(spec, spec.thresholds)
-        ties = sorted({score for layer in reached for hand, score in layer.items() if policy[hand] == "t"})
-        extras = {"boundary": _boundary(spec, policy, reached), "mean_overshoot": None}
+        ties = sorted(
+            {score for layer in reached for score in hands.scores[layer[policy[layer] == b"t"]].tolist()}
+        )
+        extras = {"boundary": _boundary(hands, policy, reached), "mean_overshoot": None}
     else:
         if spec.has_induction:
-            _check_induction(spec, solution, audit)
+            _check_induction(Hands(spec), solution, audit)
         elif not spec.replace:
             audit.skip("Backward induction over all states")
         threshold, is_tie = _last_gain(spec)
@@ -85,11 +86,7 @@ def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
         mean, bust = results[threshold]
         _check_theorem(spec, threshold, mean, audit)
         stops = counter.stops(threshold) if spec.has_distribution else None
-        if isinstance(counter, Sums):
-            is_tie = is_tie and any(score == threshold and n < spec.deck for n, score in counter.counts)
-        else:
-            is_tie = is_tie and (0, threshold) in (stops or {})
-        ties = [threshold] if is_tie else []
+        ties = [threshold] if is_tie and counter.can_draw_at(threshold) else []
         extras = {
             "boundary": None,
             "mean_overshoot": (mean - threshold * (1 - bust)) / (1 - bust) / spec.scale,
@@ -109,21 +106,19 @@ def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
     audit.same("The normal equations of the line", **_line(spec, results))
 
 
-def _boundary(spec: StoppingSpec, policy: str, reached: list[dict[int, int]]) -> dict[int, Any]:
-    return {
-        drawn: {
-            "highest_draw": _score(
-                spec, max((s for h, s in layer.items() if policy[h] == "d"), default=None)
-            ),
-            "lowest_stop": _score(spec, min((s for h, s in layer.items() if policy[h] != "d"), default=None)),
+def _boundary(hands: Hands, policy: Array, reached: list[Array]) -> dict[int, Any]:
+    boundary = {}
+    for drawn, layer in enumerate(reached):
+        scores, draws = hands.scores[layer], policy[layer] == b"d"
+        boundary[drawn] = {
+            "highest_draw": _score(hands.spec, max(scores[draws].tolist(), default=None)),
+            "lowest_stop": _score(hands.spec, min(scores[~draws].tolist(), default=None)),
         }
-        for drawn, layer in enumerate(reached)
-        if layer
-    }
+    return boundary
 
 
 def _distribution(spec: StoppingSpec, stops: Stops | None, value: fmpq) -> dict[str, Any]:
-    if stops is None:
+    if stops is None or not spec.has_distribution:
         return {"score_distribution": None, "variance": None}
     chances: dict[fmpq, fmpq] = defaultdict(fmpq)
     for (_, points), chance in [*stops.items(), ((0, 0), referee.mean_and_bust(stops)[1])]:

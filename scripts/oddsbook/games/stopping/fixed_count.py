@@ -29,14 +29,15 @@ def fixed_count(spec: StoppingSpec) -> tuple[dict[str, Any], dict[str, str]]:
     unit = n * survival
     unit_curve = [_fraction(unit.subs(n, count)) for count in range(spec.most_draws + 1)]
     curve = [mean_card * height for height in unit_curve]
+    best_unit, best = max(unit_curve), max(curve)
     quantities: dict[str, Any] = {
         "mean_card": mean_card,
         "unit_curve": unit_curve,
-        "best_unit_value": max(unit_curve),
-        "best_unit_counts": [count for count, height in enumerate(unit_curve) if height == max(unit_curve)],
+        "best_unit_value": best_unit,
+        "best_unit_counts": [count for count, height in enumerate(unit_curve) if height == best_unit],
         "fixed_count_curve": curve,
-        "best_fixed_value": max(curve),
-        "best_fixed_counts": [count for count, height in enumerate(curve) if height == max(curve)],
+        "best_fixed_value": best,
+        "best_fixed_counts": [count for count, height in enumerate(curve) if height == best],
         "break_even_count": None,
         "relaxed_count": None,
         "relaxed_value": None,

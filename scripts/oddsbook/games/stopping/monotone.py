@@ -7,6 +7,8 @@ Chow, Robbins and Siegmund, 1971). A rule's value is the sum of the gains of its
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
 
 from flint import fmpq
 
@@ -14,43 +16,47 @@ from oddsbook.games.stopping.outcomes import Outcomes, RuleResult
 from oddsbook.games.stopping.spec import StoppingSpec
 from oddsbook.progress import Progress
 
-# For each number of cards, the number of subsets with each sum.
-Rows = list[dict[int, int]]
+# The number of subsets of one size with each sum.
+Row = dict[int, int]
 
 
 def best_threshold(spec: StoppingSpec) -> int:
     return -(-spec.total_points // (spec.jokers + 1))
 
 
-def subset_counts(spec: StoppingSpec, below: int) -> Rows:
+def subset_counts(spec: StoppingSpec, below: int) -> Iterator[Row]:
+    """One row for each number of cards, from 0, with the sums under `below`."""
+    if spec.subsets < spec.pairs:
+        yield from _sparse_counts(spec, below)
+        return
     cards = [points for points, count in spec.points.items() for _ in range(count)]
-    lowest = cards[0]
-    gap = math.gcd(*(card - lowest for card in spec.points)) or 1
-    if (spec.total_points - lowest * len(cards)) // gap > spec.states:
-        return _sparse_counts(cards, below)
+    gap = math.gcd(*(card - cards[0] for card in spec.points)) or 1
     # A row is one integer with a slot for each sum, so one shift and one addition add a card to it.
+    # The first slot of row k is the sum of the k lowest cards.
     width = len(cards) // 8 + 1
+    places = [(card - cards[0]) // gap * width * 8 for card in cards]
     packed, progress = [1], Progress("cards counted", len(cards))
-    for done, card in enumerate(cards):
-        shift = (card - lowest) // gap * width * 8
-        packed = [1, *(old + (fewer << shift) for fewer, old in zip(packed, [*packed[1:], 0], strict=True))]
+    for done, place in enumerate(places):
+        packed.append(0)
+        for size in range(done, -1, -1):
+            packed[size + 1] += packed[size] << (place - places[size])
         progress.reached(done)
-    rows = []
-    for size, row in enumerate(packed):
+    for lowest, row in zip(accumulate(cards, initial=0), packed, strict=True):
         slots = row.to_bytes(row.bit_length() // 8 + 1, "little")
-        sums = zip(range(size * lowest, below, gap), range(0, len(slots), width), strict=False)
-        rows.append({s: ways for s, at in sums if (ways := int.from_bytes(slots[at : at + width], "little"))})
-    return rows
+        sums = zip(range(lowest, below, gap), range(0, len(slots), width), strict=False)
+        yield {s: ways for s, at in sums if (ways := int.from_bytes(slots[at : at + width], "little"))}
 
 
-def _sparse_counts(cards: list[int], below: int) -> Rows:
-    rows: Rows = [{0: 1} if below > 0 else {}]
-    for card in cards:
-        rows.append({})
-        for larger, smaller in zip(rows[:0:-1], rows[-2::-1], strict=True):
-            for score, ways in smaller.items():
-                if score + card < below:
-                    larger[score + card] = larger.get(score + card, 0) + ways
+def _sparse_counts(spec: StoppingSpec, below: int) -> list[Row]:
+    rows: list[Row] = [{0: 1} if below > 0 else {}, *({} for _ in range(spec.number_cards))]
+    for card, count in spec.points.items():
+        choices = [(taken, taken * card, math.comb(count, taken)) for taken in range(1, count + 1)]
+        for size in range(spec.number_cards - count, -1, -1):
+            for taken, points, picks in choices if rows[size] else ():
+                larger = rows[size + taken]
+                for score, ways in rows[size].items():
+                    if score + points < below:
+                        larger[score + points] = larger.get(score + points, 0) + ways * picks
     return rows
 
 
@@ -72,12 +78,15 @@ def value(spec: StoppingSpec) -> fmpq:
 
 
 def outcomes(spec: StoppingSpec) -> Outcomes:
-    threshold, rows = best_threshold(spec), subset_counts(spec, spec.total_points + 1)
+    threshold = best_threshold(spec)
+    rows_below: list[Row] = []
     weights, denominator = _next_card_weights(spec)
     visits: dict[int, int] = defaultdict(int)
-    for weight, row in zip(weights, rows, strict=False):
+    for weight, row in zip(weights, subset_counts(spec, spec.total_points + 1), strict=False):
         for score, ways in row.items():
             visits[score] += weight * ways
+        if spec.has_distribution:
+            rows_below.append({score: ways for score, ways in row.items() if score < threshold})
     scores = sorted(visits, reverse=True)
     results, gained, risked = {}, 0, 0
     for limit in sorted({*spec.thresholds, threshold}):
@@ -89,19 +98,19 @@ def outcomes(spec: StoppingSpec) -> Outcomes:
     stops = None
     if spec.has_distribution:
         stops = {
-            end: ways * fmpq(weights[end[0] - 1], denominator) for end, ways in _stops(spec, rows).items()
+            end: ways * fmpq(weights[end[0] - 1], denominator)
+            for end, ways in _stops(spec, rows_below).items()
         }
     ties = [threshold] if threshold * (spec.jokers + 1) == spec.total_points and threshold in visits else []
     best = results[threshold]
-    return Outcomes(
-        best.score, threshold, best.bust, stops if threshold else {(0, 0): fmpq(1)}, ties, results
-    )
+    if not threshold:
+        stops = {(0, 0): fmpq(1)}
+    return Outcomes(best.score, threshold, best.bust, stops, ties, results)
 
 
-def _stops(spec: StoppingSpec, rows: Rows) -> dict[tuple[int, int], int]:
+def _stops(spec: StoppingSpec, rows: list[Row]) -> dict[tuple[int, int], int]:
     """For each (cards, score), the pairs of a subset below the threshold and a last card that crosses it."""
     threshold = best_threshold(spec)
-    rows = [{score: ways for score, ways in row.items() if score < threshold} for row in rows]
     stops: dict[tuple[int, int], int] = defaultdict(int)
     for card, count in spec.points.items():
         without: dict[int, int] = {}

@@ -1,13 +1,16 @@
-"""Decks whose cards go back. The score is the whole state, and the general solver takes it."""
+"""Decks whose cards go back. The score is the whole state."""
 
 import heapq
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from oddsbook.games.stopping.outcomes import Outcomes, RuleResult
 from oddsbook.games.stopping.spec import StoppingSpec
+from oddsbook.progress import Progress
 from oddsbook.solvers.cycles import Move
 from oddsbook.solvers.decision import Decisions
+
+_MOST_STATES_FOR_GENERAL_SOLVER = 10_000
 
 
 def best_threshold(spec: StoppingSpec) -> int:
@@ -15,45 +18,59 @@ def best_threshold(spec: StoppingSpec) -> int:
     return -(-spec.total_points // spec.jokers)
 
 
-def _chances(spec: StoppingSpec) -> tuple[dict[int, fmpq], fmpq]:
-    """Of each scoring card and of a joker. A zero changes nothing, so it is drawn again."""
-    effective = spec.deck - spec.points.get(0, 0)
-    return {card: fmpq(n, effective) for card, n in spec.points.items() if card}, fmpq(spec.jokers, effective)
+def _scoring_cards(spec: StoppingSpec) -> tuple[dict[int, int], int]:
+    """Their counts, and their number with the jokers. A zero changes nothing, so it is drawn again."""
+    return {card: count for card, count in spec.points.items() if card}, spec.deck - spec.points.get(0, 0)
 
 
 def value(spec: StoppingSpec) -> fmpq:
-    chances, _ = _chances(spec)
-    scores, number = [0], {0: 0}
+    threshold = best_threshold(spec)
+    if spec.weighted_states > _MOST_STATES_FOR_GENERAL_SOLVER:
+        return _raise_the_threshold(spec, [threshold]).value
+    cards, deck = _scoring_cards(spec)
+    chances = [fmpq(count, deck) for count in (spec.jokers, *cards.values())]
+    # State 1 is the end of the game, after a stop or a joker.
+    scores, number = [0, -1], {0: 0}
     graph: list[list[Move]] = []
     for score in scores:
-        graph.append([((), (), fmpq(score))])
-        if score < best_threshold(spec):
-            for card in chances:
+        graph.append([((fmpq(1),), (1,), fmpq(score))] if score >= 0 else [])
+        if 0 <= score < threshold:
+            for card in cards:
                 if score + card not in number:
                     number[score + card] = len(scores)
                     scores.append(score + card)
-            graph[-1].append((list(chances.values()), [number[score + card] for card in chances], fmpq(0)))
+            graph[-1].append((chances, [1, *(number[score + card] for card in cards)], fmpq(0)))
     return Decisions(graph).values[0]
 
 
 def outcomes(spec: StoppingSpec) -> Outcomes:
-    """Raise the threshold step by step, moving the chance of each score below it on to the next scores."""
-    threshold, (chances, joker) = best_threshold(spec), _chances(spec)
-    held, scores, bust, mean = {0: fmpq(1)}, [0], fmpq(0), fmpq(0)
-    results, stops = {}, {}
-    for limit in sorted({*spec.thresholds, threshold}):
+    return _raise_the_threshold(spec, sorted({*spec.thresholds, best_threshold(spec)}))
+
+
+def _raise_the_threshold(spec: StoppingSpec, limits: list[int]) -> Outcomes:
+    """Move the chance of each score below a limit on to the next scores.
+
+    Chances are integers over one denominator, since reducing fractions would take most of the time.
+    """
+    threshold, (cards, deck) = best_threshold(spec), _scoring_cards(spec)
+    whole = fmpz(deck) ** (limits[-1] // min(cards, default=1) + 1)
+    held, scores, busts = {0: whole}, [0], fmpz(0)
+    results, stops, ties = {}, None, []
+    progress = Progress("points passed", limits[-1])
+    for limit in limits:
         while scores and scores[0] < limit:
             score = heapq.heappop(scores)
-            chance = held.pop(score)
-            bust, mean = bust + chance * joker, mean - chance * score
-            for card, card_chance in chances.items():
+            share = held.pop(score) // deck
+            busts += share * spec.jokers
+            for card, count in cards.items():
                 if score + card not in held:
-                    held[score + card] = fmpq(0)
                     heapq.heappush(scores, score + card)
-                held[score + card] += chance * card_chance
-                mean += chance * card_chance * (score + card)
-        results[limit] = RuleResult(mean, bust)
+                held[score + card] = held.get(score + card, 0) + (share if count == 1 else share * count)
+            progress.reached(score)
+        total = sum(score * ways for score, ways in held.items())
+        results[limit] = RuleResult(fmpq(total, whole), fmpq(busts, whole))
         if limit == threshold:
-            stops = {(0, score): chance for score, chance in held.items()}
-    ties = [threshold] if threshold * spec.jokers == spec.total_points and (0, threshold) in stops else []
-    return Outcomes(value(spec), threshold, results[threshold].bust, stops, ties, results)
+            ties = [limit] if limit * spec.jokers == spec.total_points and limit in held else []
+            if spec.has_distribution:
+                stops = {(0, score): fmpq(ways, whole) for score, ways in held.items()}
+    return Outcomes(results[threshold].score, threshold, results[threshold].bust, stops, ties, results)

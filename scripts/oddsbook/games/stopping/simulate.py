@@ -240,7 +240,7 @@ def _simple_rules_experiment(spec: StoppingSpec) -> Experiment:
         return tallies
 
     mean_draws = spec.deck // (spec.jokers + (not spec.replace)) + 1
-    return Experiment(play, curve_games(8 * mean_draws))
+    return Experiment(play, curve_games(3 * mean_draws))
 
 
 def experiments(spec: StoppingSpec, solution: Solution) -> list[Experiment]:

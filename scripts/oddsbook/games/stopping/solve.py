@@ -61,7 +61,7 @@ def solve(spec: StoppingSpec) -> Solution:
 
 
 def _distribution(spec: StoppingSpec, found: Outcomes, value: fmpq) -> dict[str, Any]:
-    if found.stops is None:
+    if found.stops is None or not spec.has_distribution:
         return {"score_distribution": None, "variance": None}
     chances: dict[int, fmpq] = defaultdict(fmpq, {0: found.bust})
     for (_, points), chance in found.stops.items():

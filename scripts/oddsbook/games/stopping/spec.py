@@ -19,6 +19,7 @@ from oddsbook.config.spec import Spec
 MOST_STATES_FOR_INDUCTION = 70_000
 MOST_STEPS_FOR_TABLES = 20_000_000
 MOST_THRESHOLDS = 400
+MOST_DIGITS_IN_DISTRIBUTION = 2_000_000
 MOST_CARDS_FOR_ORDERED_DRAWS = 20
 
 
@@ -60,10 +61,11 @@ class StoppingSpec(Spec):
             yield Problem(("replace",), "contradicts `jokers: 0`: play would never end. Expected a joker")
         elif self.replace and self.has_negative:
             yield Problem(("replace",), "contradicts the negative `cards`. Expected none below 0")
-        elif message := excess("stopping_deck", self.deck, "cards or jokers") or excess(
-            "states", self.states, "the number of different cards, or their values"
-        ):
+        elif message := excess("stopping_deck", self.deck, "cards or jokers"):
             yield Problem(("cards",), message)
+        elif message := excess("states", self.weighted_states, "the number of cards, or their values"):
+            note = ". A state that takes long numbers or many steps counts as several"
+            yield Problem(("cards",), message + (note if self.weighted_states > self.states else ""))
 
     @cached_property
     def scale(self) -> int:
@@ -97,23 +99,52 @@ class StoppingSpec(Spec):
         return math.prod(count + 1 for count in self.cards.values())
 
     @cached_property
-    def states(self) -> int:
-        """An upper bound on the states that the solver keeps apart."""
-        lowest, step = min(self.points), math.gcd(*self.points) or 1
-        if self.has_negative:
-            return self.subsets
-        if self.replace:
-            scores = self.total_points // (self.jokers * step) + 1
-            longest = self.total_points // (self.jokers * min(filter(None, self.points), default=1)) + 1
-            # A score's value has about as many digits as the longest run has draws.
-            return min(scores, (longest + 1) ** min(len(self.points), 64)) * max(
-                len(self.points), longest // 50
-            )
+    def step(self) -> int:
+        """Every score is a multiple of this many points."""
+        return math.gcd(*self.points) or 1
+
+    @cached_property
+    def longest_run(self) -> int:
+        """The most scoring cards that the best play can draw."""
+        if not self.replace:
+            return self.number_cards
+        return self.total_points // (self.jokers * min(filter(None, self.points), default=1)) + 1
+
+    @cached_property
+    def pairs(self) -> int:
+        """An upper bound on the pairs of a number of cards and their sum."""
+        lowest = min(self.points)
         gap = math.gcd(*(points - lowest for points in self.points)) or 1
         cards = [(points - lowest) // gap for points, count in self.points.items() for _ in range(count)]
         # Of k cards, the sum lies between that of the k lowest and that of the k highest.
-        pairs = sum(card * (2 * index + 1 - len(cards)) for index, card in enumerate(cards)) + len(cards) + 1
-        return min(self.subsets, pairs)
+        return sum(card * (2 * index + 1 - len(cards)) for index, card in enumerate(cards)) + len(cards) + 1
+
+    @cached_property
+    def states(self) -> int:
+        """An upper bound on the states that the solver keeps apart."""
+        if self.has_negative:
+            return self.subsets
+        if not self.replace:
+            return min(self.subsets, self.pairs)
+        kinds = len(self.points)
+        mixes = math.comb(self.longest_run + kinds, kinds) if kinds < 64 else math.inf
+        return int(min(self.total_points // (self.jokers * self.step) + 1, mixes))
+
+    @cached_property
+    def weighted_states(self) -> int:
+        """The states, weighted so that the limit on them bounds time and memory too."""
+        cards, kinds = self.number_cards, len(self.points)
+        if self.replace:
+            # A chance has about as many digits as the longest run has draws.
+            length = self.longest_run * self.deck.bit_length()
+            work = self.states * max(kinds * (1 + length // 20_000), length // 200)
+            return max(work, 4 * self.most_draws**2)
+        long_scores = 1 + max(map(abs, self.points)).bit_length() // 100
+        if self.has_negative:
+            return self.states * long_scores * max(1, kinds // 8, kinds * cards // 400)
+        if self.subsets < self.pairs:
+            return self.states * long_scores * (2 + cards // 100)
+        return self.states * long_scores * max(1, cards**2 // 100_000, kinds // 125)
 
     @cached_property
     def highest_points(self) -> int:
@@ -126,8 +157,12 @@ class StoppingSpec(Spec):
     def thresholds(self) -> range:
         """The thresholds on the curve, in points: all of them, an even sample, or none."""
         every = range(1, self.highest_points + 1)
-        steps = self.states * len(self.points) * (self.highest_points if self.has_negative else 3)
-        if steps > MOST_STEPS_FOR_TABLES and (self.has_negative or self.replace):
+        if self.has_negative:
+            # Each threshold is played out, and a layer of states costs as much as 200 of them.
+            steps = (self.states + 200 * self.number_cards) * len(self.points) * self.highest_points
+        else:
+            steps = 100 * self.weighted_states if self.replace else 0
+        if steps > MOST_STEPS_FOR_TABLES:
             return range(0)
         if self.highest_points <= MOST_THRESHOLDS or self.has_negative:
             return every if self.highest_points <= 10 * MOST_THRESHOLDS else range(0)
@@ -136,7 +171,16 @@ class StoppingSpec(Spec):
 
     @property
     def has_distribution(self) -> bool:
-        return self.has_negative or self.replace or self.states * len(self.points) <= MOST_STEPS_FOR_TABLES
+        kinds, largest = len(self.points), max(self.points)
+        if self.has_negative:
+            span = sum(abs(points) * count for points, count in self.points.items())
+            scores = min(span // self.step + 1, self.states)
+        elif self.replace or self.states * kinds <= MOST_STEPS_FOR_TABLES:
+            scores = min(largest // self.step + 1, self.states * (kinds if self.replace else 1))
+        else:
+            return False
+        chance_bits = self.longest_run * (self.deck if self.replace else kinds + 1).bit_length()
+        return scores * (chance_bits + largest.bit_length() + 30) <= 3 * MOST_DIGITS_IN_DISTRIBUTION
 
     @property
     def has_induction(self) -> bool:
@@ -144,7 +188,8 @@ class StoppingSpec(Spec):
 
     @property
     def has_ordered_draws(self) -> bool:
-        return not (self.replace or self.has_negative) and self.number_cards <= MOST_CARDS_FOR_ORDERED_DRAWS
+        is_short = self.number_cards <= MOST_CARDS_FOR_ORDERED_DRAWS
+        return is_short and self.has_distribution and not (self.replace or self.has_negative)
 
     @property
     def most_draws(self) -> int:

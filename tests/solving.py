@@ -1,0 +1,65 @@
+"""Short ways for tests to solve, check and simulate one game."""
+
+import json
+from pathlib import Path
+
+import yaml
+from hypothesis import HealthCheck, settings
+
+from oddsbook import family
+from oddsbook.audit import Audit
+from oddsbook.checking import checked_solution
+from oddsbook.config.game import read_game
+from oddsbook.rational import to_text
+from oddsbook.simulation.agreement import check_simulation
+from oddsbook.simulation.blocks import block_count
+from oddsbook.simulation.play import play_blocks
+from oddsbook.simulation.record import simulation_record
+from oddsbook.solution import Solution
+
+CASES = yaml.safe_load(Path(__file__).with_name("cases.yaml").read_text(encoding="utf-8"))
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def spec_of(game, folder=Path()):
+    return read_game("game", game, folder).spec
+
+
+def as_stored(content):
+    return json.loads(json.dumps(content, default=to_text, allow_nan=False))
+
+
+def solved(spec):
+    """The whole solution, after a trip through JSON and its checks."""
+    solution = family.part(spec.family, "solve").solve(spec)
+    return checked_solution(spec, Solution.from_record(as_stored(vars(solution))))
+
+
+def quantities_of(game):
+    return solved(spec_of(game)).quantities
+
+
+def simulated(spec, solution, trials, seed=0):
+    tallies = play_blocks(spec, solution, seed, trials, range(block_count(trials)))
+    return as_stored(simulation_record(spec, seed, tallies))
+
+
+def gated(spec, solution, simulation):
+    audit = Audit(solution)
+    check_simulation(spec, simulation, audit)
+    return audit
+
+
+def assert_simulation_agrees(spec, solution, trials):
+    audit = gated(spec, solution, simulated(spec, solution, trials))
+    assert any(spec.headline in check.keys for check in audit.checks)
+    audit.raise_on_failure("The simulation")
