@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
 
@@ -35,6 +35,9 @@ def _as_typed(raw: Any) -> str:
 
 
 class Claim(Model):
+    # The keys that depend on the game, as patterns with their JSON Schema.
+    key_patterns: ClassVar[Mapping[str, Any]] = {}
+
     source: Line = Field("", description="Who published it")
 
 

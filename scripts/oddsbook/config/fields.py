@@ -19,9 +19,14 @@ def parsed(parse: Callable[[Any], Any]) -> PlainValidator:
     return PlainValidator(lambda raw: parse(raw))
 
 
+def any_case(word: str) -> str:
+    """A pattern for JSON Schema, which has no flag for letter case."""
+    return "".join(f"[{letter.lower()}{letter.upper()}]" for letter in word)
+
+
 def schema_of_words(*choices: str) -> WithJsonSchema:
     # Any letter case is accepted. The enum is there for an editor to offer.
-    cases = "|".join("".join(f"[{letter}{letter.upper()}]" for letter in choice) for choice in choices)
+    cases = "|".join(map(any_case, choices))
     return WithJsonSchema({"anyOf": [{"enum": list(choices)}, {"type": "string", "pattern": f"^({cases})$"}]})
 
 

@@ -35,12 +35,8 @@ class GameOptions(Model):
     title: Line | None = Field(None, description="The section's heading. Default: the game's name")
     credit: Line | None = Field(None, description="Where the puzzle comes from, printed under the heading")
     trials: Trials | None = Field(None, description="Games to simulate. Default: the config's `trials`")
-    sweep: Annotated[Any, WithJsonSchema({"type": "object", "minProperties": 1, "maxProperties": 2})] = Field(
-        None, description="One or two keys, each with the values to try"
-    )
-    claims: Annotated[Any, WithJsonSchema({"type": ["array", "object"], "items": {"type": "object"}})] = (
-        Field(None, description="Published numbers and strategies to judge")
-    )
+    sweep: Any = Field(None, description="One or two keys, each with the values to try")
+    claims: Any = Field(None, description="Published numbers and strategies to judge")
     notes: Text | None = Field(None, description="Your own Markdown, printed at the end of the section")
 
 

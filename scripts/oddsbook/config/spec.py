@@ -31,6 +31,11 @@ class Spec(Model):
             raise ValueError(f"unknown key. {did_you_mean(key, cls.model_fields)}")
         return entry | {key.lower(): value}
 
+    @classmethod
+    def sweeps_other_keys(cls) -> bool:
+        """Whether the family has its own `varied`, and so its own keys to sweep."""
+        return "varied" in vars(cls)
+
     @property
     def lower_is_better(self) -> bool:
         return False
@@ -39,15 +44,15 @@ class Spec(Model):
         """JSON that is also a config entry for the same game."""
         fields = {key: getattr(self, key) for key in type(self).model_fields}
         return {"family": self.family} | {
-            key: _plain(value) for key, value in fields.items() if value is not None
+            key: plain(value) for key, value in fields.items() if value is not None
         }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {str(key): _plain(entry) for key, entry in value.items()}
+        return {str(key): plain(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(entry) for entry in value]
+        return [plain(entry) for entry in value]
     return str(value) if isinstance(value, Fraction) else value
 
 

@@ -13,6 +13,7 @@ from oddsbook.errors import clipped, did_you_mean
 
 T = TypeVar("T")
 MOST_DIGITS = 100
+MOST_CHARACTERS = 300
 _TYPESET = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "⁄": "/", "∕": "/", "…": ".."})
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(rf"([+-]?) ?({_DIGITS})?(?:\.({_DIGITS})?)?(?:[eE]([+-]?[0-9]{{1,6}}))?")
@@ -165,7 +166,7 @@ def text(raw: Any) -> str:
     return unicodedata.normalize("NFC", str(raw))
 
 
-def line(raw: Any, most: int = 300) -> str:
+def line(raw: Any, most: int = MOST_CHARACTERS) -> str:
     if len(joined := " ".join(text(raw).split())) > most:
         raise ValueError(f"expected at most {most} characters, found {len(joined):,}")
     return joined

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from flint import fmpq
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.claims import Claim
-from oddsbook.config.fields import named_entries, parsed, schema_of_words
+from oddsbook.config.fields import NUMBER, NUMBERS, named_entries, parsed, schema_of_words
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.errors import OddsbookError, did_you_mean
 from oddsbook.games.poker.referee import Position, Referee, Strategy, Vector, best, following
@@ -18,13 +18,24 @@ from oddsbook.rational import to_fmpq
 from oddsbook.solution import Solution
 
 Chances = dict[str, list[Fraction]]
+_CHANCES = {
+    "description": "The chance of this action with each hand, or one chance for all",
+    "anyOf": [NUMBERS, {"type": "object", "additionalProperties": NUMBER}],
+}
+_ACTIONS = {"^(check|fold|call|(bet|raise)( .+)?)$": _CHANCES}
+_DECISIONS = {
+    "type": ["object", "null"],
+    "additionalProperties": {"type": "object", "patternProperties": _ACTIONS, "additionalProperties": False},
+}
 
 
 class StrategyClaim(Claim):
-    player: Annotated[str, parsed(lambda raw: values.word(raw, ("a", "b"))), schema_of_words("a", "b")] = (
+    key_patterns: ClassVar[Mapping[str, Any]] = _ACTIONS
+
+    player: Annotated[str, parsed(lambda raw: values.word(raw, ("a", "b"))), schema_of_words("A", "B")] = (
         Field(description="A or B")
     )
-    strategy: Annotated[Any, WithJsonSchema({"type": "object"})] = Field(
+    strategy: Annotated[Any, WithJsonSchema(_DECISIONS)] = Field(
         None, description="For single decisions: the actions so far, then an action, then each hand's chance"
     )
 

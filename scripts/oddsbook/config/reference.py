@@ -1,0 +1,105 @@
+"""Writes the schema and the tables of the docs from the models: `python -m oddsbook.config.reference`."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pydantic.fields import FieldInfo
+
+from oddsbook import family
+from oddsbook.config import claims, document, values
+from oddsbook.config.book import MOST_GAMES, Settings
+from oddsbook.config.fields import Model
+from oddsbook.config.game import GameOptions
+from oddsbook.config.limits import LIMITS
+from oddsbook.config.schema import config_schema
+from oddsbook.config.spec import plain, spec_class
+from oddsbook.files import write_file
+from oddsbook.paths import HOME
+
+PAGES = (HOME / "config" / "README.md", HOME / "docs" / "quantities.md")
+_GENERATED = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.S)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def _key_row(name: str, field: FieldInfo) -> list[str]:
+    meaning, _, default = (field.description or "").partition(". Default: ")
+    if field.is_required():
+        default = "required"
+    elif isinstance(field.default, bool):
+        default = f"`{str(field.default).lower()}`"
+    elif isinstance(field.default, int):
+        default = f"`{field.default:_}`"
+    elif field.default:
+        typed = plain(field.default)
+        default = f"`{', '.join(typed) if isinstance(typed, list) else typed}`"
+    return [f"`{name}`", default or "none", meaning]
+
+
+def _keys(model: type[Model]) -> str:
+    return _table(["Key", "Default", "Meaning"], (_key_row(*entry) for entry in model.model_fields.items()))
+
+
+def _quantities(name: str) -> str:
+    glossary = family.part(name, "glossary")
+    rows = [
+        [
+            f"`{quantity}`",
+            ", ".join(f"`{key}`" for key in getattr(glossary, "TABLE_KEYS", {}).get(quantity, ())),
+            "yes" * (quantity in glossary.SIMULATED),
+            meaning,
+        ]
+        for quantity, meaning in glossary.QUANTITIES.items()
+    ]
+    header = ["Quantity", "Table keys", "Takes `trials`", "Meaning"]
+    return f"## `{name}`\n\nThe headline is `{spec_class(name).headline}`.\n\n{_table(header, rows)}"
+
+
+def _fixed_limits() -> str:
+    rows = [
+        (document.MOST_BYTES, "bytes in a config or a rules file", "Use ranges"),
+        (document.MOST_DEPTH, "levels of nesting", "Flatten it"),
+        (document.MOST_VALUES, "YAML values, with aliases written out", "Use ranges, or fewer aliases"),
+        (MOST_GAMES, "games", "Split the config"),
+        (values.MOST_DIGITS, "digits in a numerator or a denominator", "Round the number"),
+        (claims.MOST_DIGITS, "digits in a `published` number", "Round the number"),
+        (values.MOST_CHARACTERS, "characters in a title, credit, source or name", "Use `notes`"),
+    ]
+    return _table(["Limit", "Counts", "Past it"], ([f"{most:,}", *rest] for most, *rest in rows))
+
+
+def tables() -> dict[str, str]:
+    limits = ([f"`{name}`", f"{default:,}", counted] for name, (default, counted) in LIMITS.items())
+    found = {
+        "settings": _keys(Settings),
+        "every game": _keys(GameOptions),
+        "number claim": _keys(claims.NumberClaim),
+        "limits": _table(["Key", "Default", "Counts"], limits),
+        "fixed limits": _fixed_limits(),
+        "quantities": "\n".join(map(_quantities, family.names())),
+    }
+    for name in family.names():
+        found[name] = _keys(spec_class(name))
+        if family.has_part(name, "claims"):
+            found[f"{name} claim"] = _keys(family.part(name, "claims").StrategyClaim)
+    return found
+
+
+def generated_files() -> dict[Path, str]:
+    """What each file should hold. A page keeps its own text outside the marked parts."""
+    parts = tables()
+    files = {HOME / "config" / "schema.json": json.dumps(config_schema(), indent=2) + "\n"}
+    for page in PAGES:
+        written = page.read_text(encoding="utf-8")
+        files[page] = _GENERATED.sub(lambda part: f"{part[1]}\n{parts[part[2]]}\n{part[3]}", written)
+    return files
+
+
+if __name__ == "__main__":
+    for path, content in generated_files().items():
+        write_file(path, content.encode())
+        print(f"Wrote {path.relative_to(HOME)}")
