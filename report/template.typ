@@ -14,9 +14,11 @@ $endfor$
 #show heading.where(level: 1): set block(above: 1.9em, below: 0.8em)
 #show heading.where(level: 2): set text(size: 12.5pt)
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.75em)
-#show raw: set text(size: 0.95em)
+#show raw.where(block: true): it => block(
+  width: 100%, inset: 5pt, fill: luma(246), breakable: it.lines.len() > 30, text(size: 6.6pt, it),
+)
 
-#set image(width: 76%)
+#set image(width: 78%)
 #show figure: set block(above: 1.3em, below: 1.3em)
 #show figure.caption: set text(size: 9.5pt)
 #show figure.caption: set par(justify: false)

@@ -9,7 +9,7 @@ from oddsbook.rational import to_float
 from oddsbook.solution import children
 from oddsbook.stored import StoredGame
 
-MOST_SIMULATED_POINTS = 60
+MOST_SIMULATED_POINTS = 30
 Rows = Iterator[Sequence[object]]
 
 
@@ -18,7 +18,7 @@ class Series:
     label: str
     x: Sequence[float]
     y: Sequence[float]
-    style: Literal["line", "bars", "reference", "simulated", "best"] = "line"
+    style: Literal["line", "dots", "bars", "reference", "simulated", "best"] = "line"
     errors: Sequence[float] = ()
     colour: int | None = None
 

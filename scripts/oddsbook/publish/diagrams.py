@@ -7,7 +7,7 @@ from matplotlib.patches import FancyArrowPatch
 from oddsbook.publish import style
 from oddsbook.publish.charts import Diagram, Edge, Node
 
-_LINE_INCHES = 0.25
+_LINE_INCHES = 0.27
 _FILLS = {"first": "#D6EAF8", "second": "#FCE8C3", "end": "#E5E7EB"}
 
 

@@ -79,6 +79,9 @@ def _draw_series(axes: Any, series: Series, number: int) -> Any:
     if series.style == "reference":
         colour = style.INK if series.colour is None else colour
         return axes.plot(x, y, linestyle=(0, (4, 2.5)), color=colour, linewidth=1, zorder=3)[0]
+    if series.style == "dots":
+        size = 5 if len(x) <= _MOST_MARKERS else 3
+        return axes.plot(x, y, style.SERIES_MARKERS[number % 5], color=colour, ms=size)[0]
     if series.style == "bars":
         gap = min((right - left for left, right in pairwise(x)), default=1)
         if (x[-1] - x[0]) / gap > _MOST_BARS:
@@ -110,7 +113,7 @@ def _draw_curves(canvas: Any, figure: Curves) -> float:
     columns = len(drawn) if sum(len(label) + 6 for label in drawn) <= 74 else 3
     if len(drawn) > 1:
         canvas.legend(drawn.values(), drawn, loc="outside lower center", ncols=columns)
-    return 2.35 + 0.2 * math.ceil(len(drawn) / columns)
+    return 2.5 + 0.2 * math.ceil(len(drawn) / columns)
 
 
 def _draw_shares(canvas: Any, figure: Shares) -> float:

@@ -12,6 +12,7 @@ from oddsbook.publish.pandoc import Element, element
 # Characters in a line of a table in the PDF, and the longest word that may stay unbroken.
 _LINE = 92
 _LONGEST_WORD = 26
+_CODE_LINE = 110
 _ENVIRONMENTS = ("box", "box-label", "box-link", "centred", "trace", "credit")
 
 
@@ -75,6 +76,13 @@ def for_print(document: Element, language: str) -> Element:
             return [inline(r"\oddscode{", "#odds-code["), *content[1], inline("}", "];")]
         if kind == "Table":
             return [_fitted(content)]
+        if kind == "CodeBlock":
+            rows = content[1].expandtabs(4).split("\n")
+            pieces = [row[at : at + _CODE_LINE] for row in rows for at in range(0, len(row) or 1, _CODE_LINE)]
+            # LaTeX would take this text for the end of the block, and run what follows.
+            return [element(kind, content[0], "\n".join(pieces).replace(r"\end{verbatim}", r"\end {verbatim}"))]
+        if kind == "Div" and "long" in content[0][1]:
+            return list(content[1])
         if kind == "Div" and (name := next((c for c in content[0][1] if c in _ENVIRONMENTS), None)):
             anchor, tex_name = content[0][0], "odds" + name.replace("-", "")
             start = block(

@@ -13,7 +13,7 @@ _KEPT_AT_EACH_END = 12
 
 Notation = Literal["markdown", "tex", "plain"]
 _SIGNS: dict[Notation, dict[str, str]] = {
-    "markdown": {"-": "−", ",": ",", "~": " ≈\xa0", "...": "…", "%": "%", "1 in": "1\xa0in\xa0"},
+    "markdown": {"-": "−", ",": ",", "~": "\xa0≈\xa0", "...": "…", "%": "%", "1 in": "1\xa0in\xa0"},
     "tex": {"-": "-", ",": "{,}", "~": r" \approx ", "...": r"\ldots ", "%": r"\%", "1 in": r"1\text{ in }"},
     "plain": {"-": "-", ",": ",", "~": " ~ ", "...": "...", "%": "%", "1 in": "1 in "},
 }
@@ -81,7 +81,7 @@ class Formatter:
             return self.decimal(value, MOST_DIGITS_INLINE)
         stacked = self.notation == "tex" and len(parts) == 2
         return self._sign("-") * (value < 0) + (
-            r"\frac{%s}{%s}" % tuple(parts) if stacked else "/".join(parts)
+            rf"\frac{{{parts[0]}}}{{{parts[1]}}}" if stacked else "/".join(parts)
         )
 
     def _shortened(self, digits: str) -> str:

@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 from oddsbook import family
 from oddsbook.errors import OddsbookError, clipped
 from oddsbook.publish.numbers import MOST_DIGITS_WHOLE, digit_counts
+from oddsbook.publish.wording import flow
 from oddsbook.solution import steps
 from oddsbook.stored import StoredGame
 
@@ -55,7 +57,9 @@ class GameView:
 
     def meaning(self, address: str) -> str:
         name, *entry = steps(address)
-        return self.meanings[name] + (f", at {', '.join(entry)}" if entry else "")
+        columns = chain(getattr(self.stored.glossary, "TABLE_KEYS", {}).get(name, ()), repeat("entry"))
+        places = [f"{column.replace('_', ' ')}: {key}" for key, column in zip(entry, columns, strict=False)]
+        return str(self.meanings[name]) + (f" ({', '.join(places)})" if entry else "")
 
     def checks_of(self, *addresses: str) -> list[str]:
         names = {steps(address)[0] for address in addresses}
@@ -92,13 +96,6 @@ class GameView:
 
     @cached_property
     def spec_entries(self) -> list[str]:
-        def flow(value: Any) -> str:
-            if isinstance(value, dict):
-                return "{" + ", ".join(f"{key}: {flow(entry)}" for key, entry in value.items()) + "}"
-            if isinstance(value, list):
-                return "[" + ", ".join(map(flow, value)) + "]"
-            return str(value).lower() if isinstance(value, bool) else str(value)
-
         entries = {key: flow(value) for key, value in self.spec.record().items()}
         return [f"{key}: {clipped(text, 100)}" for key, text in entries.items() if "\n" not in text]
 

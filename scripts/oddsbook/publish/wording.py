@@ -26,6 +26,20 @@ def code(text: object) -> Markup:
     return Markup(f"[{escaped(str(text))}]{{.code}}")
 
 
+def flow(value: Any) -> str:
+    """A value as a config would have it, on one line."""
+    if isinstance(value, dict):
+        keys = list(value)
+        if len(keys) > 2 and all(count == 1 for count in value.values()) and re.fullmatch(r"-?\d+", str(keys[0])):
+            first = int(keys[0])
+            if keys == [str(first + step) for step in range(len(keys))]:
+                return f"{first}..{keys[-1]}"
+        return "{" + ", ".join(f"{key}: {flow(entry)}" for key, entry in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(flow, value)) + "]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def exact(value: Any) -> Fraction:
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
@@ -65,7 +79,7 @@ class Wording:
         def on_numbers(style: Callable[..., str]) -> Callable[..., Markup]:
             return lambda value, *options: Markup(style(exact(value), *options))
 
-        styles = ("decimal", "about", "percent", "odds", "fraction", "short")
+        styles = ("decimal", "about", "percent", "odds", "fraction", "short", "relation")
         return {name: on_numbers(getattr(self.numbers, name)) for name in styles} | {
             "tex": on_numbers(self.tex.short),
             "tex_decimal": on_numbers(self.tex.decimal),
@@ -76,6 +90,7 @@ class Wording:
             "series": self.series,
             "counted": self.counted,
             "code": code,
+            "flow": flow,
             "sentence": lambda text: (
                 Markup(escaped(text[:1].upper() + text[1:]))
                 if not isinstance(text, Markup)

@@ -10,10 +10,7 @@ from oddsbook.stored import StoredGame
 
 def figures(game: StoredGame) -> dict[str, Figure]:
     found = game.solution.quantities
-    if not found["mean_matches"]:
-        keys = ["0", "1"]
-    else:
-        keys = visible_keys(children(found["match_distribution"]))
+    keys = visible_keys(children(found["match_distribution"]))
     series = exact_and_simulated(game, "match_distribution", "bars", keys)
     if (mean := to_float(found["mean_matches"])) and found["variance_matches"]:
         poisson = [math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in series[0].x]

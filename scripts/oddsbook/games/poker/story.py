@@ -113,15 +113,16 @@ def _matrix_rows(matrix: Mapping[str, Mapping[str, Fraction]], support: Mapping[
     def beats(one: str, other: str) -> bool:
         return matrix[one] != matrix[other] and all(matrix[one][c] >= matrix[other][c] for c in matrix[one])
 
-    useful = [row for row in matrix if row in support or not any(beats(other, row) for other in matrix)]
+    ordered = sorted(matrix, key=lambda row: (row != "none", len(row), row))
+    useful = [row for row in ordered if row in support or not any(beats(other, row) for other in matrix)]
     if len(matrix) <= MOST_TABLE_ROWS:
-        return {"rows": list(matrix), "omits": "nothing"}
+        return {"rows": ordered, "omits": "nothing"}
     if len(useful) <= MOST_TABLE_ROWS:
         return {"rows": useful, "omits": "dominated"}
     safest = sorted(useful, key=lambda row: (row not in support, -min(matrix[row].values())))[
         :MOST_TABLE_ROWS
     ]
-    return {"rows": [row for row in matrix if row in safest], "omits": "riskier"}
+    return {"rows": [row for row in ordered if row in safest], "omits": "riskier"}
 
 
 def _equation(places: Mapping[str, Any]) -> dict[str, Any]:

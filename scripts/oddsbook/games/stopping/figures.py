@@ -24,7 +24,7 @@ def _boundary(rows: Mapping[str, Any]) -> Curves:
             float(drawn): to_float(row[side]) for drawn, row in rows.items() if row[side] is not None
         }:
             series.append(Series(label, list(points), list(points.values())))
-    alt = "For each number of cards drawn, the lowest score at which optimal play stops and the highest at which it draws."
+    alt = "By cards drawn, the lowest score at which optimal play stops and the highest at which it draws."
     return Curves(alt, "Cards drawn", "Score", series)
 
 
