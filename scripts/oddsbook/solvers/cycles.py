@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import TopologicalSorter
 from itertools import chain
-from operator import mul
+from operator import itemgetter, mul
 from typing import Literal
 
 import numpy as np
@@ -50,9 +50,11 @@ class EndlessPlay(Exception):
 def components_last_first(graph: Graph) -> Iterator[int | Sequence[int]]:
     """A state on no cycle comes as a bare number."""
     size = len(graph)
-    counts = np.fromiter((sum([len(move[1]) for move in moves]) for moves in graph), np.int64, size)
-    targets = np.fromiter(chain.from_iterable([move[1] for moves in graph for move in moves]), np.int32)
-    sources = np.repeat(np.arange(size, dtype=np.int32), counts)
+    by_move = list(map(itemgetter(1), chain.from_iterable(graph)))
+    move_ends = np.cumsum(np.fromiter(chain([0], map(len, by_move)), np.int64))
+    state_ends = move_ends[np.cumsum(np.fromiter(chain([0], map(len, graph)), np.int64))]
+    targets = np.fromiter(chain.from_iterable(by_move), np.int32, state_ends[-1])
+    sources = np.repeat(np.arange(size, dtype=np.int32), np.diff(state_ends))
     edges = csr_array((np.ones(len(targets), dtype=bool), (sources, targets)), shape=(size, size))
     count, labels = connected_components(edges, connection="strong")
     if (labels[sources] < labels[targets]).any():

@@ -19,7 +19,7 @@ def worth(move: Move, values: Sequence[fmpq]) -> fmpq:
     """The move's expected reward plus the expected value of where it leads."""
     chances, targets, reward = move
     if len(targets) == 1:
-        return values[targets[0]] + reward
+        return values[targets[0]] + reward if reward else values[targets[0]]
     if targets and chances.count(chances[0]) == len(chances):
         # Dice and shuffled cards: one product in place of one for each outcome.
         following = map(values.__getitem__, targets)
@@ -54,10 +54,11 @@ class Decisions:
                 best, is_tied = None, False
                 for index, move in enumerate(graph[component]):
                     found = worth(move, values)
-                    if best is None or found > best:
+                    # FLINT's `>` subtracts too, and takes twice as long over it.
+                    if best is None or (lead := int((found - best).p)) > 0:
                         values[component] = best = found
                         policy[component], is_tied = index, False
-                    elif found == best:
+                    elif not lead:
                         is_tied = True
                 if is_tied:
                     self.tied.add(component)

@@ -141,7 +141,9 @@ class Explored:
 
     def _lottery(self, terms: list[Any]) -> _Lottery:
         ratios, amounts = terms[::2], tuple(terms[1::2])
-        chances = tuple(starmap(fmpq, ratios))
+        # Equal chances share one object, which lets the solver see at a glance that they are equal.
+        is_uniform = ratios.count(ratios[0]) == len(ratios)
+        chances = (fmpq(*ratios[0]),) * len(ratios) if is_uniform else tuple(starmap(fmpq, ratios))
         if min(ratios)[0] < 0 or sum(chances[1:], chances[0]) != _ONE:
             raise ValueError("not probabilities")
         # Where the chances differ from state to state, as in a deck, the rewards often do not.

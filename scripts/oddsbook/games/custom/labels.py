@@ -59,14 +59,16 @@ def _written(thing: Any, depth: int) -> str:
 
 def sort_key(thing: Any) -> tuple[Any, ...]:
     """A total order: numbers by size, then words, then tuples, then sets, then the rest."""
-    if isinstance(thing, int | float | Fraction):
-        return 0, thing
+    if isinstance(thing, (tuple, list)):
+        return 2, [(0, item) if type(item) is int else sort_key(item) for item in thing]
+    if isinstance(thing, (frozenset, set)):
+        return 3, sorted([(0, item) if type(item) is int else sort_key(item) for item in thing])
     if isinstance(thing, str):
         return 1, thing
-    if isinstance(thing, tuple | list):
-        return 2, [(0, item) if type(item) is int else sort_key(item) for item in thing]
-    if isinstance(thing, set | frozenset | dict):
-        return 3, sorted(map(sort_key, thing.items() if isinstance(thing, dict) else thing))
+    if isinstance(thing, (int, float, Fraction)):
+        return 0, thing
+    if isinstance(thing, dict):
+        return 3, sorted(map(sort_key, thing.items()))
     held = fields(thing)
     return 4, type(thing).__name__, sort_key(list(held.values()) if held else label(thing))
 

@@ -215,12 +215,13 @@ def _outcomes(listed: Any) -> Outcomes:
     outcomes: Outcomes = {}
     total = fmpq(0)
     for outcome in listed:
-        if not isinstance(outcome, tuple | list) or len(outcome) != 3:
+        if not isinstance(outcome, (tuple, list)) or len(outcome) != 3:
             raise _Mistake(f"an outcome is {_described(outcome)}. Expected a list of {_OUTCOME}")
-        chance = fmpq(*_exact(outcome[0], "probability").as_integer_ratio())
-        if chance < 0:
+        numerator, denominator = _exact(outcome[0], "probability").as_integer_ratio()
+        chance = fmpq(numerator, denominator)
+        if numerator < 0:
             raise _Mistake(f"the probability {clipped(str(chance))} is negative")
-        if chance:
+        if numerator:
             if fault := _state_fault(outcome[1]):
                 raise _Mistake(f"the next state {fault}")
             key = outcome[1], _exact(outcome[2], "reward")

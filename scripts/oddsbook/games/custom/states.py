@@ -12,7 +12,7 @@ _PLAIN = frozenset({int, bool, str, Fraction, type(None), bytes})
 
 
 def _parts(thing: Any) -> Any:
-    if isinstance(thing, tuple | frozenset):
+    if isinstance(thing, (tuple, frozenset)):
         return thing
     return () if type(thing) in _PLAIN else tuple(fields(thing).values())
 
@@ -31,6 +31,8 @@ def types_in(state: Any) -> Any:
         return type(state)
     parts = _parts(state)
     if isinstance(state, frozenset):
+        if {int, str}.issuperset(map(type, parts)):
+            return frozenset
         return frozenset(zip(parts, map(types_in, parts), strict=True))
     kinds = tuple(map(type, parts))
     return type(state), kinds if _PLAIN.issuperset(kinds) else tuple(map(types_in, parts))
