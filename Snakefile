@@ -4,4 +4,4 @@ include: "workflow/Snakefile"
 rule all:
     default_target: True
     input:
-        rules.publish.input,
+        rules.everything.input,

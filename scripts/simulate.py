@@ -21,17 +21,18 @@ def _play(order: job.Order, spec: Spec, blocks: range, policy: tuple[Path, ...])
 
 def simulate(order: job.Order, output: Path, *inputs: Path) -> None:
     spec = stored_spec(order["spec"])
-    tallies: Tallies = {}
+    if output.name != "simulation.json":
+        tallies = _play(order, spec, job.span_of(output), inputs)
+        job.write_piece(order, output, simulation_record(spec, order["seed"], tallies))
+        return
+    tallies = {}
     if inputs and inputs[0].name != "exact.json":
         for shard in inputs:
-            add_into(tallies, stored_tallies(artifacts.read(shard)))
+            add_into(tallies, stored_tallies(job.read_piece(order, shard)))
     elif order["trials"]:
-        whole = output.name == "simulation.json"
-        blocks = range(block_count(order["trials"])) if whole else job.span_of(output)
-        tallies = _play(order, spec, blocks, inputs)
-    artifacts.write(
-        output, simulation_record(spec, order["seed"], tallies) | {"provenance": order["provenance"]}
-    )
+        tallies = _play(order, spec, range(block_count(order["trials"])), inputs)
+    record = simulation_record(spec, order["seed"], tallies)
+    artifacts.write(output, record | {"provenance": order["provenance"]})
 
 
 if __name__ == "__main__":

@@ -32,9 +32,9 @@ def sweep(order: job.Order, output: Path, *parts: Path) -> None:
         for index in span:
             points.append(_solved(order["keys"], order["points"][index]))
             progress.reached(len(points))
-        artifacts.write(output, {"points": points})
+        job.write_piece(order, output, {"points": points})
         return
-    points = [point for part in parts for point in artifacts.read(part)["points"]]
+    points = [point for part in parts for point in job.read_piece(order, part)["points"]]
     table = sweep_csv(order["keys"], points)
     write_file(output.with_suffix(".csv"), table)
     record = {"keys": order["keys"], "best": best_points(points), "points": points}

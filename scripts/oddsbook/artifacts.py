@@ -28,9 +28,13 @@ def _body(record: Mapping[str, Any]) -> bytes:
     return text.removesuffix("\n}").encode()
 
 
-def write(path: Path, content: Mapping[str, Any]) -> None:
+def sealed(content: Mapping[str, Any]) -> bytes:
     body = _body({"format": FORMAT, **content})
-    write_file(path, body + _SEAL + sha256(body).encode() + _END)
+    return body + _SEAL + sha256(body).encode() + _END
+
+
+def write(path: Path, content: Mapping[str, Any]) -> None:
+    write_file(path, sealed(content))
 
 
 def parse(path: Path) -> Record:

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from oddsbook import __version__
+from oddsbook import __version__, family
 from oddsbook.errors import OddsbookError
 from oddsbook.files import write_file
-from oddsbook.paths import DEFAULT_CONFIG, HOME
+from oddsbook.paths import CONFIG_VARIABLE, DEFAULT_CONFIG, HOME
 
 
 def _init(folder: Path) -> int:
@@ -24,27 +24,33 @@ def _init(folder: Path) -> int:
     return 0
 
 
-def _run(config: Path | None, folder: Path, options: list[str]) -> int:
-    from oddsbook.pipeline.launch import CONFIG_VARIABLE
+def _is_config(argument: str) -> bool:
+    """Anything else in the place of CONFIG is an option or a target for Snakemake."""
+    if argument.startswith("-") or Path(argument).parts[:1] == ("results",):
+        return False
+    return Path(argument).suffix.lower() in (".yaml", ".yml", ".json") or Path(argument).exists()
 
-    places = [
-        folder / "config.yaml",
-        folder / "config/config.yaml",
-        Path("config.yaml"),
-        Path("config/config.yaml"),
-    ]
-    config = config or next((path for path in places if path.is_file()), None)
-    if config:
-        os.environ[CONFIG_VARIABLE] = str(config.absolute())
+
+def _nearest_config(folder: Path) -> Path:
+    for place in (folder, folder / "config", Path(), Path("config")):
+        if (place / "config.yaml").is_file():
+            return place / "config.yaml"
+    raise OddsbookError("There is no config.yaml here. Name a config, or write one with: oddsbook init")
+
+
+def _run(folder: Path, options: list[str]) -> int:
+    if options and _is_config(options[0]):
+        os.environ[CONFIG_VARIABLE] = str(Path(options.pop(0)).absolute())
     elif not any(option.startswith("--configfile") for option in options):
-        raise OddsbookError("There is no config.yaml here. Name a config, or write one with: oddsbook init")
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "workflow" / "Snakefile")]
+        os.environ[CONFIG_VARIABLE] = str(_nearest_config(folder).absolute())
+    # -P: a file of the user's, such as numbers.py, must not take the place of a library.
+    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(HOME / "workflow" / "Snakefile")]
     # A later --cores wins. The last flag here takes one value, so that no target is taken for another.
     command += ["--cores", "all", "--workflow-profile", str(HOME / "profiles" / "default")]
-    os.execv(sys.executable, [*command, "--directory", str(folder), *options])
+    os.execv(sys.executable, [*command, f"--directory={folder}", *options])
 
 
-def _solve(family: str, settings: Sequence[str], everything: bool, as_json: bool) -> int:
+def _solve(family_name: str, settings: Sequence[str], everything: bool, as_json: bool) -> int:
     from fractions import Fraction
 
     from oddsbook.api import solve
@@ -54,7 +60,7 @@ def _solve(family: str, settings: Sequence[str], everything: bool, as_json: bool
     from oddsbook.rational import to_text
     from oddsbook.solution import leaves
 
-    game: dict[str, object] = {"family": family}
+    game: dict[str, object] = {"family": family_name}
     for setting in settings:
         key, equals, typed = setting.partition("=")
         if not equals or key in game:
@@ -108,7 +114,7 @@ def _parser() -> argparse.ArgumentParser:
         "--directory", "-d", type=Path, default=Path(), metavar="DIR", help="where results/ goes"
     )
     solve = commands.add_parser("solve", help="print one checked answer, with no pipeline")
-    solve.add_argument("family", help="such as matching, poker or stopping")
+    solve.add_argument("family", help=", ".join(family.names()))
     solve.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as in the config")
     solve.add_argument("--all", action="store_true", help="print every quantity")
     solve.add_argument("--json", action="store_true", help="print JSON")
@@ -120,14 +126,15 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     arguments, rest = parser.parse_known_args(argv)
-    if rest and arguments.command != "run":
+    if arguments.command == "solve" and not any(argument.startswith("-") for argument in rest):
+        arguments.settings += rest  # Those that follow an option.
+    elif rest and arguments.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
         if arguments.command == "init":
             return _init(arguments.folder)
         if arguments.command == "run":
-            names_config = bool(rest) and not rest[0].startswith(("-", "results/"))
-            return _run(Path(rest.pop(0)) if names_config else None, arguments.directory, rest)
+            return _run(arguments.directory, rest)
         if arguments.command == "solve":
             return _solve(arguments.family, arguments.settings, arguments.all, arguments.json)
         return _verify(arguments.folder)

@@ -7,3 +7,5 @@ HOME = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parent.p
 SCRIPTS = HOME / "scripts"
 TEMPLATES = HOME / "report"
 DEFAULT_CONFIG = HOME / "config" / "config.yaml"
+# `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
+CONFIG_VARIABLE = "ODDSBOOK_CONFIG"

@@ -6,8 +6,8 @@ from typing import Any
 from oddsbook import family
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.decimals import plain_decimal
-from oddsbook.sheets import csv_bytes
 from oddsbook.rational import to_fraction, to_text
+from oddsbook.sheets import csv_bytes
 
 Point = Mapping[str, Any]
 

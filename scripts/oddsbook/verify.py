@@ -17,16 +17,21 @@ from oddsbook.solution import Solution
 from oddsbook.stored import require_source
 from oddsbook.sweeping import best_points, known_limit, sweep_csv
 
-_EXACT_FINDINGS = ("verdict", "exact", "difference", "value", "loss", "best_reply", "bust_probability")
+_EXACT_FINDINGS = (
+    *("verdict", "exact", "difference", "relative_error"),
+    *("value", "loss", "best_reply", "bust_probability"),
+)
 
 
 def result_folders(root: Path) -> list[Path]:
-    """A game's folder, or the folders of games and of the report under `root`."""
+    """The folders to check, from a game's folder, a report's, or one that holds several."""
     if (root / "exact.json").is_file():
         return [root]
+    if (root / "data").is_dir() and (root / "report.json").is_file():
+        return [*result_folders(root / "data"), root]
     if not root.is_dir():
         raise OddsbookError(f"{root} is not a folder. Give the folder of the results.")
-    folders = [path for path in sorted(root.iterdir()) if any(_artifacts_in(path))]
+    folders = [path for path in sorted(root.glob("[!.]*")) if any(_artifacts_in(path))]
     if all(folder.name == "report" for folder in folders):
         raise OddsbookError(f"{root} holds no results. Expected a folder for each game, with an exact.json.")
     return folders
@@ -90,6 +95,17 @@ def _check_simulation(path: Path, records: dict[str, Record]) -> None:
     audit.raise_on_failure(str(path))
 
 
+def _check_checks(path: Path, records: dict[str, Record]) -> None:
+    """Later versions run other checks, so this compares only what the record says of the quantities."""
+    record, solution = records["checks"], Solution.from_record(_exact(path, records))
+    if not all(check["passed"] is True for check in (record, *record["checks"])):
+        raise OddsbookError(f"{path} records a failed check.")
+    for figures in (record["simulation"] or {}, *(check["figures"] for check in record["checks"])):
+        for key in figures.keys() & {"stored", "recomputed", "exact"} if "quantity" in figures else ():
+            if figures[key] != (exact := to_text(solution.at(figures["quantity"]))):
+                raise OddsbookError(f"{path} gives {figures['quantity']} as {figures[key]}, not {exact}.")
+
+
 def _check_claims(path: Path, records: dict[str, Record]) -> None:
     exact = _exact(path, records)
     spec, solution = stored_spec(exact["spec"]), Solution.from_record(exact)
@@ -119,6 +135,7 @@ def _check_sweep(path: Path, records: dict[str, Record]) -> None:
 _CHECKS = {
     "exact": _check_exact,
     "simulation": _check_simulation,
+    "checks": _check_checks,
     "claims": _check_claims,
     "sweep": _check_sweep,
 }

@@ -5,7 +5,12 @@ rule check:
         exact="results/{game}/exact.json",
         simulation="results/{game}/simulation.json",
     output:
-        report("results/{game}/checks.json", caption="../report/checks.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/checks.json",
+            caption="../report/checks.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/check.log",
     conda:
@@ -24,7 +29,12 @@ rule judge:
         order=plan.order_for("claims"),
         checks="results/{game}/checks.json",
     output:
-        report("results/{game}/claims.json", caption="../report/claims.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/claims.json",
+            caption="../report/claims.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/judge.log",
     conda:

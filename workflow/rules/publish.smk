@@ -6,8 +6,20 @@ rule plot:
         sweep=plan.sweep_files,
     output:
         record="results/{game}/plots.json",
-        figures=report(directory("results/{game}/figures"), caption="../report/figure.rst", category="{game}", subcategory="Figures", patterns=["{name}.svg"]),
-        tables=report(directory("results/{game}/tables"), caption="../report/table.rst", category="{game}", subcategory="Tables", patterns=["{name}.csv"]),
+        figures=report(
+            directory("results/{game}/figures"),
+            caption="../report/figure.rst",
+            category="{game}",
+            subcategory="Figures",
+            patterns=["{name}.svg"],
+        ),
+        tables=report(
+            directory("results/{game}/tables"),
+            caption="../report/table.rst",
+            category="{game}",
+            subcategory="Tables",
+            patterns=["{name}.csv"],
+        ),
     log:
         "logs/{game}/plot.log",
     conda:
@@ -21,18 +33,12 @@ rule plot:
 
 
 rule report:
-    """Write the article as HTML, LaTeX and PDF. A failed attempt leaves the last one in place."""
+    """Write the article as HTML, LaTeX and PDF. It is a draft, so that a failure leaves the last one in place."""
     input:
         order=plan.order_for("report"),
         results=plan.report_inputs(),
     output:
-        record="results/report/report.json",
-        html=update(report("results/report/index.html", caption="../report/article.rst", category="Article")),
-        pdf=update(report("results/report/report.pdf", caption="../report/article.rst", category="Article")),
-        tex=update(report("results/report/report.tex", caption="../report/article.rst", category="Article")),
-        numbers=update(report("results/report/numbers.tex", caption="../report/article.rst", category="Article")),
-        figures=update(directory("results/report/figures")),
-        data=update(directory("results/report/data")),
+        temp(directory(DRAFT)),
     log:
         "logs/report.log",
     conda:
@@ -42,4 +48,30 @@ rule report:
         mem_mb=2000,
         runtime=20,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/report.py" {input.order:q} {log:q} {output.record:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/report.py" {input.order:q} {log:q} {output:q}'
+
+
+rule publish:
+    """Put the finished draft in the place of the last report."""
+    input:
+        order=plan.order_for("report"),
+        draft=rules.report.output,
+    output:
+        record="results/report/report.json",
+        html=report("results/report/index.html", caption="../report/article.rst", category="Article"),
+        pdf=report("results/report/report.pdf", caption="../report/article.rst", category="Article"),
+        tex=report("results/report/report.tex", caption="../report/article.rst", category="Article"),
+        numbers=report("results/report/numbers.tex", caption="../report/article.rst", category="Article"),
+        figures=directory("results/report/figures"),
+        data=directory("results/report/data"),
+    log:
+        "logs/publish.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/publish.py" {input.order:q} {log:q} {output.record:q} {input.draft:q}'

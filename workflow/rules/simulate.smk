@@ -4,7 +4,12 @@ rule simulate:
         order=plan.order_for("simulation"),
         policy=plan.policy,
     output:
-        report("results/{game}/simulation.json", caption="../report/simulation.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/simulation.json",
+            caption="../report/simulation.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/simulate.log",
     wildcard_constraints:
@@ -44,7 +49,12 @@ rule join_shards:
         order=plan.order_for("simulation"),
         shards=plan.shard_files,
     output:
-        report("results/{game}/simulation.json", caption="../report/simulation.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/simulation.json",
+            caption="../report/simulation.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/simulate.log",
     wildcard_constraints:

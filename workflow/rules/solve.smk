@@ -3,7 +3,12 @@ rule derive_exact:
     input:
         order=plan.order_for("exact"),
     output:
-        report("results/{game}/exact.json", caption="../report/exact.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/exact.json",
+            caption="../report/exact.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/derive_exact.log",
     wildcard_constraints:
@@ -23,7 +28,12 @@ rule solve_lp:
     input:
         order=plan.order_for("exact"),
     output:
-        report("results/{game}/exact.json", caption="../report/exact.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/exact.json",
+            caption="../report/exact.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/solve_lp.log",
     wildcard_constraints:
@@ -43,7 +53,12 @@ rule solve_dp:
     input:
         order=plan.order_for("exact"),
     output:
-        report("results/{game}/exact.json", caption="../report/exact.rst", category="{game}", subcategory="Results"),
+        report(
+            "results/{game}/exact.json",
+            caption="../report/exact.rst",
+            category="{game}",
+            subcategory="Results",
+        ),
     log:
         "logs/{game}/solve_dp.log",
     wildcard_constraints:

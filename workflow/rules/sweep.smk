@@ -23,7 +23,12 @@ rule sweep:
         parts=plan.sweep_parts,
     output:
         record="results/{game}/sweep.json",
-        table=report("results/{game}/sweep.csv", caption="../report/sweep.rst", category="{game}", subcategory="Tables"),
+        table=report(
+            "results/{game}/sweep.csv",
+            caption="../report/sweep.rst",
+            category="{game}",
+            subcategory="Tables",
+        ),
     log:
         "logs/{game}/sweep.log",
     wildcard_constraints:

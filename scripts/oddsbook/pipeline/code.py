@@ -7,8 +7,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from oddsbook.errors import OddsbookError
 from oddsbook.files import sha256
-from oddsbook.paths import PACKAGE, SCRIPTS
+from oddsbook.paths import HOME, PACKAGE, SCRIPTS
 
 _IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.M)
 _DISTRIBUTIONS = {
@@ -45,25 +46,33 @@ def _read(path: Path) -> tuple[str, frozenset[str]]:
 
 
 @cache
-def _version(distribution: str) -> str:
+def _version(distribution: str, pinned: bool) -> str:
+    if pinned:
+        pins = (HOME / "envs" / "requirements.txt").read_text(encoding="utf-8").splitlines()
+        return next(pin.partition("==")[2] for pin in pins if pin.startswith(f"{distribution}=="))
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
-        return "from envs/"  # With conda, only the jobs have the libraries.
+        raise OddsbookError(f"{distribution} is not installed. Start the build with ./run") from None
 
 
-def identify(script: str, modules: Iterable[str]) -> dict[str, Any]:
+def sources(script: str, modules: Iterable[str]) -> set[Path]:
     """`modules` are the parts of families that the script loads by name."""
     waiting = [SCRIPTS / f"{script}.py", *filter(None, map(_file_of, modules))]
-    digests: dict[Path, str] = {}
-    libraries = set()
+    found = set()
     while waiting:
-        if (path := waiting.pop()) not in digests:
-            digests[path], imported = _read(path)
-            waiting += filter(None, map(_file_of, imported))
-            libraries |= {module.partition(".")[0] for module in imported}
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += filter(None, map(_file_of, _read(path)[1]))
+    return found
+
+
+def identify(files: Iterable[Path], pinned: bool) -> dict[str, Any]:
+    """With `pinned`, the jobs run in the conda environment, and not with this process's libraries."""
+    digests, imports = zip(*map(_read, files), strict=True)
+    libraries = {module.partition(".")[0] for modules in imports for module in modules}
     names = sorted(_DISTRIBUTIONS[library] for library in libraries & _DISTRIBUTIONS.keys())
     return {
-        "code": sha256(" ".join(sorted(digests.values())).encode()),
-        "libraries": {name: _version(name) for name in names},
+        "code": sha256(" ".join(sorted(digests)).encode()),
+        "libraries": {name: _version(name, pinned) for name in names},
     }

@@ -1,16 +1,20 @@
 """Runs one job: `script.py ORDER LOG PATH...`. Messages go to the terminal and to the log."""
 
 import contextlib
+import gc
 import io
 import json
 import os
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
+from oddsbook import artifacts
+from oddsbook.artifacts import DamagedArtifact, Record
 from oddsbook.errors import OddsbookError
 from oddsbook.files import sha256
 
@@ -30,8 +34,21 @@ class _Both(io.TextIOBase):
         return len(text)
 
 
+def _end_with(build: int) -> None:
+    """A job that outlived a killed Snakemake would write into the next build's results."""
+    with contextlib.suppress(OSError):
+        while True:
+            os.kill(build, 0)
+            time.sleep(0.1)
+    os._exit(1)
+
+
 def run(stage: Callable[..., None]) -> None:
     """Call `stage(order, *paths)`."""
+    # Most of a short job is imports, in which the collector finds nothing.
+    gc.set_threshold(100_000)
+    if build := os.environ.get("ODDSBOOK_BUILD"):
+        threading.Thread(target=_end_with, args=[int(build)], daemon=True).start()
     order_path, log_path, *paths = map(Path, sys.argv[1:])
     content = order_path.read_bytes()
     order = json.loads(content)
@@ -58,6 +75,24 @@ def run(stage: Callable[..., None]) -> None:
         sys.stdout.flush()
     # Every file is written and synced. Taking SymPy or Numba apart would only cost time.
     os._exit(status)
+
+
+def require_order(path: Path, record: Record, digest: str) -> Record:
+    """Refuse a sound artifact that was made for other settings, as when it was copied in."""
+    if record["provenance"]["order"] != digest:
+        raise DamagedArtifact(path, "was made for another config, or by other code")
+    return record
+
+
+def read_piece(order: Order, path: Path) -> Record:
+    record = require_order(path, artifacts.read(path), order["provenance"]["order"])
+    if record["piece"] != path.name:
+        raise DamagedArtifact(path, f"is a copy of {record['piece']}")
+    return record
+
+
+def write_piece(order: Order, path: Path, content: Record) -> None:
+    artifacts.write(path, content | {"piece": path.name, "provenance": order["provenance"]})
 
 
 def span_of(piece: Path) -> range:

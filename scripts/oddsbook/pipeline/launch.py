@@ -1,5 +1,6 @@
 """The start and the end of a Snakemake run. It takes the workflow object, and imports no Snakemake."""
 
+import atexit
 import os
 import sys
 from collections.abc import Iterator
@@ -10,12 +11,11 @@ from typing import Any
 from oddsbook import artifacts
 from oddsbook.config.book import load_book
 from oddsbook.errors import OddsbookError
-from oddsbook.paths import DEFAULT_CONFIG, SCRIPTS
+from oddsbook.files import remove
+from oddsbook.paths import CONFIG_VARIABLE, DEFAULT_CONFIG, SCRIPTS
 from oddsbook.pipeline import guard
-from oddsbook.pipeline.plan import REPORT, Plan, artifact_path
+from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
 
-# `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
-CONFIG_VARIABLE = "ODDSBOOK_CONFIG"
 _SINGLE_THREADED = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -34,41 +34,60 @@ def _config_files(workflow: Any) -> list[Path]:
     return [Path(file) for file in files] or [local if local.is_file() else DEFAULT_CONFIG]
 
 
-def prepare(workflow: Any) -> Plan:
-    """Read the config strictly, and set what the jobs' commands refer to."""
-    with _without_traceback():
-        plan = Plan(load_book(_config_files(workflow), workflow.config_settings.config_args or ()))
-        if workflow.is_main_process and not (workflow.dag_settings and workflow.dag_settings.forceall):
-            guard.audit(plan)
-    uses_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
-    # Paths go by variable, so that none is parsed by a shell or recorded as part of a rule's code.
-    os.environ.update(
-        dict.fromkeys(_SINGLE_THREADED, "1"),
-        ODDSBOOK_PYTHON="python" if uses_conda else sys.executable,
-        ODDSBOOK_SCRIPTS=str(SCRIPTS),
-        ODDSBOOK_TEMPLATES=str(plan.book.templates or ""),
-        PYTHONHASHSEED="0",
-        PYTHONUTF8="1",
-    )
-    return plan
+class Build:
+    """One run of Snakemake. Making it reads the config strictly, and sets what the commands refer to."""
 
-
-def start(plan: Plan) -> None:
-    with _without_traceback():
-        guard.lock()
-        guard.tidy(plan)
-
-
-def finish(plan: Plan) -> None:
-    """Print the headline answers, if the report is that of this config."""
-    path = artifact_path("report", "report")
-    if path.is_file():
-        record = artifacts.parse(path)
-        fresh = all(
-            path.stat().st_mtime >= source.stat().st_mtime
-            for source in map(Path, plan.report_inputs())
-            if source.is_file()
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        self._report = REPORT.absolute()
+        uses_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+        with _without_traceback():
+            book = load_book(_config_files(workflow), workflow.config_settings.config_args or ())
+            self.plan = Plan(book, pinned=uses_conda)
+            # A cluster job reads the workflow again on its node, and leaves the folder to the main process.
+            if workflow.is_main_process:
+                self._prepare_folder()
+                atexit.register(self._finish_if_idle)
+        # Paths go by variable, so that none is parsed by a shell or recorded as part of a rule's code.
+        os.environ.update(
+            dict.fromkeys(_SINGLE_THREADED, "1"),
+            ODDSBOOK_BUILD=str(os.getpid()),
+            ODDSBOOK_PYTHON="python" if uses_conda else sys.executable,
+            ODDSBOOK_SCRIPTS=str(SCRIPTS),
+            ODDSBOOK_TEMPLATES=str(book.templates or ""),
+            PYTHONHASHSEED="0",
+            PYTHONUTF8="1",
         )
-        if fresh and record["provenance"]["order"] == plan.order("report", "report").digest:
-            lines = ["", *record["summary"], "", f"Report: {REPORT.absolute() / 'index.html'}"]
-            print("\n".join([*lines, "Beside it: report.pdf, report.tex and numbers.tex"]), flush=True)
+
+    def _prepare_folder(self) -> None:
+        if not guard.lock():
+            raise OddsbookError("Another build is running in this folder. Wait for it, or stop it.")
+        guard.audit(self.plan)
+        # An interrupted run may have moved a part of it.
+        remove(DRAFT)
+        for name, artifact in self.plan.every_artifact():
+            self.plan.order(name, artifact).place(artifact_path(name, artifact))
+
+    def start(self) -> None:
+        with _without_traceback():
+            guard.tidy(self.plan)
+
+    def finish(self) -> None:
+        """Print the headline answers, if the report is that of this config."""
+        record = self._report / "report.json"
+        if self.plan.order("report", "report").made(record):
+            lines = ["", *artifacts.parse(record)["summary"], "", f"Report: {self._report / 'index.html'}"]
+            text = "\n".join([*lines, "Beside it: report.pdf, report.tex and numbers.tex"])
+            print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+
+    def fail(self) -> None:
+        """Repeat each failed job's own message, which Snakemake's output has pushed out of sight."""
+        logs = sorted(Path(log) for job in self._workflow.scheduler.failed for log in job.log)
+        for log in filter(os.path.isfile, logs):
+            print(f"\n{log.read_text(encoding='utf-8', errors='replace')}", end="", file=sys.stderr)
+
+    def _finish_if_idle(self) -> None:
+        # With nothing to do, Snakemake calls no handler. Only a run that executes has a scheduler.
+        workflow = self._workflow
+        if workflow.scheduler and not workflow.dryrun and not len(workflow.dag):
+            self.finish()

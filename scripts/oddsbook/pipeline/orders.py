@@ -5,16 +5,16 @@ Its file is named by its digest, so any change to either gives the job a new inp
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from oddsbook import __version__
 from oddsbook.files import sha256, write_file
-from oddsbook.pipeline.code import identify
 
 STATE = Path(".snakemake/oddsbook")
+ORDERS = STATE / "orders"
 _LONG_AGO = 10**9
 
 
@@ -24,15 +24,23 @@ class Order:
     digest: str
 
     @classmethod
-    def of(cls, rule: str, script: str, modules: Iterable[str], details: Mapping[str, Any]) -> Self:
-        provenance = {"rule": rule, "oddsbook": __version__, **identify(script, modules)}
+    def of(cls, details: Mapping[str, Any], provenance: Mapping[str, Any]) -> Self:
         content = json.dumps({**details, "provenance": provenance}).encode()
         return cls(content, sha256(content))
 
-    def place(self, outdated: bool) -> str:
+    @property
+    def path(self) -> Path:
+        return ORDERS / f"{self.digest[:32]}.json"
+
+    def made(self, artifact: Path) -> bool:
+        return artifact.is_file() and f'"order": "{self.digest}"'.encode() in artifact.read_bytes()
+
+    def place(self, artifact: Path) -> None:
         """Write the file. Its date alone reruns an outdated job, even if Snakemake's records are lost."""
-        path = STATE / "orders" / f"{self.digest[:32]}.json"
-        if not path.is_file() or path.read_bytes() != self.content:
-            write_file(path, self.content)
-        os.utime(path, None if outdated else (_LONG_AGO, _LONG_AGO))
-        return str(path)
+        if not self.path.is_file() or self.path.read_bytes() != self.content:
+            write_file(self.path, self.content)
+        date: float = _LONG_AGO
+        if artifact.is_file() and not self.made(artifact):
+            # No later than needed, so that the shards of an interrupted run stay newer.
+            date = min(artifact.stat().st_mtime + 1, time.time())
+        os.utime(self.path, (date, date))

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from oddsbook import __version__
 from oddsbook.config.book import Book
 from oddsbook.config.game import Game
 from oddsbook.files import sha256
 from oddsbook.paths import TEMPLATES
+from oddsbook.pipeline import code
 from oddsbook.pipeline.orders import Order
 from oddsbook.simulation.blocks import shards
 
 RESULTS = Path("results")
 REPORT = RESULTS / "report"
+DRAFT = RESULTS / ".draft"
 POINTS_PER_JOB = 100
 MOST_SWEEP_JOBS = 32
 
@@ -27,11 +31,20 @@ def artifact_path(name: str, artifact: str) -> Path:
     return RESULTS / name / f"{artifact}.json"
 
 
+@dataclass(frozen=True)
+class Stage:
+    """How one artifact is made. `details` is its part of the config."""
+
+    rule: str
+    script: str
+    modules: list[str]
+    details: dict[str, Any]
+
+
 class Plan:
-    def __init__(self, book: Book) -> None:
-        self.book = book
+    def __init__(self, book: Book, pinned: bool = False) -> None:
+        self.book, self._pinned = book, pinned
         self.order = cache(self._order)
-        self.order_file = cache(self._order_file)
 
     def games(self, keep: Callable[[Game], object] = lambda _: True) -> str:
         """A wildcard constraint."""
@@ -51,9 +64,14 @@ class Plan:
     def artifacts(self, name: str) -> list[str]:
         return ["exact", "simulation", "checks", *self.extras(name), "plots"]
 
+    def every_artifact(self) -> list[tuple[str, str]]:
+        """Pairs of a folder and an artifact, the report's last."""
+        of_games = [(name, artifact) for name in self.book.games for artifact in self.artifacts(name)]
+        return [*of_games, ("report", "report")]
+
     def order_for(self, artifact: str) -> Callable[[Any], str]:
         """An input function."""
-        return lambda wildcards: self.order_file(wildcards.get("game", "report"), artifact)
+        return lambda wildcards: str(self.order(wildcards.get("game", "report"), artifact).path)
 
     def policy(self, wildcards: Any) -> list[str]:
         game = self.book.games[wildcards.game]
@@ -88,33 +106,34 @@ class Plan:
         stem = RESULTS / name / "pieces" / f"{artifact}-{self.order(name, artifact).digest[:12]}"
         return [f"{stem}-{span.start}-{span.stop}.json" for span in spans]
 
-    def _order_file(self, name: str, artifact: str) -> str:
-        order, path = self.order(name, artifact), artifact_path(name, artifact)
-        return order.place(outdated=path.is_file() and order.digest.encode() not in path.read_bytes())
-
     def _order(self, name: str, artifact: str) -> Order:
+        stage = self.stage(name, artifact)
+        identity = code.identify(code.sources(stage.script, stage.modules), self._pinned)
+        return Order.of(stage.details, {"rule": stage.rule, "oddsbook": __version__, **identity})
+
+    def stage(self, name: str, artifact: str) -> Stage:
         if artifact == "report":
-            return self._report_order()
+            return self._report_stage()
         game = self.book.games[name]
         spec = {"game": name, "spec": game.spec.record()}
         if artifact == "exact":
-            return Order.of(game.spec.rule, "solve", _parts(game, "solve"), spec)
+            return Stage(game.spec.rule, "solve", _parts(game, "solve"), spec)
         if artifact == "simulation":
             run = {"seed": self.book.settings.seed, "trials": self.book.trials(game)}
-            return Order.of("simulate", "simulate", _parts(game, "simulate"), spec | run)
+            return Stage("simulate", "simulate", _parts(game, "simulate"), spec | run)
         if artifact == "checks":
-            return Order.of("check", "check", _parts(game, "check"), spec)
+            return Stage("check", "check", _parts(game, "check"), spec)
         if artifact == "claims":
             claims = {"game": name, "claims": game.claims}
-            return Order.of("judge", "judge", _parts(game, "claims", "check", "glossary"), claims)
+            return Stage("judge", "judge", _parts(game, "claims", "check", "glossary"), claims)
         if artifact == "sweep" and game.sweep:
             points = [{"labels": point.labels, "spec": point.spec.record()} for point in game.sweep.points]
             sweep = {"game": name, "keys": game.sweep.keys, "points": points}
-            return Order.of("sweep", "sweep", _parts(game, "solve", "check", "known_limit"), sweep)
+            return Stage("sweep", "sweep", _parts(game, "solve", "check", "known_limit"), sweep)
         details = {"game": name, "title": game.title, "extras": ["sweep"] * bool(game.sweep)}
-        return Order.of("plot", "plot", _parts(game, "figures", "exports", "glossary"), details)
+        return Stage("plot", "plot", _parts(game, "figures", "exports", "glossary"), details)
 
-    def _report_order(self) -> Order:
+    def _report_stage(self) -> Stage:
         settings, games = self.book.settings, self.book.games.values()
         details = {
             key: getattr(settings, key) for key in ("title", "authors", "date", "introduction", "digits")
@@ -124,9 +143,13 @@ class Plan:
             | {"extras": self.extras(game.name)}
             for game in games
         }
+        details["orders"] = {
+            name: {artifact: self.order(name, artifact).digest for artifact in self.artifacts(name)}
+            for name in self.book.games
+        }
         details["templates"] = {name: sha256(path.read_bytes()) for name, path in self.templates().items()}
         modules = [module for game in games for module in _parts(game, "story", "glossary")]
-        return Order.of("report", "report", modules, details)
+        return Stage("report", "report", modules, details)
 
     def templates(self) -> dict[str, Path]:
         """Each template by its name, the user's own in place of the package's."""
