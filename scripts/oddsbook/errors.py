@@ -11,7 +11,8 @@ class OddsbookError(Exception):
 def did_you_mean(word: str, choices: Iterable[str], most_listed: int = 16) -> str:
     """A sentence with the near matches of `word`, or with the choices if none is near."""
     choices = list(choices)
-    near = difflib.get_close_matches(word[:100].lower(), choices, n=3, cutoff=0.6)
+    spelling = {choice.lower(): choice for choice in choices}
+    near = [spelling[match] for match in difflib.get_close_matches(word[:100].lower(), spelling, cutoff=0.6)]
     if near:
         return f"Did you mean {' or '.join(near)}?"
     if not choices:

@@ -6,13 +6,15 @@ from fractions import Fraction
 from typing import Any
 
 from oddsbook import family
-from oddsbook.config.claims import published_number
+from oddsbook.config.claims import WORDS, published_number
 from oddsbook.config.spec import Spec
 from oddsbook.errors import OddsbookError
-from oddsbook.solution import Solution
+from oddsbook.solution import Solution, steps
 
 # An honest simulation is called wrong once in a thousand times.
 LEAST_P_VALUE = 0.001
+# Irrational quantities are stored to 40 digits.
+APPROXIMATION_ERROR = Fraction(1, 10**39)
 
 
 def judge(spec: Spec, solution: Solution, claim: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,17 +30,36 @@ def _judge_number(spec: Spec, solution: Solution, claim: Mapping[str, Any]) -> d
         exact = solution.at(address)
     except OddsbookError as error:
         return {"verdict": "unjudged", "reason": str(error)}
-    if exact is None and address in getattr(family.part(spec.family, "glossary"), "NULL_IF_NONE_EXISTS", ()):
-        return {"verdict": "wrong", "reason": "this game has no such number."}
-    if not isinstance(exact, Fraction):
+    never_exists = address in getattr(family.part(spec.family, "glossary"), "NULL_IF_NONE_EXISTS", ())
+    if isinstance(exact, list | dict) or (exact is None and not never_exists):
         kind = "is not worked out for this game" if exact is None else "is not a single number"
         return {"verdict": "unjudged", "reason": f"{address} {kind}."}
+    if claim["published"] in WORDS or not isinstance(exact, Fraction):
+        return _judge_word(claim["published"], exact)
     published, last_digit = published_number(claim["published"])
     gap, slack = published - exact, (last_digit or Fraction(0)) / 2
     figures = {"exact": exact, "difference": gap, "relative_error": gap / abs(exact) if exact else None}
     if "trials" in claim:
         return _judge_estimate(spec, solution, claim, gap, slack) | figures
-    return {"verdict": "wrong" if abs(gap) > slack else "rounded" if gap else "exact"} | figures
+    is_irrational = steps(address)[0] in solution.approximations and exact.denominator > 1
+    if is_irrational and last_digit:
+        slack += abs(exact) * APPROXIMATION_ERROR
+    if abs(gap) <= slack:
+        return {"verdict": "rounded" if gap or is_irrational else "exact"} | figures
+    strategies = family.part(spec.family, "claims") if family.has_part(spec.family, "claims") else None
+    doubt = getattr(strategies, "other_optimum", None)
+    if doubt and (reason := doubt(solution, address, published - slack, published + slack)):
+        return {"verdict": "unjudged", "reason": reason}
+    return {"verdict": "wrong"} | figures
+
+
+def _judge_word(published: str, exact: Fraction | bool | None) -> dict[str, Any]:
+    if published in WORDS and WORDS[published] is exact:
+        return {"verdict": "exact"}
+    if isinstance(exact, Fraction):
+        return {"verdict": "wrong", "reason": "it is a number.", "exact": exact}
+    reason = "this game has no such number." if exact is None else f"it is {str(exact).lower()}."
+    return {"verdict": "wrong", "reason": reason}
 
 
 def _judge_estimate(

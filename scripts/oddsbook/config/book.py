@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import citations, limits, values
-from oddsbook.config.document import Document, parse_document, read_document
+from oddsbook.config.document import MOST_DEPTH, Document, parse_document, read_document
 from oddsbook.config.fields import (
     NUMBER,
     TEXT,
@@ -20,13 +21,15 @@ from oddsbook.config.fields import (
     Text,
     named_entries,
     parsed,
+    picked,
 )
-from oddsbook.config.game import Game, Trials, family_of, name_problem, read_game
-from oddsbook.config.problems import ConfigError, Place, Problem, under
+from oddsbook.config.game import Game, Trials, family_of, name_problem, placed, read_game
+from oddsbook.config.plain_values import plain_values
+from oddsbook.config.problems import MOST_SHOWN, ConfigError, Place, Problem, under
 
 # The simulation gate's false-alarm rate per build rests on this bound.
 MOST_GAMES = 500
-_VERBATIM_KEYS = ("title", "date", "introduction", "templates")
+_VERBATIM_KEYS = ("title", "date", "introduction", "templates", "credit", "notes")
 
 
 def _digits(raw: Any) -> int:
@@ -79,9 +82,12 @@ def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
             found = "an empty file" if document.data is None else values.shown(document.data)
             message = f"expected keys such as `games:`, found {found}. `oddsbook init` writes an example"
             raise ConfigError([Problem((), message, Place(str(file), 1))])
-        replaced = {key.lower() for key in document.data}
-        merged.data = {key: value for key, value in merged.data.items() if key.lower() not in replaced}
+        replaced = set(map(values.key_name, document.data))
+        merged.data = {
+            key: value for key, value in merged.data.items() if values.key_name(key) not in replaced
+        }
         merged.data |= document.data
+        merged.places = {path: at for path, at in merged.places.items() if not replaced & set(path[:1])}
         merged.places |= document.places
         merged.problems += document.problems
         folders |= dict.fromkeys(replaced, file.parent)
@@ -91,14 +97,29 @@ def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
 
 
 def _apply(override: str, document: Document) -> None:
-    key, _, typed = override.partition("=")
-    key = key.strip().lower()
-    parsed_value = Document(typed) if key in _VERBATIM_KEYS else parse_document(typed, "--config")
-    document.problems += parsed_value.problems
-    document.data = _merged(document.data, {key: parsed_value.data})
-    for path in parsed_value.places or [()]:
-        if path or not isinstance(parsed_value.data, dict):
-            document.places[(key, *path)] = Place("--config")
+    """`games.kuhn.hands=4` is short for `games={kuhn: {hands: 4}}`."""
+    name, equals, typed = override.partition("=")
+    path = tuple(step.strip() for step in name.split("."))
+    place = Place("--config")
+    if not equals or not all(path) or len(path) > MOST_DEPTH:
+        document.problems.append(Problem((), f"expected key=value, found {values.shown(override)}", place))
+        return
+    try:
+        given = Document(typed) if path[-1].lower() in _VERBATIM_KEYS else parse_document(typed, "--config")
+    except ConfigError as error:
+        document.problems += [Problem((*path, *fault.path), fault.message, place) for fault in error.problems]
+        return
+    document.problems += [Problem((*path, *fault.path), fault.message, place) for fault in given.problems]
+    nested = given.data
+    for step in reversed(path):
+        nested = {step: nested}
+    document.data = _merged(document.data, nested)
+    folded = tuple(map(values.key_name, path))
+    for depth in range(1, len(path) + 1):
+        document.places.setdefault(folded[:depth], place)
+    for inner in given.places or [()]:
+        if inner or not isinstance(given.data, dict):
+            document.places[(*folded, *inner)] = place
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -110,7 +131,7 @@ def _merged(old: Any, new: Any) -> Any:
 
 
 def read_limits(raw: Any) -> tuple[dict[str, int], list[Problem]]:
-    entries, problems = named_entries({} if raw is None else raw, limits.LIMITS)
+    entries, problems = named_entries({} if raw is None else plain_values(raw), limits.LIMITS)
     lifted = {}
     for name, value in entries.items():
         try:
@@ -122,14 +143,17 @@ def read_limits(raw: Any) -> tuple[dict[str, int], list[Problem]]:
 
 def read_book(document: Document, folders: Mapping[str, Path]) -> Book:
     """`folders` holds, for each top-level key, the folder that its paths are relative to."""
-    sections = named_entries(document.data, ["games", "limits"])[0]
+    sections = picked(document.data, ["games", "limits", "introduction", "templates"])
+    keys = {key: value for key, value in document.data.items() if not key.lower().startswith("x-")}
     lifted, problems = read_limits(sections.get("limits"))
     settings, templates = Settings(), None  # type: ignore[call-arg]
     with limits.lifted(lifted):
         try:
-            settings = Settings.read(document.data, other_keys=["games", "limits", "$schema"])
+            settings = Settings.read(keys, other_keys=["games", "limits", "$schema"])
         except ConfigError as error:
-            problems += error.problems
+            problems += [placed(problem, "belongs to a game under `games`") for problem in error.problems]
+            with suppress(ConfigError):
+                settings = Settings.read(picked(sections, ["introduction", "templates"]))
         games = _read_games(sections.get("games"), folders.get("games", Path()), problems)
     if settings.templates:
         templates = (folders.get("templates", Path()) / settings.templates).absolute()
@@ -138,8 +162,12 @@ def read_book(document: Document, folders: Mapping[str, Path]) -> Book:
     problems += _citation_problems(sections.get("games"), settings.introduction or "")
     if problems or document.problems:
         located = [document.locate(problem) for problem in document.problems + problems]
-        raise ConfigError(sorted(located, key=lambda problem: (problem.place and problem.place.line) or 0))
+        raise ConfigError(sorted(located, key=_reading_order))
     return Book(settings, games, templates)
+
+
+def _reading_order(problem: Problem) -> tuple[str, int]:
+    return (problem.place.source, problem.place.line or 0) if problem.place else ("", 0)
 
 
 def _is_folder(path: Path) -> bool:
@@ -172,13 +200,15 @@ def _read_games(raw: Any, folder: Path, problems: list[Problem]) -> dict[str, Ga
 
 
 def _citation_problems(raw: Any, introduction: str) -> list[Problem]:
-    try:
-        families = {name: family_of(entry).family for name, entry in raw.items()}
-    except (AttributeError, ConfigError):
+    if not isinstance(raw, dict) or not 0 < len(raw) <= MOST_GAMES:
         return []  # The games' own problems are listed already.
+    families = dict.fromkeys(raw, citations.UNKNOWN_FAMILY)
+    for name, entry in raw.items():
+        with suppress(ConfigError):
+            families[name] = family_of(entry).family
     problems = [Problem(("introduction",), fault) for fault in citations.faults(introduction, families, None)]
     for name, entry in raw.items():
-        if isinstance(notes := named_entries(entry, ["notes"])[0].get("notes"), str):
+        if len(problems) <= MOST_SHOWN and isinstance(notes := picked(entry, ["notes"]).get("notes"), str):
             faults = citations.faults(notes, families, name)
             problems += [Problem(("games", name, "notes"), fault) for fault in faults]
     return problems

@@ -1,5 +1,6 @@
 """A game's `claims`: published numbers here, strategies in each family's `claims` part."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar
@@ -8,13 +9,18 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook import family
 from oddsbook.config import values
-from oddsbook.config.fields import NUMBER, Line, Model, PositiveCount, parsed
-from oddsbook.config.problems import ConfigError, Problem, refuse
+from oddsbook.config.fields import NUMBER, Line, Model, parsed, picked
+from oddsbook.config.limits import ENTRIES_PER_ITEM, count_entries
+from oddsbook.config.problems import MOST_SHOWN, ConfigError, Problem, under
 from oddsbook.config.spec import Spec
 from oddsbook.errors import did_you_mean
 from oddsbook.solution import steps
 
 MOST_DIGITS = 100_000
+# The binomial test counts in floats, which hold whole numbers up to about this.
+MOST_TRIALS = 10**15
+# What can be published of a quantity that is no number.
+WORDS = {"true": True, "false": False, "none": None}
 
 
 def published_number(typed: str) -> tuple[Fraction, Fraction | None]:
@@ -27,11 +33,20 @@ def published_number(typed: str) -> tuple[Fraction, Fraction | None]:
 
 
 def _as_typed(raw: Any) -> str:
+    if raw is not None and values.key_name(raw) in WORDS:
+        return values.key_name(raw)
     if not isinstance(raw, str):
         values.number(raw)
     typed = values.tidy(str(raw))
+    typed = re.sub(r"^[≈~]? ?([-+]?)[$€£]? ?", r"\1", typed) or typed
     published_number(typed)
     return typed
+
+
+def _trials(raw: Any) -> int:
+    if (trials := values.whole(raw, 1)) > MOST_TRIALS:
+        raise ValueError(f"expected at most 10^15 games, found {values.shown(raw)}")
+    return trials
 
 
 class Claim(Model):
@@ -46,29 +61,95 @@ class NumberClaim(Claim):
     published: Annotated[str, parsed(_as_typed), WithJsonSchema(NUMBER)] = Field(
         description="The number, with the digits that it was published with"
     )
-    trials: PositiveCount | None = Field(None, description="The games simulated, if it is an estimate")
+    trials: Annotated[int, parsed(_trials), WithJsonSchema(NUMBER)] | None = Field(
+        None, description="The games simulated, if it is an estimate"
+    )
 
 
 def quantity_problem(family_name: str, address: str) -> str | None:
     """Why an address can be no quantity of the family. Entries of tables are known only after solving."""
-    known = family.part(family_name, "glossary").QUANTITIES
-    name = steps(address)[0]
-    return None if name in known else f"unknown quantity {values.shown(name)}. {did_you_mean(name, known)}"
+    glossary = family.part(family_name, "glossary")
+    name, *entry = steps(address)
+    if name not in glossary.QUANTITIES:
+        return f"unknown quantity {values.shown(name)}. {did_you_mean(name, glossary.QUANTITIES)}"
+    keys = getattr(glossary, "TABLE_KEYS", {}).get(name)
+    if keys and len(entry) != len(keys):
+        hint = ". Write a key that is not whole as a fraction" * (len(entry) > len(keys))
+        return f"expected one entry of the table, as {name}.{'.'.join(keys).upper()}{hint}"
+    return None
+
+
+def _number_claim(family_name: str, raw: Any) -> dict[str, Any]:
+    problems = []
+    given = picked(raw, ["quantity", "published", "trials"])
+    simulated = family.part(family_name, "glossary").SIMULATED
+    if isinstance(address := given.get("quantity"), str | int | float):
+        if message := quantity_problem(family_name, str(address)):
+            problems.append(Problem(("quantity",), message))
+        elif given.get("trials") is not None and steps(str(address))[0] not in simulated:
+            problems.append(
+                Problem(("trials",), f"applies only to an average over games: {', '.join(simulated)}")
+            )
+    try:
+        claim = NumberClaim.read(raw)
+    except ConfigError as error:
+        raise ConfigError(error.problems + problems) from None
+    if claim.trials and claim.published in WORDS:
+        problems.append(
+            Problem(("published",), f"expected a number beside `trials`, found {claim.published}")
+        )
+    if problems:
+        raise ConfigError(problems)
+    return {"quantity": ".".join(steps(claim.quantity))} | {
+        key: value for key in ("published", "trials", "source") if (value := getattr(claim, key))
+    }
+
+
+def _is_number_claim(family_name: str, raw: Any) -> bool:
+    has_keys = isinstance(raw, Mapping) and raw
+    return bool(
+        picked(raw, ["quantity", "published"]) or not (has_keys and family.has_part(family_name, "claims"))
+    )
 
 
 def read_claim(spec: Spec, raw: Any) -> dict[str, Any]:
     """The claim in canonical JSON. Only a claim of a number has the key `quantity`."""
-    keys = {str(key).strip().lower() for key in raw} if isinstance(raw, Mapping) else set()
-    if keys & {"quantity", "published"} or not keys or not family.has_part(spec.family, "claims"):
-        claim = NumberClaim.read(raw)
-        if message := quantity_problem(spec.family, claim.quantity):
-            raise refuse("quantity", message)
-        simulated = family.part(spec.family, "glossary").SIMULATED
-        if claim.trials and steps(claim.quantity)[0] not in simulated:
-            message = f"applies only to an average over games: {', '.join(simulated)}"
-            raise ConfigError([Problem(("trials",), message)])
-        return {"quantity": ".".join(steps(claim.quantity))} | {
-            key: value for key in ("published", "trials", "source") if (value := getattr(claim, key))
-        }
+    if _is_number_claim(spec.family, raw):
+        return _number_claim(spec.family, raw)
     strategy: dict[str, Any] = family.part(spec.family, "claims").read(spec, raw)
     return strategy
+
+
+def _check_without_game(family_name: str, raw: Any) -> None:
+    if _is_number_claim(family_name, raw):
+        _number_claim(family_name, raw)
+        return
+    model = family.part(family_name, "claims").StrategyClaim
+    keys = map(values.key_name, raw)
+    model.read(raw, other_keys=[key for key in keys if any(re.match(p, key) for p in model.key_patterns)])
+
+
+def read_claims(family_name: str, spec: Spec | None, raw: Any) -> list[dict[str, Any]]:
+    """A list of claims, or one. If the game's rules are bad, this checks what it can without them."""
+    if raw is None:
+        return []
+    listed = raw if isinstance(raw, list) else [raw]
+    try:
+        count_entries(len(listed) * ENTRIES_PER_ITEM)
+    except ValueError as error:
+        raise ConfigError([Problem((), str(error))]) from None
+    claims = []
+    problems: list[Problem] = []
+    for index, claim in enumerate(listed):
+        try:
+            if spec:
+                claims.append(read_claim(spec, claim))
+            else:
+                _check_without_game(family_name, claim)
+        except ConfigError as error:
+            problems += under((index,) if listed is raw else (), error)
+            if len(problems) > MOST_SHOWN:
+                break
+    if problems:
+        raise ConfigError(problems)
+    return claims

@@ -5,17 +5,23 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from oddsbook.config.problems import ConfigError, KeyPath, Place, Problem
+from oddsbook.config.values import key_name
+from oddsbook.errors import clipped
 
 MOST_BYTES = 4_000_000
 MOST_DEPTH = 20
 MOST_VALUES = 500_000
+_TOO_DEEP = f"nested more than {MOST_DEPTH} levels deep. Flatten it"
 _NULLS = ("", "~", "null", "Null", "NULL")
+# Keys whose values are prose, where a # may be meant as part of the text.
+_PROSE_KEYS = ("title", "authors", "date", "introduction", "credit", "notes", "source")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -36,7 +42,7 @@ class Document:
 
 
 def _folded(path: KeyPath) -> KeyPath:
-    return tuple(step.lower() if isinstance(step, str) else step for step in path)
+    return tuple(key_name(step) if isinstance(step, str) else step for step in path)
 
 
 def decode(content: bytes) -> str:
@@ -78,7 +84,7 @@ def read_document(path: Path) -> Document:
 
 
 def parse_document(text: str, source: str) -> Document:
-    text = _plain_spaces(_json_as_yaml(text))
+    text = _plain_spaces(_json_as_yaml(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
     try:
         return _Reader(text, source).document()
     except yaml.MarkedYAMLError as error:
@@ -108,6 +114,8 @@ def _plain_spaces(text: str) -> str:
 
 def _syntax_problems(error: yaml.MarkedYAMLError, text: str, source: str) -> list[Problem]:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
+    if "nesting depth" in (error.problem or ""):
+        return [Problem((), _TOO_DEEP, Place(source, line))]
     tabbed = [number for number, row in enumerate(text.split("\n"), 1) if re.match(r" *\t", row)]
     if line in tabbed:
         message = "a tab indents this line. YAML expects spaces"
@@ -117,11 +125,20 @@ def _syntax_problems(error: yaml.MarkedYAMLError, text: str, source: str) -> lis
     return [Problem((), f"not valid YAML: {error.problem}{context}. {advice}", Place(source, line))]
 
 
+def _may_be_one_number(run: str, is_spaced: bool) -> bool:
+    """`is_spaced`: other commas of the list have a space, so those of the run may mean something else."""
+    if re.search(r",0\d\d(?!\d)", run):
+        return True
+    return is_spaced and bool(re.fullmatch(r"\D?(0,0*[1-9]\d*|\d+,(5|25|75|0\d)|\d{1,3}(,\d{3})+)", run))
+
+
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
         self._event: Any = next(self._events)
         self._source = source
+        self._rows = re.split("[\n\x85\u2028\u2029]", text)
+        self._brackets = 0
         self._result = Document(None, {(): Place(source, 1)})
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._values = self._deepest = 0
@@ -149,7 +166,7 @@ class _Reader:
         self._values += values
         self._deepest = max(self._deepest, depth)
         if depth > MOST_DEPTH:
-            raise self._fatal(path[:3], f"nested more than {MOST_DEPTH} levels deep. Flatten it")
+            raise self._fatal(path[:3], _TOO_DEEP)
         if self._values > MOST_VALUES:
             message = f"more than {MOST_VALUES:,} values, counting aliases. Use ranges or fewer aliases"
             raise self._fatal(path[:3], message)
@@ -166,18 +183,38 @@ class _Reader:
         if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|bool|map|seq)", event.tag):
             raise self._fatal(path, f"the tag {event.tag} is not supported. Put quotes around text")
         values_before, deepest_before, self._deepest = self._values, self._deepest, 0
-        self._grow(path, 1, len(path))
+        is_scalar = isinstance(event, yaml.ScalarEvent)
+        # A long text counts as several values, or aliases could multiply it without bound.
+        self._grow(path, 1 + (len(event.value) // 100 if is_scalar else 0), len(path))
         self._take()
-        if isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in _NULLS else event.value
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = self._sequence(path)
+        if is_scalar:
+            typed = event.value if event.style else self._with_number_sign(event, path)
+            value = None if not event.style and typed in _NULLS else typed
         else:
-            value = self._mapping(path)
+            self._brackets += bool(event.flow_style)
+            value = (self._sequence if isinstance(event, yaml.SequenceStartEvent) else self._mapping)(path)
+            self._brackets -= bool(event.flow_style)
         if event.anchor:
             self._anchors[event.anchor] = (value, self._values - values_before, self._deepest - len(path))
         self._deepest = max(self._deepest, deepest_before)
         return value
+
+    def _with_number_sign(self, event: Any, path: KeyPath) -> str:
+        """YAML would cut `title: Puzzle #3` short at the #."""
+        typed: str = event.value
+        key = next((step for step in reversed(path) if isinstance(step, str)), "")
+        if key.lower() not in _PROSE_KEYS or event.end_mark.line >= len(self._rows):
+            return typed
+        row, end = self._rows[event.end_mark.line], event.end_mark.column
+        if not re.match(r" #[^\s#]", row[end : end + 3]):
+            return typed
+        if row[end + 2].isdigit() and not self._brackets:
+            return (typed + re.split(r"\s#(?![0-9])", row[end:])[0]).strip()
+        message = (
+            "the # is ambiguous. Put quotes around the text to keep it, or a space after it for a comment"
+        )
+        self._result.problems.append(Problem(path, message, Place(self._source, event.end_mark.line + 1)))
+        return typed
 
     def _digits_after_comma(self, previous: Any) -> str | None:
         """Inside brackets YAML splits 1,000 at the comma. This finds the second part."""
@@ -192,15 +229,26 @@ class _Reader:
 
     def _sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
-        previous = None
+        # Numbers with only a comma between them form one run.
+        runs: list[list[Any]] = []
         while not isinstance(self._event, yaml.SequenceEndEvent):
-            if re.fullmatch(r"0\d\d", digits := self._digits_after_comma(previous) or ""):
-                message = f"{items[-1]},{digits} is ambiguous in a list. Write thousands as 1_000"
-                self._result.problems.append(Problem(path, message, self._here()))
-            previous = self._event
+            if runs and self._digits_after_comma(runs[-1][-1]):
+                runs[-1].append(self._event)
+            else:
+                runs.append([self._event])
             self._result.places[_folded((*path, len(items)))] = self._here()
             items.append(self._value((*path, len(items))))
         self._take()
+        is_spaced = any(a[-1].end_mark.line == b[0].start_mark.line for a, b in pairwise(runs))
+        for run in runs:
+            if len(run) > 1 and _may_be_one_number(typed := ",".join(item.value for item in run), is_spaced):
+                message = (
+                    f"{clipped(typed)} is ambiguous in a list: a comma may mark decimals, thousands or the "
+                    "next value. Write 0.5 or 1_000, or put a space after the comma"
+                )
+                self._result.problems.append(
+                    Problem(path, message, Place(self._source, run[0].start_mark.line + 1))
+                )
         return items
 
     def _mapping(self, path: KeyPath) -> dict[str, Any]:

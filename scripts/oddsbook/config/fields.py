@@ -1,18 +1,22 @@
 """Pydantic field types and a base model. They parse typed text and describe it in the JSON Schema."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, PlainValidator, TypeAdapter, ValidationError, WithJsonSchema
+from pydantic.fields import FieldInfo
 
 from oddsbook.config import values
-from oddsbook.config.problems import ConfigError, Problem
+from oddsbook.config.problems import MOST_SHOWN, ConfigError, Problem
 from oddsbook.errors import did_you_mean
 
 NUMBER = {"type": ["number", "string"]}
 NUMBERS = {"anyOf": [NUMBER, {"type": "array", "items": NUMBER}]}
 TEXT = {"type": ["string", "number"]}
+UNKNOWN_KEY = "unknown key."
 
 
 def parsed(parse: Callable[[Any], Any]) -> PlainValidator:
@@ -39,23 +43,57 @@ Line = Annotated[str, parsed(values.line), WithJsonSchema(TEXT)]
 Text = Annotated[str, parsed(values.text), WithJsonSchema(TEXT)]
 
 
+def picked(raw: Any, keys: Iterable[str]) -> dict[str, Any]:
+    """The entries of a mapping that have these keys, in any letter case."""
+    wanted = set(keys)
+    entries: dict[str, Any] = {}
+    for typed, value in raw.items() if isinstance(raw, Mapping) else ():
+        if (key := values.key_name(typed)) in wanted:
+            entries.setdefault(key, value)
+    return entries
+
+
 def named_entries(raw: Any, known: Iterable[str]) -> tuple[dict[str, Any], list[Problem]]:
     """A mapping's known keys in any letter case, and a problem for each of the others."""
-    known = list(known)
+    known = dict.fromkeys(known)
     if not isinstance(raw, Mapping):
         return {}, [Problem((), f"expected keys and values, found {values.shown(raw)}")]
     entries: dict[str, Any] = {}
-    problems = []
+    problems: list[Problem] = []
     for typed, value in raw.items():
-        key = str(typed).strip().lower()
+        key = values.key_name(typed)
         if key in entries:
             problems.append(Problem((str(typed),), "duplicate key, apart from letter case. Keep one"))
         elif key in known:
             entries[key] = value
         else:
-            hint = "Put a space after the colon." if ":" in key else did_you_mean(key, known)
-            problems.append(Problem((str(typed),), f"unknown key. {hint}"))
+            hint = _key_hint(key, value, known) if len(problems) < MOST_SHOWN else ""
+            problems.append(Problem((str(typed),), f"{UNKNOWN_KEY} {hint}"))
     return entries, problems
+
+
+def _key_hint(key: str, value: Any, known: Iterable[str]) -> str:
+    if ":" in key or "=" in key:
+        return "Write `key: value`, with a space after the colon."
+    hint = did_you_mean(key, known)
+    if value is None and (not hint.startswith("Did") or any(f"{key}," in name for name in known)):
+        return (
+            f"Inside braces a comma ends a value: put quotes around text, and brackets around a list. {hint}"
+        )
+    return hint
+
+
+@cache
+def _stand_ins(field: FieldInfo) -> list[str]:
+    """Valid values that differ, for a key whose own value is bad."""
+    adapter = TypeAdapter(field.rebuild_annotation())
+    words = adapter.json_schema().get("anyOf", [{}])[0].get("enum", [])
+    found = []
+    for typed in [*words, "2", "3", "true", "false"]:
+        with suppress(ValidationError):
+            adapter.validate_python(typed)
+            found.append(typed)
+    return found[:2]
 
 
 class Model(BaseModel):
@@ -70,19 +108,43 @@ class Model(BaseModel):
         entries, problems = named_entries(raw, [*cls.model_fields, *other_keys])
         if not isinstance(raw, Mapping):
             raise ConfigError(problems)
+        own = {key: entries[key] for key in cls.model_fields if key in entries}
         try:
-            model = cls.model_validate({key: entries[key] for key in cls.model_fields if key in entries})
+            model = cls.model_validate(own)
         except ValidationError as error:
-            for fault in error.errors():
-                message = fault["msg"].removeprefix("Value error, ")
-                problems.append(
-                    Problem(fault["loc"], "is required" if fault["type"] == "missing" else message)
-                )
-            raise ConfigError(problems) from None
+            bad = {
+                str(fault["loc"][0]): fault["msg"].removeprefix("Value error, ") for fault in error.errors()
+            }
+            for key, message in bad.items():
+                if key not in own:
+                    message = "is required"
+                elif own[key] is None and not cls.model_fields[key].is_required():
+                    message += ". Give a value, or remove the key to get its default"
+                problems.append(Problem((key,), message))
+            raise ConfigError(problems + cls._contradictions_beside(bad, own)) from None
         problems += model.settle()
         if problems:
             raise ConfigError(problems)
         return model
+
+    @classmethod
+    def _contradictions_beside(cls, bad: Iterable[str], entries: dict[str, Any]) -> list[Problem]:
+        """A contradiction does not hang on the bad keys if it stays the same as their values change."""
+        if cls.settle is Model.settle:
+            return []
+        stand_ins = {key: _stand_ins(cls.model_fields[key]) for key in bad}
+        try:
+            first, second = (
+                list(
+                    cls.model_validate(
+                        entries | {key: found[turn] for key, found in stand_ins.items()}
+                    ).settle()
+                )
+                for turn in (0, 1)
+            )
+        except (IndexError, ValidationError):
+            return []  # Some key has no stand-in.
+        return [found for found in first if found in second and not stand_ins.keys() & found.path[:1]]
 
     def settle(self) -> Iterable[Problem]:
         """Fill in the defaults that depend on other keys, and yield any contradiction."""

@@ -1,7 +1,8 @@
 """One entry under `games`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,12 +11,13 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook import family
 from oddsbook.config import values
-from oddsbook.config.claims import read_claim
-from oddsbook.config.fields import NUMBER, Line, Model, Text, named_entries, parsed
+from oddsbook.config.claims import read_claims
+from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
 from oddsbook.config.limits import excess
-from oddsbook.config.problems import ConfigError, Problem, refuse, under
+from oddsbook.config.plain_values import plain_values
+from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.config.spec import Spec, spec_class
-from oddsbook.config.sweep import Sweep, read_sweep
+from oddsbook.config.sweep import Sweep, read_axes, read_sweep
 
 _DEVICES = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
@@ -70,9 +72,11 @@ def family_of(raw: Any) -> type[Spec]:
         raise ConfigError(
             [Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")]
         )
-    entries, unknown = named_entries(raw, ["family"])
+    entries = picked(raw, ["family"])
     if "family" not in entries:
-        near = [problem for problem in unknown if not problem.message.startswith("unknown key. Choose")]
+        near = [
+            problem for problem in named_entries(raw, ["family"])[1] if "Choose from" not in problem.message
+        ]
         raise ConfigError([*near, Problem(("family",), f"is required: one of {', '.join(family.names())}")])
     try:
         return spec_class(values.word(entries["family"], family.names()))
@@ -80,32 +84,58 @@ def family_of(raw: Any) -> type[Spec]:
         raise refuse("family", str(error)) from None
 
 
+def placed(problem: Problem, home: str) -> Problem:
+    """The problem, saying where its key belongs if it is a family's. `home` takes the family's name."""
+    if len(problem.path) != 1 or not problem.message.startswith(UNKNOWN_KEY):
+        return problem
+    key = values.key_name(problem.path[0])
+    owners = [name for name in family.names() if key == "family" or key in spec_class(name).model_fields]
+    if not owners:
+        return problem
+    return Problem(
+        problem.path, f"{problem.message} `{key}` {home.format(' or '.join(owners))}.", problem.place
+    )
+
+
+@contextmanager
+def _collecting(problems: list[Problem], path: KeyPath = ()) -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        problems += under(path, error)
+
+
 def read_game(name: str, raw: Any, folder: Path) -> Game:
-    model = family_of(raw)
+    raw = plain_values(raw)
     problems: list[Problem] = []
-    options = spec = sweep = None
-    try:
-        options = GameOptions.read(raw, other_keys=["family", *model.model_fields])
-    except ConfigError as error:
-        problems += error.problems
-    entry = named_entries(raw, model.model_fields)[0]
-    extras = named_entries(raw, ["sweep", "claims"])[0]
-    try:
+    model = options = spec = sweep = None
+    with _collecting(problems):
+        model = family_of(raw)
+    with _collecting(problems):
+        # With no family, only the keys that every game takes can be checked.
+        known = raw if model else picked(raw, GameOptions.model_fields)
+        options = GameOptions.read(known, other_keys=["family", *(model.model_fields if model else ())])
+    if model is None:
+        raise ConfigError(problems)
+    problems = [placed(problem, "is a key of the family {}") for problem in problems]
+    entry, extras = picked(raw, model.model_fields), picked(raw, ["sweep", "claims"])
+    file_problems: list[Problem] = []
+    with _collecting(file_problems):
         entry = model.with_files(entry, folder)
+    spec_problems: list[Problem] = []
+    with _collecting(spec_problems):
         spec = model.read(entry)
-    except ConfigError as error:
-        problems += error.problems
-    if spec and extras.get("sweep") is not None:
-        try:
-            sweep = read_sweep(model, entry, extras["sweep"])
-        except ConfigError as error:
-            problems += under(("sweep",), error)
-    claims, listed = [], extras.get("claims") or []
-    for index, claim in enumerate(listed if isinstance(listed, list) else [listed]):
-        try:
-            claims += [read_claim(spec, claim)] if spec else []
-        except ConfigError as error:
-            problems += under(("claims", index), error)
+    unread = {problem.path for problem in file_problems}
+    problems += file_problems + [problem for problem in spec_problems if problem.path not in unread]
+    if extras.get("sweep") is not None and not file_problems:
+        with _collecting(problems, ("sweep",)):
+            if spec:
+                sweep = read_sweep(model, entry, extras["sweep"])
+            elif not model.sweeps_other_keys():
+                read_axes(model, entry, extras["sweep"])
+    claims = []
+    with _collecting(problems, ("claims",)):
+        claims = read_claims(model.family, spec, extras.get("claims"))
     if problems or not (options and spec):
         raise ConfigError(problems)
     title = options.title or name[:1].upper() + re.sub(r"[-_]+", " ", name[1:])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 # Name: (default, what it counts).
 LIMITS: dict[str, tuple[int, str]] = {
@@ -14,23 +15,44 @@ LIMITS: dict[str, tuple[int, str]] = {
     "choices": (250_000, "poker choices (hands times actions in the tree)"),
     "states": (5_000_000, "states in a stopping game"),
     "sweep_points": (10_000, "points in a sweep"),
+    "entries": (2_000_000, "entries in the whole config, with ranges, sweeps and claims written out"),
     "trials": (10**13, "simulated games"),
 }
 
-_lifted: ContextVar[Mapping[str, float] | None] = ContextVar("limits", default=None)
+# A sweep point or a claim takes about as long to read as this many entries of a list.
+ENTRIES_PER_ITEM = 20
+
+
+@dataclass
+class _Reading:
+    limits: Mapping[str, float]
+    entries: int = 0
+
+
+_reading: ContextVar[_Reading | None] = ContextVar("reading", default=None)
 
 
 @contextmanager
 def lifted(limits: Mapping[str, float]) -> Iterator[None]:
-    token = _lifted.set(limits)
+    """Spans the reading of one config."""
+    token = _reading.set(_Reading(limits))
     try:
         yield
     finally:
-        _lifted.reset(token)
+        _reading.reset(token)
 
 
 def limit(name: str) -> float:
-    return (_lifted.get() or {}).get(name, LIMITS[name][0])
+    reading = _reading.get()
+    return (reading.limits if reading else {}).get(name, LIMITS[name][0])
+
+
+def count_entries(entries: int) -> None:
+    """Raises ValueError once lists that are each within their limit add up to too much."""
+    if reading := _reading.get():
+        reading.entries += entries
+        if message := excess("entries", reading.entries, "the lengths of ranges, sweeps or claims"):
+            raise ValueError(message)
 
 
 def excess(name: str, size: int, lower: str) -> str | None:

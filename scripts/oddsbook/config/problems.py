@@ -24,8 +24,13 @@ class Problem:
     place: Place | None = None
 
     def __str__(self) -> str:
-        key = "".join(f"[{step}]" if isinstance(step, int) else f".{clipped(step)}" for step in self.path)
+        names = (step if isinstance(step, int) else _printable(step) for step in self.path)
+        key = "".join(f"[{name}]" if isinstance(name, int) else f".{name}" for name in names)
         return ": ".join(str(part) for part in (self.place, key.removeprefix("."), self.message) if part)
+
+
+def _printable(key: str) -> str:
+    return clipped(key) if key and key.isprintable() else repr(clipped(key))
 
 
 class ConfigError(OddsbookError):
@@ -36,6 +41,10 @@ class ConfigError(OddsbookError):
             lines.append(f"  ... and {len(problems) - MOST_SHOWN} more")
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         super().__init__("\n".join([f"The config has {count}:", *lines]))
+
+    def __reduce__(self) -> tuple[type["ConfigError"], tuple[list[Problem]]]:
+        # A pool of processes that calls `solve` sends the error back by pickle.
+        return ConfigError, (self.problems,)
 
 
 def refuse(key: str, message: str) -> ConfigError:

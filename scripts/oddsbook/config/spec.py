@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from oddsbook import family
 from oddsbook.config import limits
-from oddsbook.config.fields import Model, named_entries
+from oddsbook.config.fields import Model, picked
 from oddsbook.errors import did_you_mean
 
 
@@ -67,4 +67,4 @@ def stored_spec(record: Mapping[str, Any]) -> Spec:
         raise ValueError(f"unknown family {record['family']!r}")
     model = spec_class(record["family"])
     with limits.lifted(dict.fromkeys(limits.LIMITS, math.inf)):
-        return model.read(named_entries(record, model.model_fields)[0])
+        return model.read(picked(record, model.model_fields))

@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from oddsbook.config import values
-from oddsbook.config.limits import excess
+from oddsbook.config.limits import ENTRIES_PER_ITEM, count_entries, excess
 from oddsbook.config.problems import ConfigError, Problem
 from oddsbook.config.spec import Spec
+from oddsbook.errors import clipped
+
+MOST_BAD_POINTS = 5
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,14 @@ def _label(raw: Any) -> str:
     if isinstance(raw, list | tuple):
         return "[" + ", ".join(map(_label, raw)) + "]"
     if span := values.as_range(raw):
-        return f"{span[0]}..{span[-1]}"
-    try:
+        return f"{span[0]}..{span[-1]}" + f" by {span.step}" * (span.step != 1)
+    with suppress(ValueError):
         return str(values.number(raw))
-    except ValueError:
-        typed = values.line(raw)
-        return typed.lower() if typed.lower() in ("true", "false") else typed
+    with suppress(ValueError):
+        return str(values.flag(raw)).lower()
+    if raw is None:
+        raise ValueError("expected values to try, found nothing")
+    return values.line(raw)
 
 
 def _axis(model: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[str, Any]:
@@ -46,36 +52,58 @@ def _axis(model: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[
         list(raw) if takes_lists and isinstance(raw, list) and raw else values.list_of(raw, lambda item: item)
     )
     model.varied(entry, key, listed[0])
-    axis = {_label(value): value for value in listed}
+    # Only the words of a family's own keys, such as `deal`, are known to ignore letter case.
+    spelt = str.lower if key in model.model_fields else str
+    axis = {spelt(_label(value)): value for value in listed}
     if len(axis) < len(listed):
         raise ValueError("expected each value once, found a repeat")
     return axis
 
 
-def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
+def read_axes(model: type[Spec], entry: dict[str, Any], raw: Any) -> dict[str, dict[str, Any]]:
+    """Each swept key's values by label."""
     if not isinstance(raw, Mapping) or len(raw) not in (1, 2):
-        raise ConfigError([Problem((), "expected one or two keys with their values, as in {hands: 2..50}")])
+        found = f"{len(raw)} keys" if isinstance(raw, Mapping) else values.shown(raw)
+        expected = "one or two keys with their values, as in {hands: 2..50}"
+        raise ConfigError([Problem((), f"expected {expected}, found {found}")])
     axes, problems = {}, []
     for typed, listed in raw.items():
-        key = typed.lower() if typed.lower() in model.model_fields else typed
+        key = name if (name := values.key_name(typed)) in model.model_fields else str(typed)
         try:
             if key in axes:
                 raise ValueError("duplicate key, apart from letter case. Keep one")
             axes[key] = _axis(model, entry, key, listed)
         except ValueError as error:
-            problems.append(Problem((typed,), str(error)))
-    if message := excess("sweep_points", math.prod(map(len, axes.values())), "the number of values"):
-        problems.append(Problem((), message))
+            problems.append(Problem((str(typed),), str(error)))
+    size = math.prod(map(len, axes.values()))
+    try:
+        if message := excess("sweep_points", size, "the number of values"):
+            raise ValueError(message)
+        count_entries(size * ENTRIES_PER_ITEM)
+    except ValueError as error:
+        problems.append(Problem((), str(error)))
     if problems:
         raise ConfigError(problems)
-    points = []
-    for labels in product(*axes.values()):
+    return axes
+
+
+def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
+    axes = read_axes(model, entry, raw)
+    grid = list(product(*axes.values()))
+    specs: dict[tuple[str, ...], Spec] = {}
+    faults: dict[tuple[str, ...], list[Problem]] = {}
+    # The last point comes first: it tends to be the largest, and to be past a limit if any is.
+    for turn, labels in enumerate([grid[-1], *grid[:-1]]):
+        if len(faults) == MOST_BAD_POINTS or (faults and turn > 100):
+            break
         varied = entry
         for key, label in zip(axes, labels, strict=True):
             varied = model.varied(varied, key, axes[key][label])
         try:
-            points.append(Point(list(labels), model.read(varied)))
+            specs[labels] = model.read(varied)
         except ConfigError as error:
-            at = ", ".join(f"{key} = {label}" for key, label in zip(axes, labels, strict=True))
-            raise ConfigError([Problem((), f"at {at}: {problem}") for problem in error.problems]) from None
-    return Sweep(list(axes), points)
+            at = ", ".join(f"{key} = {clipped(label)}" for key, label in zip(axes, labels, strict=True))
+            faults[labels] = [Problem((), f"at {at}: {problem}") for problem in error.problems]
+    if faults:
+        raise ConfigError([problem for labels in grid for problem in faults.get(labels, [])])
+    return Sweep(list(axes), [Point(list(labels), specs[labels]) for labels in grid])

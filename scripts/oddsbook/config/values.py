@@ -6,18 +6,26 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from oddsbook.config.limits import excess
+from oddsbook.config.limits import count_entries, excess
 from oddsbook.errors import clipped, did_you_mean
 
 T = TypeVar("T")
 MOST_DIGITS = 100
 MOST_CHARACTERS = 300
-_TYPESET = str.maketrans({"−": "-", "–": "-", "‐": "-", "‑": "-", "⁄": "/", "∕": "/", "…": ".."})
+_INVISIBLE = dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff")
+_TYPESET = str.maketrans(dict.fromkeys("−–—‐‑－", "-") | {"⁄": "/", "∕": "/", "…": ".."} | _INVISIBLE)
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_POWER_OF_TEN = re.compile(
+    r"(?:([+-]?[0-9.]+) ?[x×*·] ?)?10 ?(?:(?:\^|\*\*) ?([+-]?[0-9]+)|([⁻⁺]?[⁰¹²³⁴-⁹]+))"
+)
+_VULGAR = re.compile(r"[+-]?[¼-¾⅐-⅞]")
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(rf"([+-]?) ?({_DIGITS})?(?:\.({_DIGITS})?)?(?:[eE]([+-]?[0-9]{{1,6}}))?")
-_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?: [0-9]{3})+)(?:\.[0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([, '’])[0-9]{3}(?:\1[0-9]{3})*(?:\.[0-9]+)?")
+_GROUPED_BY_POINTS = re.compile(r"[1-9][0-9]{0,2}(?:\.000|(?:\.[0-9]{3}){2,})")
 _RANGE = re.compile(r"([^.]+?) ?\.\.\.? ?([^.]+)")
 
 
@@ -33,8 +41,15 @@ def tidy(raw: str) -> str:
     return " ".join(raw.translate(_TYPESET).split())
 
 
+def key_name(raw: Any) -> str:
+    """A key or a word without its letter case and stray spaces."""
+    return tidy(str(raw)).lower()
+
+
 def decimal_parts(text: str, most_digits: int = MOST_DIGITS) -> tuple[Fraction, Fraction] | None:
     """A typed decimal's value and the worth of its last digit, or None if it is no decimal."""
+    if power := _POWER_OF_TEN.fullmatch(text):
+        text = f"{power[1] or 1}e{power[2] or power[3].translate(_RAISED)}"
     match = _DECIMAL.fullmatch(text)
     if not match or not (match[2] or match[3]):
         return None
@@ -49,8 +64,12 @@ def decimal_parts(text: str, most_digits: int = MOST_DIGITS) -> tuple[Fraction, 
 
 def without_separators(text: str, whole_only: bool) -> str:
     # One comma may be a decimal comma (1,500), unless only a whole number makes sense.
-    if _GROUPED.fullmatch(text) and (whole_only or text.count(",") != 1 or "." in text):
-        return text.replace(",", "").replace(" ", "")
+    if (grouped := _GROUPED.fullmatch(text)) and (whole_only or text.count(",") != 1 or "." in text):
+        return text.replace(grouped[1], "")
+    if _GROUPED_BY_POINTS.fullmatch(text) and (whole_only or text.count(".") > 1):
+        raise ValueError(
+            f"{shown(text)} is ambiguous: a point may mark decimals or thousands. Write thousands as 1_000"
+        )
     if re.fullmatch(r"[-+0-9./ ]*,[-+0-9./, ]*", text):
         raise ValueError(
             f"{shown(text)} is ambiguous: a comma may mark decimals, thousands or a list. "
@@ -65,25 +84,50 @@ def without_separators(text: str, whole_only: bool) -> str:
 
 
 def number(raw: Any, whole_only: bool = False, most_digits: int = MOST_DIGITS) -> Fraction:
-    expected = "a whole number" if whole_only else "a number such as 3, 0.1 or 2/3"
-    if isinstance(raw, numbers.Rational) and not isinstance(raw, bool):
-        if max(abs(int(raw.numerator)), int(raw.denominator)).bit_length() > 7 * most_digits:
-            raise ValueError(f"expected a number of at most {most_digits:,} digits")
-        return Fraction(int(raw.numerator), int(raw.denominator))
-    if not isinstance(raw, str | float | Decimal):
-        raise ValueError(f"expected {expected}, found {shown(raw)}")
-    text = without_separators(tidy(str(raw)), whole_only)
+    if isinstance(raw, str | float | Decimal):
+        return _typed_number(str(raw), whole_only, most_digits)
+    if not isinstance(raw, numbers.Rational) or isinstance(raw, bool):
+        raise ValueError(_not_a_number(raw, whole_only))
+    return _bounded(Fraction(int(raw.numerator), int(raw.denominator)), most_digits)
+
+
+def _bounded(value: Fraction, most_digits: int) -> Fraction:
+    """The bound is on lowest terms, in which a stored spec is read back."""
+    longest = max(abs(value.numerator), value.denominator)
+    if longest.bit_length() > 3 * most_digits and longest >= 10**most_digits:
+        raise ValueError(f"expected a number of at most {most_digits:,} digits")
+    return value
+
+
+# Each point of a sweep reads the game's other keys again.
+@lru_cache(maxsize=2**14)
+def _typed_number(typed: str, whole_only: bool, most_digits: int) -> Fraction:
+    text = without_separators(tidy(typed), whole_only)
+    if _VULGAR.fullmatch(text):
+        text = tidy(unicodedata.normalize("NFKC", text))
     parts = [decimal_parts(part.strip(), most_digits) for part in text.split("/", 2)]
     values = [part[0] for part in parts if part]
     if len(values) != len(parts) or len(parts) > 2:
-        raise ValueError(f"expected {expected}, found {shown(raw)}")
+        raise ValueError(_not_a_number(typed, whole_only))
     if values[1:] == [0]:
-        raise ValueError(f"{shown(raw)} divides by zero")
-    return values[0] / values[1] if len(values) == 2 else values[0]
+        raise ValueError(f"{shown(typed)} divides by zero")
+    return _bounded(values[0] / values[1] if len(values) == 2 else values[0], most_digits)
+
+
+def _not_a_number(raw: Any, whole_only: bool) -> str:
+    message = (
+        f"expected {'a whole number' if whole_only else 'a number such as 3, 0.1 or 2/3'}, found {shown(raw)}"
+    )
+    typed = tidy(clipped(raw)) if isinstance(raw, str) else ""
+    if ends := re.fullmatch(r"([0-9]+) ?(?:-|to) ?([0-9]+)", typed):
+        return f"{message}. Did you mean the range {ends[1]}..{ends[2]}?"
+    if re.fullmatch(r"-?[0-9]+ ?\.\.\.? ?-?[0-9]+", typed):
+        return f"{message}. To try each value of a range, use `sweep`"
+    return message
 
 
 def whole(raw: Any, least: int | None = 0) -> int:
-    if type(raw) is int and abs(raw) < 10**MOST_DIGITS and (least is None or raw >= least):
+    if type(raw) is int and raw.bit_length() <= 3 * MOST_DIGITS and (least is None or raw >= least):
         return raw
     value = number(raw, whole_only=True)
     if value.denominator != 1 or (least is not None and value < least):
@@ -105,7 +149,9 @@ def positive(raw: Any) -> Fraction:
 
 
 def probability(raw: Any) -> Fraction:
-    if not 0 <= (value := number(raw)) <= 1:
+    is_percent = isinstance(raw, str) and raw.rstrip().endswith("%")
+    value = number(raw.rstrip()[:-1]) / 100 if is_percent else number(raw)
+    if not 0 <= value <= 1:
         raise ValueError(f"expected a probability from 0 to 1, found {shown(raw)}")
     return value
 
@@ -134,16 +180,17 @@ def list_of(raw: Any, parse: Callable[[Any], T]) -> list[T]:
         for item in (raw if isinstance(raw, list | tuple) else [raw])
     ]
     # len() overflows on a long range.
-    size = sum(-((p.start - p.stop) // p.step) if isinstance(p, range) else 1 for p in pieces)
+    size = sum(max(0, -((p.start - p.stop) // p.step)) if isinstance(p, range) else 1 for p in pieces)
     if message := excess("list_length", size, "its length"):
         raise ValueError(message)
     if size <= 0:
         raise ValueError("expected at least one value, found an empty list")
+    count_entries(size)
     return [parse(item) for piece in pieces for item in piece]
 
 
 def word(raw: Any, choices: tuple[str, ...]) -> str:
-    typed = raw.strip().lower() if isinstance(raw, str) else ""
+    typed = key_name(raw) if isinstance(raw, str) else ""
     if typed not in choices:
         hint = did_you_mean(typed, choices)
         hint = f". {hint}" if hint.startswith("Did") else ""
@@ -152,7 +199,7 @@ def word(raw: Any, choices: tuple[str, ...]) -> str:
 
 
 def flag(raw: Any) -> bool:
-    typed = str(raw).strip().lower() if isinstance(raw, str | bool) else ""
+    typed = key_name(raw) if isinstance(raw, str | bool) else ""
     if typed not in ("true", "yes", "on", "false", "no", "off"):
         raise ValueError(f"expected true or false, found {shown(raw)}")
     return typed in ("true", "yes", "on")

@@ -1,6 +1,6 @@
 """Reads a claimed poker strategy, and judges it by what a best reply wins against it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar
 
@@ -10,12 +10,13 @@ from pydantic import Field, WithJsonSchema
 from oddsbook.config import values
 from oddsbook.config.claims import Claim
 from oddsbook.config.fields import NUMBER, NUMBERS, named_entries, parsed, schema_of_words
+from oddsbook.config.limits import count_entries
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.errors import OddsbookError, did_you_mean
 from oddsbook.games.poker.referee import Position, Referee, Strategy, Vector, best, following
 from oddsbook.games.poker.spec import PokerSpec
 from oddsbook.rational import to_fmpq
-from oddsbook.solution import Solution
+from oddsbook.solution import Solution, steps
 
 Chances = dict[str, list[Fraction]]
 _CHANCES = {
@@ -40,31 +41,57 @@ class StrategyClaim(Claim):
     )
 
 
-def _spelt(raw: Any) -> Any:
-    """A mapping whose keys are written as the tree writes them: `Check,bet 0.5` as `check, bet 1/2`."""
+def _spelt(spec: PokerSpec, key: Any) -> str:
+    """A key as the tree writes it: `Check,bet 0.5` as `check, bet 1/2`. An only size has no name."""
 
     def action(typed: str) -> str:
-        verb, _, size = typed.strip().partition(" ")
+        verb, _, rest = typed.strip().partition(" ")
         try:
-            return f"{verb} {values.number(size)}"
+            size = values.number(rest)
         except ValueError:
             return typed.strip()
+        return (
+            spec.wager_name(verb, size) if verb in ("bet", "raise") and size in spec.bets else typed.strip()
+        )
 
+    return ", ".join(map(action, values.key_name(key).split(",")))
+
+
+def _entries(
+    spec: PokerSpec, raw: Any, known: Iterable[str], path: KeyPath, problems: list[Problem]
+) -> dict[str, tuple[KeyPath, Any]]:
+    """The known keys of a mapping in the tree's spelling, each with its path as typed and its value."""
     if not isinstance(raw, Mapping):
-        return raw
-    return {", ".join(map(action, str(key).split(","))): entry for key, entry in raw.items()}
+        problems += under(path, ConfigError(named_entries(raw, known)[1]))
+        return {}
+    typed: dict[str, Any] = {}
+    for key in raw:
+        if (twin := typed.setdefault(_spelt(spec, key), key)) != key:
+            problems.append(Problem((*path, str(key)), f"duplicate key: the same as `{twin}`. Keep one"))
+    entries, unknown = named_entries({name: raw[key] for name, key in typed.items()}, known)
+    problems += [Problem((*path, str(typed[str(fault.path[0])])), fault.message) for fault in unknown]
+    return {name: ((*path, str(typed[name])), value) for name, value in entries.items()}
 
 
-def _chances(spec: PokerSpec, entries: dict[str, Any], path: KeyPath, problems: list[Problem]) -> Chances:
+def _by_hand(spec: PokerSpec, raw: Any) -> list[Fraction]:
+    if isinstance(raw, Mapping):
+        by_number = {values.whole(hand, 1): chance for hand, chance in raw.items()}
+        if len(raw) != spec.hands or sorted(by_number) != list(range(1, spec.hands + 1)):
+            raise ValueError(f"expected each hand from 1 to {spec.hands} once")
+        raw = [by_number[hand] for hand in sorted(by_number)]
+    listed = values.list_of(raw, values.probability)
+    if len(listed) not in (1, spec.hands):
+        raise ValueError(f"expected {spec.hands} chances, one for each hand, found {len(listed)}")
+    return listed * (spec.hands // len(listed))
+
+
+def _chances(spec: PokerSpec, entries: dict[str, tuple[KeyPath, Any]], problems: list[Problem]) -> Chances:
     chances = {}
-    for action, raw in entries.items():
+    for action, (path, raw) in entries.items():
         try:
-            listed = values.list_of(raw, values.probability)
-            if len(listed) not in (1, spec.hands):
-                raise ValueError(f"expected {spec.hands} chances, one for each hand, found {len(listed)}")
-            chances[action] = listed * (spec.hands // len(listed))
+            chances[action] = _by_hand(spec, raw)
         except ValueError as error:
-            problems.append(Problem((*path, action), str(error)))
+            problems.append(Problem(path, str(error)))
     return chances
 
 
@@ -82,36 +109,61 @@ def _completed(spec: PokerSpec, position: Position, given: Chances) -> Chances:
 
 def read(spec: PokerSpec, raw: Any) -> dict[str, Any]:
     """An action's own key, such as `call`, holds wherever the player has that action."""
-    referee, raw = Referee(spec), _spelt(raw)
+    try:
+        count_entries(spec.choices)
+    except ValueError as error:
+        raise ConfigError([Problem((), str(error))]) from None
+    referee = Referee(spec)
     actions = list(dict.fromkeys(action for position in referee.positions for action in position.moves))
-    claim = StrategyClaim.read(raw, other_keys=actions)
+    problems: list[Problem] = []
+    entries = _entries(spec, raw, [*StrategyClaim.model_fields, *actions], (), problems)
+    shorthand = {key: entry for key, entry in entries.items() if key in actions}
+    everywhere = _chances(spec, shorthand, problems)
+    try:
+        claim = StrategyClaim.read({key: value for key, (_, value) in entries.items() if key not in actions})
+    except ConfigError as error:
+        raise ConfigError(error.problems + problems) from None
     player = "ab".index(claim.player)
     decisions = {position.history: position for position in referee.decisions(player)}
-    problems: list[Problem] = []
-    everywhere = _chances(spec, named_entries(raw, actions)[0], (), problems)
-    own = [action for action in actions if any(action in at.moves for at in decisions.values())]
-    for action in everywhere:
+    own = dict.fromkeys(action for position in decisions.values() for action in position.moves)
+    for action, (path, _) in shorthand.items():
         if action not in own:
             message = f"is no action of {claim.player.upper()} in this game. {did_you_mean('', own)}"
-            problems.append(Problem((action,), message))
-    singles, faults = named_entries(_spelt(claim.strategy or {}), decisions)
-    problems += under(("strategy",), ConfigError(faults))
-    for history, entry in singles.items():
-        entries, faults = named_entries(_spelt(entry), decisions[history].moves)
-        problems += under(("strategy", history), ConfigError(faults))
-        singles[history] = _chances(spec, entries, ("strategy", history), problems)
+            problems.append(Problem(path, message))
+    singles = {}
+    listed = {} if claim.strategy is None else claim.strategy
+    for history, (path, entry) in _entries(spec, listed, decisions, ("strategy",), problems).items():
+        singles[history] = _chances(
+            spec, _entries(spec, entry, decisions[history].moves, path, problems), problems
+        )
     if problems:
         raise ConfigError(problems)
     strategy: Strategy = {}
     for history, position in decisions.items():
         given = singles.get(history) or {a: everywhere[a] for a in position.moves if a in everywhere}
-        if not given and any(referee.arrival(player, strategy, position)):
+        arrival = [] if given else referee.arrival(player, strategy, position)
+        if any(map(fmpq.__mul__, arrival, referee.weights[player])):
             choices = ", ".join(position.moves)
             raise refuse("strategy", f"says nothing about `{history}`. Give the chances of one of: {choices}")
         completed = _completed(spec, position, given)
         strategy[history] = {action: list(map(to_fmpq, chances)) for action, chances in completed.items()}
     texts = {h: {a: list(map(str, chances)) for a, chances in at.items()} for h, at in strategy.items()}
     return {"player": claim.player.upper(), "strategy": texts, "source": claim.source}
+
+
+def other_optimum(solution: Solution, address: str, low: Fraction, high: Fraction) -> str | None:
+    """Why a chance that differs from our strategy's need not be wrong."""
+    name, *entry = steps(address)
+    if name not in ("strategy_a", "strategy_b") or high < 0 or low > 1:
+        return None
+    advice = "Claim the whole strategy to have it judged."
+    try:
+        least, most = (solution.at(".".join([f"ranges_{name[-1]}", *entry, end])) for end in "01")
+    except OddsbookError:
+        return f"other optimal strategies may have this chance. {advice}"
+    if low <= most and least <= high:
+        return f"optimal strategies have any chance from {least} to {most} here. {advice}"
+    return None
 
 
 def judge(spec: PokerSpec, solution: Solution, claim: Mapping[str, Any]) -> dict[str, Any]:

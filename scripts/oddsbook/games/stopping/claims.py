@@ -11,7 +11,6 @@ from oddsbook.config.claims import Claim
 from oddsbook.config.fields import Count, Number
 from oddsbook.config.problems import Problem, refuse
 from oddsbook.errors import OddsbookError
-from oddsbook.games.stopping import referee
 from oddsbook.games.stopping.spec import StoppingSpec
 from oddsbook.rational import to_fmpq
 from oddsbook.solution import Solution
@@ -22,7 +21,9 @@ MOST_DRAWS = 10_000
 
 class StrategyClaim(Claim):
     threshold: Number | None = Field(None, description="Stop at this score or more")
-    draws: Count | None = Field(None, description="Turn over exactly this many cards")
+    draws: Count | None = Field(
+        None, description="Turn over exactly this many cards, or the whole deck if it is shorter"
+    )
 
     def settle(self) -> Iterator[Problem]:
         if (self.threshold is None) == (self.draws is None):
@@ -32,9 +33,8 @@ class StrategyClaim(Claim):
 def read(spec: StoppingSpec, raw: Any) -> dict[str, Any]:
     claim = StrategyClaim.read(raw)
     if claim.threshold is None:
-        most = MOST_DRAWS if spec.replace else spec.deck
-        if claim.draws and claim.draws > most:
-            raise refuse("draws", f"expected at most {most:,} cards, found {claim.draws:,}")
+        if spec.replace and claim.draws and claim.draws > MOST_DRAWS:
+            raise refuse("draws", f"expected at most {MOST_DRAWS:,} cards, found {claim.draws:,}")
         return {"draws": claim.draws, "source": claim.source}
     highest = max(spec.highest_points, MOST_DRAWS * math.gcd(*spec.points))
     if spec.replace and claim.threshold * spec.scale > highest > 0:
@@ -43,10 +43,14 @@ def read(spec: StoppingSpec, raw: Any) -> dict[str, Any]:
 
 
 def judge(spec: StoppingSpec, solution: Solution, claim: Mapping[str, Any]) -> dict[str, Any]:
+    # The referee loads NumPy, which reading a config does without.
+    from oddsbook.games.stopping import referee
+
     if "draws" in claim:
-        safe = referee.safe_draws(spec, claim["draws"])
-        points, bust = safe * claim["draws"] * fmpq(spec.total_points, spec.number_cards), 1 - safe
-        address = f"fixed_count_curve.{claim['draws']}"
+        draws = claim["draws"] if spec.replace else min(claim["draws"], spec.deck)
+        safe = referee.safe_draws(spec, draws)
+        points, bust = safe * draws * fmpq(spec.total_points, spec.number_cards), 1 - safe
+        address = f"fixed_count_curve.{draws}"
     else:
         limit = max(0, int((to_fmpq(claim["threshold"]) * spec.scale).ceil()))
         points, bust = referee.threshold_results(spec, [limit])[limit]
