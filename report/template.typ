@@ -15,20 +15,25 @@ $endfor$
 #show heading.where(level: 2): set text(size: 12.5pt)
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.75em)
 #show raw.where(block: true): it => block(
-  width: 100%, inset: 5pt, fill: luma(246), breakable: it.lines.len() > 30, text(size: 6.6pt, it),
+  width: 100%, inset: 5pt, fill: luma(246), breakable: it.lines.len() > 12, text(size: 6.6pt, it),
 )
 
 #set image(width: 78%)
+// A figure that does not fit waits for the next page, but not past the end of its game.
+#show figure.where(kind: image): set figure(placement: bottom)
+#show heading.where(level: 1): it => place.flush() + it
 #show figure: set block(above: 1.3em, below: 1.3em)
 #show figure.caption: set text(size: 9.5pt)
 #show figure.caption: set par(justify: false)
 #set figure.caption(separator: [. ])
 #show figure.where(kind: table): set figure.caption(position: top)
+#show figure.where(kind: table, caption: none): set figure(numbering: none)
 // A short table stays on one page. A long one may break.
-#show figure.where(kind: table): it => layout(page => {
-  set block(breakable: measure(it, width: page.width).height > 9cm)
-  it
-})
+#show figure.where(kind: table): set block(breakable: true)
+#show figure.where(kind: table): it => layout(page => block(
+  width: 100%, breakable: measure(it, width: page.width).height > 8cm, it,
+))
+#show figure.caption: it => if it.kind == table { block(sticky: true, it) } else { it }
 #show table: set text(size: 9.5pt, number-width: "tabular")
 #show table: set par(justify: false)
 #show table: it => block(stroke: (y: 0.8pt), it)
@@ -44,6 +49,7 @@ $endfor$
 )
 #let odds-box-label(body) = text(fill: accent, weight: "bold", body)
 #let odds-box-link(body) = block(width: 100%, above: 0.6em, align(right, text(size: 8.5pt, body)))
+#let odds-together(body) = block(width: 100%, breakable: false, body)
 #let odds-centred(body) = align(center, body)
 #let odds-credit(body) = block(sticky: true, text(fill: quiet, style: "italic", body))
 #let odds-trace(body) = block(breakable: false, { set par(justify: false); text(size: 9pt, body) })

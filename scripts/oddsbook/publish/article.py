@@ -81,6 +81,7 @@ class Article:
             finalize=self._wording.printed,
             trim_blocks=True,
             lstrip_blocks=True,
+            keep_trailing_newline=True,
         )
         environment.filters |= self._wording.filters() | {"url": lambda path: Markup(quote(path))}
         environment.tests |= {

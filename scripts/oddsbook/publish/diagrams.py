@@ -7,12 +7,13 @@ from matplotlib.patches import FancyArrowPatch
 from oddsbook.publish import style
 from oddsbook.publish.charts import Diagram, Edge, Node
 
-_LINE_INCHES = 0.27
+_LINE_INCHES = 0.25
 _FILLS = {"first": "#D6EAF8", "second": "#FCE8C3", "end": "#E5E7EB"}
 
 
 def diagram_height(diagram: Diagram) -> float:
-    return 0.25 + _LINE_INCHES * (max(node.y for node in diagram.nodes) + (1 if diagram.is_tree else 3))
+    lines = max(node.y for node in diagram.nodes) + (1.4 if diagram.is_tree else 3)
+    return 0.15 + _LINE_INCHES * lines * (0.82 if diagram.is_tree and lines > 14 else 1)
 
 
 def draw_diagram(axes: Any, diagram: Diagram) -> None:

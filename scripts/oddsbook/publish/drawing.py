@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib
 import matplotlib.figure
 import numpy as np
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
@@ -48,7 +49,7 @@ def figure_files(figures: Mapping[str, Figure], title: str) -> dict[str, bytes]:
 
 def _drawn(figure: Figure, title: str) -> Any:
     lines = textwrap.wrap(title, 76, break_on_hyphens=False)
-    canvas = matplotlib.figure.Figure(layout="constrained")
+    canvas = matplotlib.figure.Figure(layout=ConstrainedLayoutEngine(h_pad=0.055))
     canvas.suptitle("\n".join(lines), x=0.008, ha="left", fontsize=7.5, color=style.GREY)
     if isinstance(figure, Curves):
         height = _draw_curves(canvas, figure)
@@ -97,7 +98,7 @@ def _draw_curves(canvas: Any, figure: Curves) -> float:
     for number, series in enumerate(figure.series):
         handle = _draw_series(axes, series, number if series.colour is None else series.colour)
         drawn.setdefault(series.label, handle)
-    axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
+    axes.set(xlabel=figure.x_label, ylabel=textwrap.fill(figure.y_label, 28))
     axes.grid(axis="y")
     every_x = {x for series in figure.series for x in series.x}
     if len(every_x) == 1:
@@ -139,13 +140,13 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
     columns = max(2, 76 // (max(len(patch.get_label()) for patch in patches) + 6))
     canvas.legend(handles=patches[: 4 * columns], loc="outside lower center", ncols=columns)
     rows = min(4, math.ceil(len(patches) / columns))
-    return 0.5 + 0.2 * rows + len(panels) * (1.0 if len(panels) <= 2 else 0.74)
+    return 0.5 + 0.2 * rows + len(panels) * (1.0 if len(panels) <= 2 else 0.74 if len(panels) <= 4 else 0.62)
 
 
 def _draw_heat_map(canvas: Any, figure: HeatMap) -> float:
     axes = canvas.subplots()
     shades = {"cmap": "viridis", "origin": "lower", "aspect": "auto", "interpolation": "none"}
-    canvas.colorbar(axes.imshow(np.array(figure.heights), **shades), label=figure.z_label)
+    canvas.colorbar(axes.imshow(np.array(figure.heights), **shades), label=textwrap.fill(figure.z_label, 34))
     (best,) = axes.plot(*zip(*figure.best, strict=True), "o", ms=6, mfc="white", mec=style.INK)
     axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
     _name_ticks(axes.xaxis, figure.x_names, 50)

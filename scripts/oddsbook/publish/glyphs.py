@@ -1,7 +1,5 @@
-"""Fonts: which characters they lack, the web page's maths font, and letters that TeX lacks."""
+"""Fonts: which characters they lack, and stand-ins for the letters that TeX lacks."""
 
-import base64
-import io
 import re
 from functools import cache
 from importlib.util import find_spec
@@ -15,7 +13,7 @@ _IN_TEX = re.compile(r"[\x00-\xffĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—‘’“�
 _TEX_SYMBOLS = {"−": "-", "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "→": r"\to"}
 
 
-def _package_folder(name: str) -> Path:
+def package_folder(name: str) -> Path:
     """Without importing it."""
     spec = find_spec(name)
     assert spec and spec.origin, f"{name} is a dependency"
@@ -24,7 +22,7 @@ def _package_folder(name: str) -> Path:
 
 def fallback_fonts() -> list[Path]:
     """Matplotlib's own. The figures are set in the second."""
-    folder = _package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
+    folder = package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
     return [folder / "DejaVuSerif.ttf", folder / "DejaVuSans.ttf"]
 
 
@@ -43,16 +41,6 @@ def beyond_tex(text: str) -> list[str]:
 
 def missing_glyphs(text: str) -> list[str]:
     return [character for character in beyond_tex(text) if not _font_with(character)]
-
-
-def maths_font_css() -> str:
-    """Browsers stretch brackets only with a maths font, and few machines have one."""
-    font = TTFont(_package_folder("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf", recalcTimestamp=False)
-    font.flavor = "woff"
-    font.save(buffer := io.BytesIO())
-    source = f"url(data:font/woff;base64,{base64.b64encode(buffer.getvalue()).decode()})"
-    notice = "/* STIX Two Math, by the STIX Fonts Project Authors, under the SIL Open Font License 1.1 */"
-    return f'{notice}\n@font-face {{ font-family: "Oddsbook Math"; src: {source}; }}\n'
 
 
 class _PdfPen(BasePen):  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """Adapts the article's syntax tree to each format: boxes, figures, tables and long words."""
 
 import base64
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +14,8 @@ from oddsbook.publish.pandoc import Element, element
 _LINE = 92
 _LONGEST_WORD = 26
 _CODE_LINE = 110
+_LONGEST_CELL = 44
+_SHORT_PARAGRAPH = 600
 _ENVIRONMENTS = ("box", "box-label", "box-link", "centred", "trace", "credit")
 
 
@@ -32,12 +35,24 @@ def _fitted(table: Any) -> Element:
         least = [
             min(_LONGEST_WORD, max(len(w) for t in texts for w in t.split(" "))) + 4 for texts in columns
         ]
-        wanted = [max(0, min(full, 60) - low) for full, low in zip(natural, least, strict=True)]
+        wanted = [max(0, min(full, 140) - low) for full, low in zip(natural, least, strict=True)]
         spare = max(0, _LINE - sum(least)) / (sum(wanted) or 1)
         shares = [low + more * spare for low, more in zip(least, wanted, strict=True)]
         widths = [element("ColWidth", round(share / sum(shares) - 0.0001, 4)) for share in shares]
     specs = [[alignment, width] for (alignment, _), width in zip(table[2], widths, strict=True)]
     return element("Table", *table[:2], specs, *table[3:])
+
+
+def _web_table(table: Any) -> Element:
+    """A wide table scrolls by itself. Each cell of a wordy one names its column, for a phone to stack."""
+    columns = _column_texts(table)
+    is_wordy = max(len(text) for texts in columns for text in texts[1:] or [""]) > _LONGEST_CELL
+    for row in (row for body in table[4] for row in body[3]) if is_wordy else ():
+        for cell, texts in zip(row[1], columns, strict=False):
+            cell[0][2].append(["data-column", texts[0]])
+    specs = [[alignment, {"t": "ColWidthDefault"}] for alignment, _ in table[2]]
+    attributes = ["", ["table", *["wordy"] * is_wordy], [["tabindex", "0"]]]
+    return element("Div", attributes, [element("Table", *table[:2], specs, *table[3:])])
 
 
 def for_web(document: Element, files: Mapping[str, bytes]) -> Element:
@@ -46,13 +61,16 @@ def for_web(document: Element, files: Mapping[str, bytes]) -> Element:
             svg = base64.b64encode(files[unquote(content[2][0]) + ".svg"]).decode()
             return [element(kind, *content[:2], [f"data:image/svg+xml;base64,{svg}", ""])]
         if kind == "Table":
-            specs = [[alignment, {"t": "ColWidthDefault"}] for alignment, _ in content[2]]
-            table = element(kind, *content[:2], specs, *content[3:])
-            return [element("Div", ["", ["table"], [["tabindex", "0"]]], [table])]
+            return [_web_table(content)]
         return None
 
     adapted: Element = pandoc.rewritten(document, rewrite)
     return adapted
+
+
+def _leads_to_formula(inlines: list[Element]) -> bool:
+    has_formula = any(item["t"] == "Math" and item["c"][0]["t"] == "DisplayMath" for item in inlines[1:])
+    return has_formula and len(pandoc.plain_text(inlines)) < _SHORT_PARAGRAPH
 
 
 def for_print(document: Element, language: str) -> Element:
@@ -74,13 +92,19 @@ def for_print(document: Element, language: str) -> Element:
             return list(content[1])
         if kind == "Span" and "code" in content[0][1]:
             return [inline(r"\oddscode{", "#odds-code["), *content[1], inline("}", "];")]
+        if kind == "Span" and "line" in content[0][1]:
+            return [{"t": "LineBreak"}, *content[1]]
+        if kind == "Para" and not is_tex and _leads_to_formula(content):
+            return [block("", "#odds-together["), element(kind, content), block("", "]")]
         if kind == "Table":
             return [_fitted(content)]
         if kind == "CodeBlock":
             rows = content[1].expandtabs(4).split("\n")
             pieces = [row[at : at + _CODE_LINE] for row in rows for at in range(0, len(row) or 1, _CODE_LINE)]
             # LaTeX would take this text for the end of the block, and run what follows.
-            return [element(kind, content[0], "\n".join(pieces).replace(r"\end{verbatim}", r"\end {verbatim}"))]
+            return [
+                element(kind, content[0], "\n".join(pieces).replace(r"\end{verbatim}", r"\end {verbatim}"))
+            ]
         if kind == "Div" and "long" in content[0][1]:
             return list(content[1])
         if kind == "Div" and (name := next((c for c in content[0][1] if c in _ENVIRONMENTS), None)):
@@ -101,5 +125,21 @@ def for_print(document: Element, language: str) -> Element:
             return [inline(r"\oddscode{", "#odds-code["), *text, inline("}", "];")]
         return None
 
-    adapted: Element = pandoc.rewritten(pandoc.rewritten(document, rewrite), breakable)
-    return adapted
+    def literal(kind: str, content: Any) -> list[Element] | None:
+        """Pandoc lets through a few sequences that the two languages turn into other signs."""
+        if kind != "Str":
+            return None
+        if not is_tex:
+            is_markup = re.search(r"--|-\?|\.\.\.|^[-+=/]|^\d+\.", content)
+            return [inline("", f"#{json.dumps(content, ensure_ascii=False)};")] if is_markup else None
+        pieces = re.split(r'(")|(?<=[<>,])()(?=[<>,])', content)
+        signs = {'"': r"\textquotedbl{}", "": r"\oddsapart{}"}
+        return [
+            inline(signs[piece], "") if place % 3 else element("Str", piece)
+            for place, piece in enumerate(pieces)
+            if piece is not None
+        ]
+
+    for step in (rewrite, breakable, literal):
+        document = pandoc.rewritten(document, step)
+    return document

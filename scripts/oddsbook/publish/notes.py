@@ -14,7 +14,7 @@ from oddsbook.publish.pandoc import Element, element
 _WITHOUT_ATTRIBUTES = (
     "-fenced_divs-bracketed_spans-header_attributes-link_attributes-inline_code_attributes"
     "-fenced_code_attributes-table_attributes-auto_identifiers-implicit_figures"
-    "+lists_without_preceding_blankline"
+    "-blank_before_header+lists_without_preceding_blankline"
 )
 _NOT_MATHS = re.compile(
     r"\^\^|\\(input|include\w*|write|read|open\w+|[egx]?def|let|catcode|csname|\w*command)\b"

@@ -24,8 +24,9 @@ def digit_counts(value: Fraction) -> tuple[int, int]:
     return len(top), len(bottom)
 
 
-def is_short(value: Fraction) -> bool:
-    return value.numerator.bit_length() < 64 and sum(digit_counts(value)) <= MOST_DIGITS_INLINE
+def is_short(value: Fraction, most_digits: int = MOST_DIGITS_INLINE) -> bool:
+    bits = value.numerator.bit_length() + value.denominator.bit_length()
+    return bits < 4 * most_digits + 4 and sum(digit_counts(value)) <= most_digits
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Formatter:
     def _rounded(self, value: Fraction, digits: int | None) -> tuple[str, bool]:
         digits = digits or self.digits
         number, exact = rounded(value, digits)
-        if digits <= number.adjusted() < 15:
+        if number == 1 and (shortfall := 1 - value) > 0 and rounded(shortfall, 1)[0].adjusted() > -20:
+            # A chance just short of 1 must not pass for a certainty.
+            number, exact = rounded(value, 1 - rounded(shortfall, 2)[0].adjusted())
+        elif digits <= number.adjusted() < 15:
             # Zeros in place of whole digits would pass for the digits themselves.
             number, exact = rounded(value, len(str(int(abs(value)))))
         if -6 < number.adjusted() < max(digits, 15):
@@ -92,6 +96,10 @@ class Formatter:
     def short(self, value: Fraction) -> str:
         """The fraction if it fits in a line of text, and else the decimal."""
         return self.fraction(value) if is_short(value) else self.decimal(value)
+
+    def given(self, value: Fraction) -> str:
+        """A number of the rules, which must not be rounded if it can be helped."""
+        return self.fraction(value) if is_short(value, 30) else self.about(value)
 
     def auto(self, value: Fraction) -> str:
         """As `short`, with the decimal after a fraction."""

@@ -18,6 +18,7 @@ from oddsbook.publish.notes import with_notes
 from oddsbook.publish.numbers import Formatter
 from oddsbook.publish.pandoc import Element, element
 from oddsbook.publish.tex_numbers import numbers_tex
+from oddsbook.publish.web_fonts import font_css
 from oddsbook.stored import StoredGame
 
 FOLDERS = ("figures", "data")
@@ -84,7 +85,7 @@ class _Typesetter:
         )
 
     def html(self) -> Files:
-        styles = self._template("style.css").read_text(encoding="utf-8") + glyphs.maths_font_css()
+        styles = self._template("style.css").read_text(encoding="utf-8") + font_css(self.text)
         options = ("--mathml", "--toc", "--toc-depth=3", "--shift-heading-level-by=1")
         document = layout.for_web(self._document, self._files)
         return {

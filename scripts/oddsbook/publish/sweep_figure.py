@@ -40,7 +40,7 @@ def sweep_figure(game: StoredGame) -> Figure:
     ]
     best = [cells[index] for index in sweep["best"]] if len(sweep["best"]) < len(points) else []
     label = game.glossary.QUANTITIES[game.spec.headline].removeprefix("The ")
-    label = clipped(label[0].upper() + label[1:], 32)
+    label = label[0].upper() + label[1:]
     alt = f"{label} for each value of {' and '.join(keys)}, with the best point marked."
     if len(others) > MOST_CURVES:
         return HeatMap(alt, keys[along], keys[1 - along], label, names, others, heights, best)

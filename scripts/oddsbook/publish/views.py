@@ -10,11 +10,15 @@ from typing import Any
 from oddsbook import family
 from oddsbook.errors import OddsbookError, clipped
 from oddsbook.publish.numbers import MOST_DIGITS_WHOLE, digit_counts
+from oddsbook.publish.sweep_table import SweepTable, sweep_table
 from oddsbook.publish.wording import flow
+from oddsbook.rational import to_fraction
 from oddsbook.solution import steps
 from oddsbook.stored import StoredGame
 
-MOST_SWEEP_ROWS = 12
+
+def _curly(text: str) -> str:
+    return text.replace("'", "’")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class GameView:
         records = self.stored.records
         self.name, self.title, self.spec = self.stored.name, self.stored.title, self.stored.spec
         self.q, self.formulas = self.stored.solution.numbers, self.stored.solution.formulas
-        self.meanings = self.stored.glossary.QUANTITIES
+        self.meanings = {name: _curly(text) for name, text in self.stored.glossary.QUANTITIES.items()}
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
         self.claims = records.get("claims", {"claims": []})["claims"]
@@ -59,11 +63,11 @@ class GameView:
         name, *entry = steps(address)
         columns = chain(getattr(self.stored.glossary, "TABLE_KEYS", {}).get(name, ()), repeat("entry"))
         places = [f"{column.replace('_', ' ')}: {key}" for key, column in zip(entry, columns, strict=False)]
-        return str(self.meanings[name]) + (f" ({', '.join(places)})" if entry else "")
+        return self.meanings[name] + (f" ({', '.join(places)})" if entry else "")
 
     def checks_of(self, *addresses: str) -> list[str]:
         names = {steps(address)[0] for address in addresses}
-        return list(dict.fromkeys(c["name"] for c in self.checks["checks"] if names & set(c["keys"])))
+        return list(dict.fromkeys(_curly(c["name"]) for c in self.checks["checks"] if names & set(c["keys"])))
 
     @cached_property
     def exact_checks(self) -> list[str]:
@@ -97,19 +101,26 @@ class GameView:
     @cached_property
     def spec_entries(self) -> list[str]:
         entries = {key: flow(value) for key, value in self.spec.record().items()}
-        return [f"{key}: {clipped(text, 100)}" for key, text in entries.items() if "\n" not in text]
+        return [
+            f"{key}:\N{NO-BREAK SPACE}{clipped(text, 100)}"
+            for key, text in entries.items()
+            if "\n" not in text
+        ]
 
     @cached_property
     def verdicts(self) -> Counter[str]:
         return Counter(claim["verdict"] for claim in self.claims)
 
     @cached_property
-    def sweep_rows(self) -> list[int]:
-        """An even sample of the points, with the first best one."""
+    def sweep_table(self) -> SweepTable:
         assert self.sweep is not None
-        last = len(self.sweep["points"]) - 1
-        sample = {round(Fraction(step * last, MOST_SWEEP_ROWS - 1)) for step in range(MOST_SWEEP_ROWS)}
-        return list(range(last + 1)) if last < 20 else sorted({*sample, self.sweep["best"][0]})
+        return sweep_table(self.sweep)
+
+    def times_off(self, claim: dict[str, Any]) -> Fraction | None:
+        """The factor between a published number and the exact one, if it is two or more."""
+        exact = to_fraction(claim["exact"])
+        ratio = exact and 1 + to_fraction(claim["difference"]) / exact
+        return max(ratio, 1 / ratio) if ratio >= 2 or 0 < 2 * ratio <= 1 else None
 
     def size_of(self, value: Fraction) -> dict[str, Any]:
         """How much room a boxed fraction takes."""

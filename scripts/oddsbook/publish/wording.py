@@ -30,7 +30,11 @@ def flow(value: Any) -> str:
     """A value as a config would have it, on one line."""
     if isinstance(value, dict):
         keys = list(value)
-        if len(keys) > 2 and all(count == 1 for count in value.values()) and re.fullmatch(r"-?\d+", str(keys[0])):
+        if (
+            len(keys) > 2
+            and all(count == 1 for count in value.values())
+            and re.fullmatch(r"-?\d+", str(keys[0]))
+        ):
             first = int(keys[0])
             if keys == [str(first + step) for step in range(len(keys))]:
                 return f"{first}..{keys[-1]}"
@@ -47,7 +51,7 @@ def exact(value: Any) -> Fraction:
         raise OddsbookError(
             f"expected a number, found {'nothing' if value is None else type(value).__name__}"
         )
-    return Fraction(value) if isinstance(value, float) else to_fraction(value)
+    return Fraction(repr(value)) if isinstance(value, float) else to_fraction(value)
 
 
 class Wording:
@@ -62,7 +66,7 @@ class Wording:
         return Markup(self.numbers.auto(number) if is_short(number) else self.numbers.about(number))
 
     def series(self, items: Iterable[Any], last: str = "and", most: int = 14, comma: str = ",") -> Markup:
-        words = [str(escaped(i)) if isinstance(i, str) else self.numbers.short(exact(i)) for i in items]
+        words = [str(escaped(i)) if isinstance(i, str) else self.numbers.given(exact(i)) for i in items]
         if len(words) > most:
             return Markup(f"{comma} ".join([*words[: most - 3], "…", words[-1]]))
         if len(words) < 2 or not last:
@@ -72,14 +76,14 @@ class Wording:
     def counted(self, count: Any, noun: str, plural: str = "") -> Markup:
         """ "one card", "52 cards"."""
         number = exact(count)
-        amount = _NAMES[int(number)] if number in range(len(_NAMES)) else self.numbers.short(number)
+        amount = _NAMES[int(number)] if number in range(len(_NAMES)) else self.numbers.given(number)
         return Markup(f"{amount} {noun if number == 1 else plural or noun + 's'}")
 
     def filters(self) -> dict[str, Callable[..., Any]]:
         def on_numbers(style: Callable[..., str]) -> Callable[..., Markup]:
             return lambda value, *options: Markup(style(exact(value), *options))
 
-        styles = ("decimal", "about", "percent", "odds", "fraction", "short", "relation")
+        styles = ("decimal", "about", "percent", "odds", "fraction", "short", "given", "relation")
         return {name: on_numbers(getattr(self.numbers, name)) for name in styles} | {
             "tex": on_numbers(self.tex.short),
             "tex_decimal": on_numbers(self.tex.decimal),
@@ -96,5 +100,5 @@ class Wording:
                 if not isinstance(text, Markup)
                 else Markup(str(text)[:1].upper() + str(text)[1:])
             ),
-            "clause": lambda text: text if re.match(r"[AB]'s", text) else text[:1].lower() + text[1:],
+            "clause": lambda text: text if re.match(r"[A-Z]['’]s", text) else text[:1].lower() + text[1:],
         }

@@ -10,8 +10,8 @@ from oddsbook.rational import to_fraction
 from oddsbook.solution import Solution
 
 # The table holds the first states, and stops early once it has this many moves.
-MOST_TABLE_STATES = 300
-MOST_TABLE_MOVES = 5_000
+MOST_TABLE_STATES = 2_000
+MOST_TABLE_MOVES = 10_000
 MOST_DIAGRAM_STATES = 25
 
 _LONG_GAME = 200

@@ -12,7 +12,15 @@ from oddsbook.stored import StoredGame
 
 def files(game: StoredGame) -> dict[str, bytes]:
     rows = (
-        [row.number, row.label, row.is_reached, move.name, move.is_best, to_text(move.worth), plain_decimal(move.worth)]
+        [
+            row.number,
+            row.label,
+            row.is_reached,
+            move.name,
+            move.is_best,
+            to_text(move.worth),
+            plain_decimal(move.worth),
+        ]
         for row in policy_table(game.solution)
         for move in row.moves
     )

@@ -1,5 +1,6 @@
 """The facts that choose the sentences about a custom game."""
 
+import ast
 import re
 from fractions import Fraction
 from typing import Any, cast
@@ -14,7 +15,9 @@ MOST_LISTED_LINES = 45
 
 def numeric_labels(rows: list[StateRow]) -> dict[int, Fraction] | None:
     """Each state as a number, if all the states still in play are numbers."""
-    numbers = {r.number: Fraction(r.label) for r in rows if re.fullmatch(r"-?\d{1,15}(/[1-9]\d{0,14})?", r.label)}
+    numbers = {
+        r.number: Fraction(r.label) for r in rows if re.fullmatch(r"-?\d{1,15}(/[1-9]\d{0,14})?", r.label)
+    }
     playing = [row for row in rows if not row.is_over] or rows
     return numbers if all(row.number in numbers for row in playing) else None
 
@@ -22,7 +25,16 @@ def numeric_labels(rows: list[StateRow]) -> dict[int, Fraction] | None:
 def _paragraphs(docstring: str) -> list[list[str]]:
     """The lines of a paragraph flow together, except the items of a list."""
     paragraphs = filter(str.strip, re.split(r"\n\s*\n", docstring))
-    return [[" ".join(line.split()) for line in re.split(r"\n(?=\s*(?:[-*•]|\d+[.)]) )", p)] for p in paragraphs]
+    return [
+        [" ".join(line.split()) for line in re.split(r"\n(?=\s*(?:[-*•]|\d+[.)]) )", p)] for p in paragraphs
+    ]
+
+
+def _code_lines(spec: CustomSpec) -> list[str]:
+    """The rules file after its docstring, with no two blank lines in a row."""
+    skipped = ast.parse(spec.source).body[0].end_lineno if spec.docstring else 0
+    code = "\n".join(spec.source.split("\n")[skipped:])
+    return re.sub(r"\n\s*\n", "\n\n", code).strip("\n").split("\n")
 
 
 def _margin(row: StateRow) -> Fraction | None:
@@ -41,7 +53,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         shown = reached[:: -(-len(reached) // MOST_TABLE_ROWS)]
     if numbers := numeric_labels(rows):
         shown.sort(key=lambda row: numbers[row.number])
-    lines = spec.source.rstrip().split("\n")
+    lines = _code_lines(spec)
     return {
         "paragraphs": _paragraphs(spec.docstring),
         "listing": lines if len(lines) <= MOST_LISTED_LINES else None,

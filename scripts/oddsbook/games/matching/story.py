@@ -46,6 +46,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "chant_is_cut": len(spec.verse) > spec.dealt,
         "estimate": _direction(found["independence_estimate"], win),
         "poisson": _direction(found["poisson_limit"], win),
+        "poisson_is_close": 100 * abs(found["poisson_limit"] - win) < win,
         "distribution_is_whole": len(distribution) > spec.dealt,
         # What a cut table leaves out may hold a likelier count.
         "likeliest": likeliest if max(distribution) > 1 - sum(distribution) else [],

@@ -9,6 +9,7 @@ from typing import Any, cast
 from oddsbook.games.poker.phrases import does, situation
 from oddsbook.games.poker.referee import Referee, Strategy
 from oddsbook.games.poker.spec import PokerSpec
+from oddsbook.publish.numbers import is_short
 from oddsbook.rational import to_fraction
 from oddsbook.stored import StoredGame
 
@@ -150,6 +151,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "same_weights": spec.weights_of(0) == spec.weights_of(1),
         "has_underdog": held[0] < found["underdog_hands"],
         "bluffs_worst": bool(bluffs) and bluffs[0] == held[0],
+        "bluffs": bool(bluffs),
         "worst_hand": held[0] + 1,
         "worst_hand_bets": to_fraction(1 - passive[held[0]]),
         "passes_better": any(passive[hand] == 1 for hand in held[1:]),
@@ -159,6 +161,9 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "ours_is_ordered": [not _inversion(referee, player, strategies[player]) for player in (0, 1)],
         "matrix": found["payoff_matrix"]
         and _matrix_rows(found["payoff_matrix"], certificate["betting_sets"]),
+        "matrix_in_fractions": all(
+            is_short(payoff, 6) for row in (found["payoff_matrix"] or {}).values() for payoff in row.values()
+        ),
         "equations": {letter: _equation(places) for letter, places in certificate["indifference"].items()},
         "claims": {index: _claim(referee, claim) for index, claim in enumerate(claims) if "player" in claim},
     }

@@ -1,6 +1,7 @@
 """The figures of a stopping game."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, cast
 
@@ -23,9 +24,21 @@ def _boundary(rows: Mapping[str, Any]) -> Curves:
         if points := {
             float(drawn): to_float(row[side]) for drawn, row in rows.items() if row[side] is not None
         }:
-            series.append(Series(label, list(points), list(points.values())))
+            series.append(Series(label, list(points), list(points.values()), "dots"))
     alt = "By cards drawn, the lowest score at which optimal play stops and the highest at which it draws."
     return Curves(alt, "Cards drawn", "Score", series)
+
+
+def _gaps(game: StoredGame) -> Curves:
+    """A curve that looks straight shows its shape once the line is taken away."""
+    slope, intercept = (to_float(game.solution.quantities[key]) for key in ("line_slope", "line_intercept"))
+    series = [
+        replace(curve, y=[y - slope * x - intercept for x, y in zip(curve.x, curve.y, strict=True)])
+        for curve in exact_and_simulated(game, "bust_curve")
+    ]
+    series.append(_level("Least-squares line", series[0], Fraction(0)))
+    alt = "How far the chance of a joker lies from its least-squares line, at each threshold."
+    return Curves(alt, "Threshold, s", "p(s) less the line", series)
 
 
 def figures(game: StoredGame) -> dict[str, Figure]:
@@ -47,6 +60,8 @@ def figures(game: StoredGame) -> dict[str, Figure]:
         series.append(Series("Least-squares line", ends, line, "reference"))
         alt = "The chance of a joker against the threshold, with its least-squares line."
         charts["bust_curve"] = Curves(alt, "Threshold, s", "Chance of a joker, p(s)", series)
+        if 0 < 20 * found["line_largest_gap"] < 1:
+            charts["bust_gap"] = _gaps(game)
     if len(found["threshold_curve"]) > 1:
         series = exact_and_simulated(game, "threshold_curve")
         best = [to_float(found["best_threshold"])], [to_float(found["best_threshold_value"])]

@@ -34,8 +34,11 @@ def _boundary(rows: Mapping[str, Any] | None) -> dict[str, Any] | None:
     if not rows:
         return None
     both = [row for row in rows.values() if None not in row.values()]
+    shown = list(rows)
+    if len(rows) > MOST_TABLE_ROWS:
+        shown = [drawn for drawn in rows if rows[drawn]["lowest_stop"] is not None]
     return {
-        "rows": list(rows)[:: -(-len(rows) // MOST_TABLE_ROWS) | 1],
+        "rows": shown[:: -(-len(shown) // MOST_TABLE_ROWS) or 1],
         "is_cut": len(rows) > MOST_TABLE_ROWS,
         # Then the cards drawn and the score do not settle the choice.
         "overlaps": any(row["highest_draw"] >= row["lowest_stop"] for row in both),

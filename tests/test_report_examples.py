@@ -1,0 +1,24 @@
+"""Every example config builds."""
+
+import pytest
+
+from conftest import ROOT
+from reading import assert_well_set, section
+
+EXAMPLES = ROOT / "config/examples"
+SAYINGS = {
+    "article": ("ten-sided", "A checks in"),
+    "classic-pokers": ("kuhn", "Suboptimal: loses 2/9"),
+    "custom": ("secretary", "The best first move is pass"),
+    "matching-classics": ("sicilian", "That is too high"),
+    "push-your-luck": ("two-jokers", "which stops at 19 or more"),
+    "sweeps": ("hands", "Limit 0.0740741 0.1 0.111111"),
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in EXAMPLES.glob("*.yaml")))
+def test_the_example_builds(built, name):
+    report = built(name, "--configfile", EXAMPLES / f"{name}.yaml", "--config", "trials=20000") / "report"
+    assert_well_set(report)
+    game, phrase = SAYINGS[name]
+    assert phrase in section(report, game)
