@@ -5,9 +5,11 @@ from collections import Counter
 from fractions import Fraction as F
 from itertools import cycle, permutations
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from oddsbook import OddsbookError
 from solving import assert_simulation_agrees, quantities_of, seeded, solved, spec_of
 
 
@@ -72,3 +74,14 @@ def test_a_large_deck_cuts_its_tables_and_stays_exact():
 def test_ranks_past_one_byte_are_simulated_apart():
     spec = spec_of({"family": "matching", "ranks": 300, "copies": 1, "chant": [1, 257], "deal": 40})
     assert_simulation_agrees(spec, solved(spec), 100_000)
+
+
+@pytest.mark.parametrize("copies", [[127, 126], [127, 127], [1] * 32, [1] * 33])
+def test_decks_on_each_side_of_the_switch_between_the_two_dealers(copies):
+    spec = spec_of({"family": "matching", "copies": copies, "jokers": 2, "chant": [len(copies), 1, 1]})
+    assert_simulation_agrees(spec, solved(spec), 50_000)
+
+
+def test_many_copies_count_against_the_limit_on_the_deck():
+    with pytest.raises(OddsbookError, match="counts as several"):
+        spec_of({"family": "matching", "ranks": 2, "copies": 15_000})

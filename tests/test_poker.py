@@ -126,3 +126,8 @@ def test_runs_of_hands_with_every_key():
 def test_many_hands_approach_von_neumanns_game():
     value = oddsbook.solve({"family": "poker", "hands": 10_000, "bets": 2}).quantities["value"]
     assert abs(value - F(1, 9)) < F(1, 10**6)
+
+
+def test_a_large_tree_with_many_hands_is_refused_at_once():
+    with pytest.raises(oddsbook.OddsbookError, match="counts as several"):
+        spec_of({"family": "poker", "hands": 40, "bets": [1, 2], "raises": 7, "bet_after_check": True})

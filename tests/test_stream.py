@@ -6,32 +6,50 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from oddsbook.simulation.stream import SPARE, U64, advance, cut_points, fill_below, new_stream
+from oddsbook.simulation.stream import (
+    LANES,
+    U64,
+    WORDS_AT_ONCE,
+    cut_points,
+    fill_below,
+    new_stream,
+    random_words,
+)
 
 
-def numpy_words(entropy, position, count):
-    return np.random.SFC64(np.random.SeedSequence(entropy, spawn_key=position)).random_raw(count).tolist()
+class Seeds(np.random.bit_generator.ISeedSequence):
+    """Hands NumPy the seed words of one of a stream's generators."""
+
+    def __init__(self, generator):
+        self.words = np.random.SeedSequence(1, spawn_key=(0, 0)).generate_state(3 * generator + 3, U64)[-3:]
+
+    def generate_state(self, _count, _type):
+        return self.words
+
+
+def numpy_words(generator, count):
+    return np.random.SFC64(Seeds(generator)).random_raw(count)
 
 
 def drawn(bound, count):
-    draws = np.zeros(count + SPARE, dtype=U64)
+    draws = np.zeros(count, dtype=U64)
     fill_below(new_stream(1, (0, 0)), U64(bound), draws, U64(count))
-    return draws[:count]
+    return draws
 
 
-def test_the_words_are_those_of_numpys_sfc64():
-    state, words = list(new_stream(2**200 + 5, (1, 7))), []
-    for _ in range(1000):
-        word, *state = advance(*map(U64, state))
-        words.append(word)
-    assert words == numpy_words(2**200 + 5, (1, 7), 1000)
+def test_the_first_generator_is_numpys_sfc64():
+    stream, draws = new_stream(2**200 + 5, (1, 7)), np.zeros(500, dtype=U64)
+    expected = np.random.SFC64(np.random.SeedSequence(2**200 + 5, spawn_key=(1, 7)))
+    for _ in range(2):
+        fill_below(stream, U64(2**63), draws, U64(500))
+        assert draws.tolist() == (expected.random_raw(500) >> U64(1)).tolist()
 
 
-def test_a_stream_goes_on_where_it_left_off():
-    stream, draws = new_stream(1, (0, 0)), np.zeros(10 + SPARE, dtype=U64)
-    for start in (0, 10):
-        fill_below(stream, U64(2**40), draws, U64(10))
-        assert draws[:10].tolist() == [word >> 24 for word in numpy_words(1, (0, 0), 20)[start : start + 10]]
+def test_each_lane_is_numpys_sfc64():
+    stream = new_stream(1, (0, 0))
+    words = np.concatenate([random_words(stream, WORDS_AT_ONCE).copy() for _ in range(3)])
+    for lane, column in enumerate(words.reshape(-1, LANES).T):
+        assert column.tolist() == numpy_words(1 + lane, len(column)).tolist()
 
 
 @pytest.mark.parametrize("bound", [1, 3, 52, 3000, 4096])
@@ -40,8 +58,10 @@ def test_every_small_draw_has_equally_many_sources(bound):
     products = np.arange(2**16) * bound
     kept = products % 2**16 >= 2**16 % bound
     assert set(np.bincount(products[kept] >> 16, minlength=bound)) == {2**16 // bound}
-    pieces = [word >> shift & 65535 for word in numpy_words(1, (0, 0), 2000) for shift in (0, 16, 32, 48)]
-    assert drawn(bound, 5000).tolist() == [piece * bound >> 16 for piece in pieces if kept[piece]][:5000]
+    pieces = np.stack([numpy_words(1 + lane, 100) for lane in range(LANES)], axis=1).ravel().view(np.uint16)
+    spares = (word % 2**16 for word in numpy_words(0, 2000).tolist() if kept[word % 2**16])
+    expected = [(piece if kept[piece] else next(spares)) * bound >> 16 for piece in pieces.tolist()[:10_001]]
+    assert drawn(bound, 10_001).tolist() == expected
 
 
 @pytest.mark.parametrize("bound", [3000, 6000, 3 * 10**9, 3 * 2**61])

@@ -44,11 +44,11 @@ def bernstein_p_value(gap: fmpq, games: int, spread: Spread) -> float:
     return min(1.0, 2 * math.exp(-to_float(exponent)))
 
 
-def standard_errors(gap: fmpq, games: int, spread: Spread) -> float | None:
+def standard_errors(gap: Fraction | fmpq, games: int, spread: Spread) -> float | None:
     """The gap in units of the true standard error, which a short run cannot make zero."""
     if not spread.variance:
         return None if gap else 0.0
-    size = math.sqrt(to_float(games * gap**2 / to_fmpq(spread.variance)))
+    size = math.sqrt(to_float(games * to_fmpq(gap) ** 2 / to_fmpq(spread.variance)))
     return -size if gap < 0 else size
 
 

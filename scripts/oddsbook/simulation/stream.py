@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
-U64 = np.uint64
-# Room that a buffer needs past its last draw, because one word yields up to four draws.
-SPARE = 4
+U16, U32, U64 = np.uint16, np.uint32, np.uint64
+# A stream is one generator in words 0..3, then `LANES` more that advance together, then their output.
+LANES = 32
+WORDS_AT_ONCE = 1024
+_OUTPUT = 4 + 4 * LANES
+_DRAWS_PER_TEST = 4 * LANES
 
 _THIS_FILE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
 
@@ -30,8 +33,13 @@ def compiled(function: Kernel) -> Kernel:
 
 
 def new_stream(entropy: int, position: tuple[int, ...]) -> Array:
-    seeds = np.random.SeedSequence(entropy, spawn_key=position)
-    return np.array(np.random.SFC64(seeds).state["state"]["state"], dtype=U64)
+    """Seeds each generator as NumPy does: three words, a counter of 1, and twelve steps discarded."""
+    seeds = np.random.SeedSequence(entropy, spawn_key=position).generate_state(3 * (1 + LANES), U64)
+    state = [*seeds.reshape(-1, 3).T, np.ones(1 + LANES, dtype=U64)]
+    for _ in range(12):
+        _, *state = getattr(advance, "py_func", advance)(*state)
+    states = np.array(state)
+    return np.concatenate([states[:, 0], states[:, 1:].ravel(), np.zeros(WORDS_AT_ONCE, dtype=U64)])
 
 
 def cut_points(chances: Sequence[Fraction]) -> list[int]:
@@ -52,25 +60,51 @@ def advance(a: Any, b: Any, c: Any, counter: Any) -> tuple[Any, Any, Any, Any, A
 
 
 @compiled
+def random_words(stream: Array, count: Any) -> Array:
+    """A view that starts with `count` fresh words, at most `WORDS_AT_ONCE`. The next call overwrites it."""
+    words = stream[_OUTPUT:]
+    for first in range(0, count, LANES):
+        for lane in range(LANES):
+            a, b, c, counter = 4 + lane, 4 + LANES + lane, 4 + 2 * LANES + lane, 4 + 3 * LANES + lane
+            words[U64(first + lane)], stream[a], stream[b], stream[c], stream[counter] = advance(
+                stream[a], stream[b], stream[c], stream[counter]
+            )
+    return words
+
+
+@compiled
+def _word(stream: Array) -> Any:
+    word, stream[0], stream[1], stream[2], stream[3] = advance(stream[0], stream[1], stream[2], stream[3])
+    return word
+
+
+@compiled
 def fill_below(stream: Array, bound: Any, draws: Array, count: Any) -> None:
-    """Fill `draws[:count]` uniformly from 0..bound-1. Rejection leaves no bias (Lemire, 2019)."""
-    a, b, c, counter = stream[0], stream[1], stream[2], stream[3]
-    filled = U64(0)
-    if bound <= U64(4096):
-        rejected = U64(65536) % bound
-        while filled < count:
-            word, a, b, c, counter = advance(a, b, c, counter)
-            for _ in range(4):
-                product = (word & U64(65535)) * bound
-                draws[filled] = product >> U64(16)
-                filled += U64((product & U64(65535)) >= rejected)
-                word >>= U64(16)
-    else:
+    """Fill `draws[:count]` uniformly from 0..bound-1. Rejection leaves no bias (Lemire's method)."""
+    if bound > U64(4096):
         shift = U64(63)
         while (bound - U64(1)) >> (U64(64) - shift):
             shift -= U64(1)
+        filled = U64(0)
         while filled < count:
-            word, a, b, c, counter = advance(a, b, c, counter)
-            draws[filled] = word >> shift
-            filled += U64(word >> shift < bound)
-    stream[0], stream[1], stream[2], stream[3] = a, b, c, counter
+            draws[filled] = draw = _word(stream) >> shift
+            filled += U64(draw < bound)
+        return
+    wanted: Any = np.int64(count)
+    scale, least = U32(U16(bound)), U16(U32(65536) % U32(bound))
+    for first in range(0, wanted, 4 * WORDS_AT_ONCE):
+        size, rest = min(wanted - first, 4 * WORDS_AT_ONCE), draws[first:]
+        pieces = random_words(stream, (size + 3) // 4).view(U16)
+        # The next two loops have no branch, so they run in vector instructions. Rejections are rare.
+        for place in range(size):
+            rest[place] = U16(U32(pieces[place] * scale) >> U32(16))
+        for start in range(0, size, _DRAWS_PER_TEST):
+            lowest = U16(65535)
+            for place in range(_DRAWS_PER_TEST):
+                lowest = min(lowest, U16(pieces[U64(start + place)] * scale))
+            if lowest < least:
+                for place in range(start, min(start + _DRAWS_PER_TEST, size)):
+                    product = U32(pieces[U64(place)] * scale)
+                    while U16(product) < least:
+                        product = U32(U16(_word(stream)) * scale)
+                        rest[place] = product >> U32(16)

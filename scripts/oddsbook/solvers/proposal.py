@@ -10,6 +10,8 @@ from oddsbook.solvers.program import Program, Sign
 from oddsbook.solvers.sparse_lu import SparseVector
 
 _INTERIOR_POINT_FROM_ROWS = 3000
+# HiGHS refuses huge coefficients, and the basis of a rough program is still a better start than none.
+_LARGEST = 1e6
 
 
 def propose_basis(program: Program, objective: SparseVector) -> list[int] | None:
@@ -19,7 +21,7 @@ def propose_basis(program: Program, objective: SparseVector) -> list[int] | None
     columns = [program.columns[variable] for variable in variables]
     rows = len(program.right_side)
     costs = np.array([to_float(objective[v]) if v in objective else 0.0 for v in variables])
-    totals = np.array([to_float(total) for total in program.right_side])
+    totals = np.clip([to_float(total) for total in program.right_side], -_LARGEST, _LARGEST)
     is_equation = [program.signs[slack] is Sign.ZERO for slack in program.slacks]
     entries = np.array([to_float(entry) for column in columns for entry in column.values()])
     solver = highs._Highs()
@@ -39,7 +41,7 @@ def propose_basis(program: Program, objective: SparseVector) -> list[int] | None
         totals,
         np.cumsum([0, *map(len, columns)], dtype=np.int32),
         np.array([row for column in columns for row in column], dtype=np.int32),
-        entries,
+        np.clip(entries, -_LARGEST, _LARGEST),
         np.zeros(len(variables), dtype=np.int32),
     )
     solver.setOptionValue("solver", "ipm" if rows >= _INTERIOR_POINT_FROM_ROWS else "simplex")

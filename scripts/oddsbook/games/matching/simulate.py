@@ -1,25 +1,30 @@
-"""Shuffles and deals, one card at a time.
+"""Deals one card at a time. A batch of decks advances together, so no loop branches on a card."""
 
-A batch of decks advances together, so no loop branches on a card. The Fisher-Yates shuffle is
-uniform from any starting order, so a deck needs no sorting between games.
-"""
+from typing import Any
 
 import numpy as np
 
 from oddsbook.games.matching.spec import MatchingSpec
 from oddsbook.simulation.play import Experiment, curve_games
-from oddsbook.simulation.stream import SPARE, U64, Array, compiled, fill_below
+from oddsbook.simulation.stream import U16, U64, Array, compiled, fill_below
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
+U8 = np.uint8
+_MOST_SORTED_RANKS = 32
+_SORTED_BATCH = 2048
+
 
 @compiled
-def _play(
+def _deal_shuffled(
     stream: Array, games: int, decks: Array, chant: Array, to_the_end: bool, scratch: Array, counts: Array
 ) -> None:
-    """Count games by the card of their first match (0 for none), or `to_the_end` by their matches."""
+    """Count games by the card of their first match (0 for none), or `to_the_end` by their matches.
+
+    The Fisher-Yates shuffle is uniform from any starting order, so a deck needs no sorting between games.
+    """
     draws, starts, matches = scratch[0], scratch[1], scratch[2]
-    batch = len(draws) - SPARE
+    batch = len(draws)
     size = len(decks) // batch
     for played in range(0, games, batch):
         alive = U64(min(batch, games - played))
@@ -49,16 +54,88 @@ def _play(
             counts[matches[game]] += U64(1)
 
 
+@compiled
+def _deal_sorted(
+    stream: Array,
+    games: int,
+    deck: Array,
+    chant: Array,
+    to_the_end: bool,
+    scratch: Array,
+    kept: Array,
+    counts: Array,
+) -> None:
+    """The same, by taking a random card from a sorted deck. Small decks do that in vector instructions.
+
+    `deck[r]` counts the cards below rank r. Row r of `left` does so for the cards left in each game.
+    """
+    draws, matches, left = scratch[0], scratch[1], scratch[2:]
+    for played in range(0, games, len(draws)):
+        held = alive = min(len(draws), games - played)
+        for rank in range(len(deck)):
+            row, cards = left[rank], deck[rank]
+            for game in range(held):
+                row[game] = cards
+        for game in range(held):
+            matches[game] = 0
+        for place in range(len(chant)):
+            fill_below(stream, U64(deck[-1] - place), draws, U64(held))
+            low, high, unmatched = left[chant[place]], left[chant[place] + 1], U16(0)
+            for game in range(held):
+                matches[game] = so_far = U8(
+                    matches[game] + U8((low[game] <= draws[game]) & (draws[game] < high[game]))
+                )
+                unmatched = U16(unmatched + U16(so_far == 0))
+            for rank in range(1, len(deck)):
+                for game in range(held):
+                    left[rank, game] -= U8(draws[game] < left[rank, game])
+            if to_the_end:
+                continue
+            counts[place + 1] += U64(alive - unmatched)
+            alive = int(unmatched)
+            if 3 * alive < held:
+                held = _drop_the_lost(left, matches, kept, held)
+                if not held:
+                    break
+        if to_the_end:
+            for game in range(held):
+                counts[matches[game]] += U64(1)
+        else:
+            counts[0] += U64(alive)
+
+
+@compiled
+def _drop_the_lost(left: Array, matches: Array, kept: Array, held: int) -> Any:
+    alive = U64(0)
+    for game in range(held):
+        kept[alive] = game
+        alive += U64(matches[game] == 0)
+        matches[game] = 0
+    for rank in range(1, len(left)):
+        row = left[rank]
+        for slot in range(alive):
+            row[slot] = row[kept[slot]]
+    return np.int64(alive)
+
+
 def experiments(spec: MatchingSpec, _solution: Solution | None) -> list[Experiment]:
-    rank_type = np.min_scalar_type(spec.ranks)
-    deck = np.repeat(np.arange(spec.ranks + 1, dtype=rank_type), [spec.jokers, *spec.copies_by_rank.values()])
+    # Jokers are rank 0.
+    rank_type, copies = np.min_scalar_type(spec.ranks), [spec.jokers, *spec.copies_by_rank.values()]
     chant = np.resize(np.array(spec.verse, dtype=rank_type), spec.dealt)
-    # The decks of a batch should stay in the processor's cache.
-    batch = min(768, max(16, 2**19 // deck.nbytes))
 
     def count(stream: Array, games: int, to_the_end: bool) -> list[int]:
-        scratch, counts = np.zeros((3, batch + SPARE), dtype=np.uint32), np.zeros(spec.dealt + 1, dtype=U64)
-        _play(stream, games, np.tile(deck, batch), chant, to_the_end, scratch, counts)
+        counts = np.zeros(spec.dealt + 1, dtype=U64)
+        scratch: Array
+        if spec.deck < 2**8 and spec.ranks <= _MOST_SORTED_RANKS:
+            below = np.cumsum([0, *copies]).astype(U8)
+            scratch, kept = np.zeros((2 + len(below), _SORTED_BATCH), U8), np.zeros(_SORTED_BATCH, U16)
+            _deal_sorted(stream, games, below, chant, to_the_end, scratch, kept, counts)
+        else:
+            deck = np.repeat(np.arange(len(copies), dtype=rank_type), copies)
+            # The decks of a batch should stay in the processor's cache.
+            batch = min(768, max(64, 2**19 // deck.nbytes))
+            scratch = np.zeros((3, batch), dtype=np.uint32)
+            _deal_shuffled(stream, games, np.tile(deck, batch), chant, to_the_end, scratch, counts)
         return list(map(int, counts))
 
     def stop_at_a_match(stream: Array, games: int) -> Tallies:

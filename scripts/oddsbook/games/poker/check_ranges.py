@@ -68,7 +68,7 @@ class _Prover:
         return chance
 
     def _refute(self, proof: dict[str, Any], position: Position, hand: int, excess: dict[str, fmpq]) -> None:
-        """An optimal strategy makes the value against anyone. If a bonus adds nothing, none earns the bonus."""
+        """Optimal play makes the value against anyone. If a bonus adds nothing, it never earns the bonus."""
         bonus = to_fmpq(proof["bonus"]) / self._referee.chance_of_hand(self._player, hand)
 
         def with_bonus(history: str, worths: dict[str, Vector]) -> Vector:

@@ -73,7 +73,7 @@ class Referee:
         return self.weights[player][hand] / sum(self.weights[player])
 
     def strategy(self, player: int, stored: Mapping[str, Any]) -> Strategy:
-        """Read a stored strategy. Raises ValueError unless it has a distribution for every decision and hand."""
+        """Read a stored strategy. Raises ValueError unless each decision and hand has a distribution."""
         strategy: Strategy = {}
         for position in self.decisions(player):
             actions = strategy[position.history] = {}

@@ -10,11 +10,19 @@ import numpy as np
 from oddsbook.games.poker.referee import Referee
 from oddsbook.games.poker.spec import PokerSpec
 from oddsbook.simulation.play import Experiment
-from oddsbook.simulation.stream import SPARE, U64, Array, advance, compiled, cut_points, fill_below
+from oddsbook.simulation.stream import (
+    U64,
+    WORDS_AT_ONCE,
+    Array,
+    compiled,
+    cut_points,
+    fill_below,
+    random_words,
+)
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
-_BATCH = 1024
+_BATCH = WORDS_AT_ONCE
 
 
 @compiled
@@ -29,17 +37,20 @@ def _name_hands(cards: Array, ends: Array, count: Any) -> None:
 
 
 @compiled
-def _act(stream: Array, hands: Array, cuts: Array, children: Array, places: Array, count: Any) -> None:
-    """One turn in every game. An ending is its own child, so no game needs a branch."""
-    a, b, c, counter = stream[0], stream[1], stream[2], stream[3]
+def _act(
+    stream: Array, hands: Array, cuts: Array, first_child: Array, places: Array, cells: Array, count: Any
+) -> None:
+    """One turn in every game. An ending is its own first child and passes no cut, so no game branches."""
+    words, cut = random_words(stream, np.int64(count)), cuts[0]
+    size = U64(len(cut) // len(first_child))
     for game in range(count):
-        word, a, b, c, counter = advance(a, b, c, counter)
-        place, hand = places[game], hands[game]
-        action = U64(word >> U64(1) >= cuts[0, place, hand])
-        for later in range(1, cuts.shape[0]):
-            action += U64(word >> U64(1) >= cuts[later, place, hand])
-        places[game] = children[place, action]
-    stream[0], stream[1], stream[2], stream[3] = a, b, c, counter
+        place = places[game]
+        cells[game] = cell = place * size + hands[game]
+        places[game] = first_child[place] + U64(words[game] >> U64(1) >= cut[cell])
+    for action in range(1, len(cuts)):
+        cut = cuts[action]
+        for game in range(count):
+            places[game] += U64(words[game] >> U64(1) >= cut[cells[game]])
 
 
 @compiled
@@ -50,7 +61,7 @@ def _play(
     plain: bool,
     one_deck: bool,
     cuts: Array,
-    children: Array,
+    first_child: Array,
     turns: int,
     scratch: Array,
     counts: Array,
@@ -68,7 +79,7 @@ def _play(
             _name_hands(first, ends[0], count)
             _name_hands(second, ends[1], count)
         for turn in range(turns):
-            _act(stream, scratch[turn % 2], cuts, children, places, count)
+            _act(stream, scratch[turn % 2], cuts, first_child, places, scratch[3], count)
         for game in range(count):
             counts[places[game], U64(first[game] > second[game]) + U64(first[game] >= second[game])] += 1
             places[game] = 0
@@ -87,21 +98,25 @@ def experiments(spec: PokerSpec, solution: Solution) -> list[Experiment]:
     number = {position.history: index for index, position in enumerate(positions)}
     widest = max(len(position.moves) for position in positions)
     cuts = np.full((widest - 1, len(positions), spec.hands), 2**63, dtype=U64)
-    children = np.repeat(np.arange(len(positions), dtype=U64)[:, None], widest, axis=1)
+    # The positions are in breadth-first order, so those after one decision are neighbours.
+    first_child = np.arange(len(positions), dtype=U64)
     for index, position in enumerate(positions):
         if position.moves:
             chances = solution.quantities[f"strategy_{'ab'[position.mover]}"][position.history]
-            children[index, : len(chances)] = [number[after.history] for after in position.moves.values()]
+            first_child[index] = min(number[after.history] for after in position.moves.values())
             for hand in range(spec.hands):
                 points = cut_points([chances[action][str(hand + 1)] for action in position.moves])
                 cuts[: len(points) - 1, index, hand] = np.array(points[:-1], dtype=U64)
+    flat_cuts = cuts.reshape(widest - 1, -1)
     ends = np.array([_card_ends(spec.weights_of(player)) for player in (0, 1)], dtype=U64)
     plain = bool((ends == np.arange(1, spec.hands + 1)).all())
     turns = max(len(position.actions) for position in positions)
 
     def play(stream: Array, games: int) -> Tallies:
-        scratch, counts = np.zeros((3, _BATCH + SPARE), dtype=U64), np.zeros((len(positions), 3), dtype=int)
-        _play(stream, games, ends, plain, spec.deal == "cards", cuts, children, turns, scratch, counts)
+        scratch, counts = np.zeros((4, _BATCH), dtype=U64), np.zeros((len(positions), 3), dtype=int)
+        _play(
+            stream, games, ends, plain, spec.deal == "cards", flat_cuts, first_child, turns, scratch, counts
+        )
         results, endings = [], {}
         for position, (lower, equal, higher) in zip(positions, counts.tolist(), strict=True):
             if not position.moves:

@@ -19,6 +19,8 @@ MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
 MOST_RAISES = 200
 # Past this, neighbouring hands that play alike are solved as one.
 MOST_HANDS_SOLVED_WHOLE = 100
+_USUAL_RUNS = 400
+_COST_OF_A_CHOICE = 6
 
 
 def _weights(raw: Any) -> list[Fraction]:
@@ -81,7 +83,7 @@ class PokerSpec(Spec):
                 )
         if self.deal == "cards" and any(weight.denominator != 1 for weight in self.weights or []):
             yield Problem(("weights",), "expected whole numbers of copies, because of `deal: cards`")
-        elif self.deal == "cards" and sum(self.weights or [1] * self.hands) < 2:
+        elif self.deal == "cards" and sum(self.weights_of(0)) < 2:
             yield Problem(("deal",), "expected a deck of at least two cards. Raise `hands` or `weights`")
         if self.bet_after_check and not self.may_check:
             yield Problem(("bet_after_check",), "contradicts `may_check: false`: A never checks")
@@ -97,6 +99,13 @@ class PokerSpec(Spec):
             return Problem(("raises" if self.raises else "bets",), message)
         if message := excess("choices", self.choices, "hands, raises or the number of bets"):
             return Problem(("hands",), message)
+        # An LP takes time quadratic in its size, and only its hands can be merged, not its tree.
+        in_one_program = self.choices // self.hands * min(self.hands, _USUAL_RUNS)
+        if message := excess("choices", _COST_OF_A_CHOICE * in_one_program, "raises, bets or hands"):
+            return Problem(
+                ("raises" if self.raises else "bets",),
+                f"{message}. A choice in a large tree counts as several",
+            )
         return None
 
     @property
@@ -106,7 +115,7 @@ class PokerSpec(Spec):
 
     @property
     def choices(self) -> int:
-        """Hands times actions, over both players. An opening has one action, and a reply has two, beside bets."""
+        """Hands times actions, over both players. Beside bets, an opening has one action and a reply two."""
         openings = 1 + self.bet_after_check
         return self.hands * (3 * (self.decision_points - openings) + openings)
 

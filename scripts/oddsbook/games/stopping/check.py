@@ -197,12 +197,12 @@ def spread(spec: StoppingSpec, solution: Solution, address: str) -> Spread:
         return Spread.of_event(mean)
     if name == "unit_curve":
         return Spread.within(0, int(entry[0]), mean)
-    top = max(0, *spec.cards)
+    top, bottom = max(Fraction(0), *spec.cards), min(Fraction(0), *spec.cards)
     low = sum(card * count for card, count in spec.cards.items() if card < 0)
     high = Fraction(spec.highest_points, spec.scale)
     if name == "fixed_count_curve":
         draws = int(entry[0])
-        return Spread.within(max(low, draws * min(0, *spec.cards)), draws * top, mean)
+        return Spread.within(max(low, draws * bottom), draws * top, mean)
     threshold = Fraction(entry[0]) if entry else found["threshold"]
     if entry or not spec.has_negative:
         high = threshold + top

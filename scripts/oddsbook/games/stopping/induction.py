@@ -44,7 +44,8 @@ class Induction:
         urn = self._urn
         exact_type = np.int64 if math.perm(urn.items, len(urn.layers) - 1) < 2**63 else object
         ways: Array = np.ones(1, dtype=exact_type)
-        orders, stops, reached = 1, {}, np.zeros(len(urn.scores), dtype=bool)
+        orders, reached = 1, np.zeros(len(urn.scores), dtype=bool)
+        stops: dict[tuple[int, int], fmpq] = {}
         for drawn, layer in enumerate(urn.layers):
             reached[layer] = ways != 0
             ends = reached[layer] & ~(draws[layer] & (drawn < urn.items))

@@ -9,10 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpz, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 from numpy.typing import NDArray
 
 from oddsbook.games.stopping.spec import StoppingSpec
+
+_MOST_DENSE_CARDS = 50
 
 Array = NDArray[Any]
 # The chance of stopping with each (cards drawn, score). The rest is the chance of a joker.
@@ -61,7 +63,8 @@ class Hands:
 
     def play(self, draws: Array) -> Stops:
         ways = np.zeros(self.spec.subsets, dtype=object)
-        ways[0], orders, stops = 1, 1, {}
+        ways[0], orders = 1, 1
+        stops: Stops = {}
         for drawn, hands in enumerate(self.reached(draws)):
             goes_on = draws[hands] & (drawn < self.spec.deck)
             ended: Counter[int] = Counter()
@@ -130,6 +133,20 @@ class Sums:
             size, score = product.monomial(term)
             yield int(size), int(score) * step, product.coefficient(term)
 
+    def _weighted_counts(self, weights: list[fmpz]) -> Iterator[tuple[int, fmpz]]:
+        """Scores, each with a count of hands times the weight of their size. A score may come again."""
+        spec = self.spec
+        if spec.number_cards > _MOST_DENSE_CARDS or spec.total_points > spec.step * spec.number_cards**2:
+            return ((score, ways * weights[size]) for size, score, ways in self._counts())
+        # A few small cards fill every score, and then a dense polynomial for each size is quicker.
+        by_size = [fmpz_poly([1])]
+        for points in Counter(spec.points).elements():
+            by_size.append(fmpz_poly())
+            for size in range(len(by_size) - 1, 0, -1):
+                by_size[size] += by_size[size - 1].left_shift(points // spec.step)
+        total = sum(map(fmpz_poly.__mul__, by_size, weights), fmpz_poly())
+        return ((power * spec.step, times) for power, times in enumerate(total.coeffs()))
+
     def can_draw_at(self, score: int) -> bool:
         if score % self.spec.step:
             return False
@@ -146,9 +163,8 @@ class Sums:
         orders, weights = orders // common, [*(weight // common for weight in weights), 0]
         factors, limits = list(map(fmpz, weights)), sorted(set(thresholds))
         draws, scored = [fmpz(0)] * (len(limits) + 1), [fmpz(0)] * (len(limits) + 1)
-        for size, score, ways in self._counts():
+        for score, times in self._weighted_counts(factors):
             if passed := bisect_right(limits, score):
-                times = ways * factors[size]
                 draws[passed] += times
                 scored[passed] += times * score
         mean, bust = (0, orders) if spec.jokers else (spec.total_points * orders, 0)

@@ -10,7 +10,7 @@ import numpy as np
 from oddsbook.games.stopping.spec import StoppingSpec
 from oddsbook.rational import to_fraction
 from oddsbook.simulation.play import Experiment, curve_games
-from oddsbook.simulation.stream import SPARE, U64, Array, compiled, fill_below
+from oddsbook.simulation.stream import U64, Array, compiled, fill_below
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
@@ -35,12 +35,12 @@ def _play(
     A card adds its step to the position. Play goes on below `threshold` and where `table`, if any, is true.
     """
     draws, playing = scratch[0], scratch[1]
-    batch, games, has_table = len(draws) - SPARE, len(finals), len(table) > 0
+    batch, games, has_table = len(draws), len(finals), len(table) > 0
     size = len(decks) // batch
     for played in range(0, games, batch):
         alive, place, positions = U64(min(batch, games - played)), 0, finals[played:]
-        for game in range(alive):
-            playing[game] = game
+        for slot in range(alive):
+            playing[slot] = slot
         while alive and place < size:
             fill_below(stream, U64(size - place), draws, alive)
             undealt, survivors = decks[place:], U64(0)
@@ -145,7 +145,7 @@ def _compiled_player(spec: StoppingSpec, steps: list[int], threshold: int, table
     (deck, batch), step_of_kind = _deck(spec), np.array([0, *steps])
 
     def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
-        finals, scratch = np.zeros(games, dtype=np.int64), np.zeros((2, batch + SPARE), dtype=np.uint32)
+        finals, scratch = np.zeros(games, dtype=np.int64), np.zeros((2, batch), dtype=np.uint32)
         if threshold > 0 and table[:1].all():
             _play(stream, np.tile(deck, batch), step_of_kind, spec.replace, threshold, table, scratch, finals)
         if not len(table):
@@ -165,7 +165,7 @@ def _long_number_player(spec: StoppingSpec, threshold: int) -> _Player:
 
     def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
         decks, scores = np.tile(deck, (games, 1)), np.zeros(games, dtype=object)
-        playing, draws = np.flatnonzero(scores < threshold), np.zeros(games + SPARE, dtype=np.uint32)
+        playing, draws = np.flatnonzero(scores < threshold), np.zeros(games, dtype=np.uint32)
         busted, place = np.zeros(games, dtype=bool), 0
         while len(playing) and place < spec.deck:
             fill_below(stream, U64(spec.deck - place), draws, U64(len(playing)))
@@ -221,7 +221,7 @@ def _simple_rules_experiment(spec: StoppingSpec) -> Experiment:
 
     def play(stream: Array, games: int) -> Tallies:
         by_count, by_limit = (np.zeros((rows + 1, 4), np.int64) for rows in (spec.most_draws, len(limits)))
-        scratch, progress = np.zeros((2, batch + SPARE), np.uint32), np.zeros((2, batch), np.int64)
+        scratch, progress = np.zeros((2, batch), np.uint32), np.zeros((2, batch), np.int64)
         decks = np.tile(deck, (batch, 1))
         _play_every_rule(
             stream, games, decks, points, spec.replace, limits, scratch, progress, by_count, by_limit

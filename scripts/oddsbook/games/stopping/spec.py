@@ -47,9 +47,10 @@ class StoppingSpec(Spec):
     sweeps_whole_lists = ("cards",)
 
     cards: Annotated[dict[Fraction, int], parsed(_cards), WithJsonSchema(_CARDS_SCHEMA)] = Field(
-        "1..10",  # type: ignore[assignment]
+        "1..10",
         validate_default=True,
-        description="A list, a range, or a mapping from value to count. Values may be 0, negative or fractions",
+        description="A list, a range, or a mapping from value to count. "
+        "Values may be 0, negative or fractions",
     )
     jokers: Count = Field(1, description="Cards that end the game with 0")
     replace: Flag = Field(

@@ -1,0 +1,1 @@
+"""Measures Oddsbook beside its peers. docs/performance.md has the method."""

@@ -1,0 +1,72 @@
+"""Oddsbook's side of each comparison. Imports and compiling come before the clock starts."""
+
+from pathlib import Path
+from typing import Any
+
+import oddsbook
+from benchmarks.work import Answer, Work
+from oddsbook import family
+from oddsbook.checking import checked_solution
+from oddsbook.config.game import read_game
+from oddsbook.config.spec import Spec
+from oddsbook.rational import to_fraction
+
+# Past the blocks that also feed the curves, only the game itself is played, as in the baselines.
+_FIRST_PLAIN_BLOCK = 10
+
+
+def _spec(game: dict[str, Any]) -> Spec:
+    return read_game("game", game, Path()).spec
+
+
+def answer(game: dict[str, Any]) -> Work:
+    """From the config entry to the checked headline answer."""
+    name = _spec(game).family
+    family.part(name, "solve")
+    family.part(name, "check")
+
+    def work() -> Answer:
+        result = oddsbook.solve(game)
+        return Answer(result.quantities[result.headline])
+
+    return work
+
+
+def everything(game: dict[str, Any]) -> Work:
+    """Every quantity and table of the report, checked."""
+    dict(oddsbook.solve({"family": game["family"]}).quantities)
+    solver = family.part(game["family"], "solve")
+
+    def work() -> Answer:
+        spec = _spec(game)
+        return Answer(checked_solution(spec, solver.solve(spec)).quantities[spec.headline])
+
+    return work
+
+
+def induction(game: dict[str, Any]) -> Work:
+    """The value and the action at every state, without the threshold theorem or a check."""
+    from oddsbook.games.stopping.induction import Induction
+    from oddsbook.games.stopping.spec import StoppingSpec
+
+    def work() -> Answer:
+        spec = StoppingSpec.read(game, ["family"])
+        return Answer(to_fraction(Induction(spec).value) / spec.scale)
+
+    return work
+
+
+def simulation(game: dict[str, Any], games: int) -> Work:
+    from oddsbook.simulation.blocks import BLOCK_GAMES, block_count
+    from oddsbook.simulation.play import play_blocks
+
+    spec = _spec(game)
+    solution = family.part(spec.family, "solve").solve(spec)
+    blocks = range(_FIRST_PLAIN_BLOCK, _FIRST_PLAIN_BLOCK + block_count(games))
+    play_blocks(spec, solution, 0, 1, range(1))
+
+    def work() -> Answer:
+        tally = play_blocks(spec, solution, 0, blocks.stop * BLOCK_GAMES, blocks)[spec.headline]
+        return Answer.simulated(tally.total, tally.squares, tally.games)
+
+    return work

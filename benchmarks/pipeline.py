@@ -1,0 +1,89 @@
+"""Whole Snakemake runs. Their memory is the sum over all of a run's processes."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
+
+import psutil  # type: ignore[import-untyped,unused-ignore]
+
+from benchmarks.work import Answer, Work
+from oddsbook.rational import to_fraction
+
+SNAKEFILE = Path(__file__).resolve().parent.parent / "Snakefile"
+_SECONDS_BETWEEN_SAMPLES = 0.05
+
+
+def _memory(run: psutil.Process) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        for process in [run, *run.children(recursive=True)]:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+    return total
+
+
+def _snakemake(snakefile: Path, folder: Path, *options: str) -> tuple[str, int]:
+    """The run's log and its peak memory. Numba's cache starts empty in each folder."""
+    command = [sys.executable, "-m", "snakemake", "--cores", "8", "--snakefile", str(snakefile)]
+    command += ["--directory", str(folder), *options]
+    environment, peak = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}, 0
+    with (
+        TemporaryFile("w+") as log,
+        subprocess.Popen(command, stdout=log, stderr=log, env=environment) as run,
+    ):
+        watched = psutil.Process(run.pid)
+        while run.returncode is None:
+            peak = max(peak, _memory(watched))
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(_SECONDS_BETWEEN_SAMPLES)
+        log.seek(0)
+        if run.returncode:
+            raise RuntimeError(f"Snakemake failed:\n{log.read()[-3000:]}")
+        return log.read(), peak
+
+
+def _headline(folder: Path, game: str) -> Answer:
+    results = folder / "results"
+    if not (results / "report" / "report.pdf").is_file():
+        raise RuntimeError("the build made no report")
+    if not json.loads((results / game / "checks.json").read_bytes())["passed"]:
+        raise RuntimeError(f"{game} failed its checks")
+    quantities = json.loads((results / game / "exact.json").read_bytes())["quantities"]
+    return Answer(to_fraction(quantities.get("value") or quantities["win_probability"]))
+
+
+def cold_build(game: dict[str, Any] | None = None) -> Work:
+    """Of one game, or of the default config."""
+
+    def work() -> Answer:
+        with TemporaryDirectory() as name:
+            folder, options = Path(name), []
+            if game:
+                (folder / "large.yaml").write_text(json.dumps({"games": {"large": game}}))
+                options = ["--configfile", str(folder / "large.yaml")]
+            _, peak = _snakemake(SNAKEFILE, folder, *options)
+            return replace(_headline(folder, "large" if game else "frustration"), peak_bytes=peak)
+
+    return work
+
+
+def nothing_to_do(empty: bool) -> Work:
+    """The answer is 1 if Snakemake found nothing to do."""
+    scratch, snakefile = TemporaryDirectory(), SNAKEFILE
+    if empty:
+        snakefile = Path(scratch.name) / "Snakefile"
+        snakefile.write_text("rule all:\n    input: 'Snakefile'\n")
+    _snakemake(snakefile, Path(scratch.name))
+
+    def work() -> Answer:
+        log, peak = _snakemake(snakefile, Path(scratch.name))
+        return Answer(Fraction("Nothing to be done" in log), peak_bytes=peak)
+
+    return work

@@ -1,0 +1,137 @@
+"""The comparisons, with their targets."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.measure import Side
+
+MOST_BYTES = 2 * 10**9
+_RULES = Path(__file__).resolve().parent / "rules"
+
+
+class Race(NamedTuple):
+    """`target` is the least ratio of the baseline's time to Oddsbook's, per game if simulated."""
+
+    work: str
+    ours: Side
+    baseline: Side
+    target: float
+    per_game: bool = False
+
+
+def _matching(ranks: int, copies: int) -> dict[str, Any]:
+    return {"family": "matching", "ranks": ranks, "copies": copies}
+
+
+def _poker(hands: int) -> dict[str, Any]:
+    return {"family": "poker", "hands": hands}
+
+
+def _stopping(cards: int) -> dict[str, Any]:
+    return {"family": "stopping", "cards": f"1..{cards}"}
+
+
+def _red_black(each: int) -> dict[str, Any]:
+    return {"family": "stopping", "cards": {1: each, -1: each}, "jokers": 0}
+
+
+def _simulating(work: str, game: dict[str, Any], baseline: Side, target: float) -> Race:
+    return Race(f"Simulating {work}", Side("", "ours.simulation", game, 20_000_000), baseline, target, True)
+
+
+def _solving(work: str, game: dict[str, Any], baseline: Side, target: float) -> Race:
+    return Race(work, Side("", "ours.answer", game), baseline, target)
+
+
+_DUEL = {"family": "custom", "rules": str(_RULES / "dice_duel.py")}
+_CHUTES = {"family": "custom", "rules": str(_RULES / "chutes.py"), "goal": "min"}
+_KUHN = _poker(100) | {"deal": "cards", "bet_after_check": True, "bets": [1, 2], "raises": 1}
+_RECURSION = Side("memoised `Fraction` recursion", "plain.memoised_stopping", 16)
+
+RACES = {
+    "simulate-matching-loop": _simulating(
+        "frustration solitaire",
+        _matching(13, 4),
+        Side("`random.shuffle` loop", "plain.shuffle_loop", 100_000),
+        500,
+    ),
+    "simulate-matching-numpy": _simulating(
+        "frustration solitaire",
+        _matching(13, 4),
+        Side("vectorised NumPy", "floats.vectorised_deals", 1_000_000),
+        25,
+    ),
+    "simulate-poker": _simulating(
+        "baby poker", _poker(6), Side("Python loop", "plain.poker_loop", 1_000_000), 100
+    ),
+    "simulate-stopping": _simulating(
+        "Riddler solitaire", _stopping(10), Side("Python loop", "plain.stopping_loop", 300_000), 100
+    ),
+    "solve-poker-gambit": _solving(
+        "Dice poker, 20 hands", _poker(20), Side("Gambit, rational LP", "peers.gambit", 20), 100
+    ),
+    "solve-poker-openspiel": _solving(
+        "Dice poker, 200 hands", _poker(200), Side("OpenSpiel, float LP", "peers.open_spiel", 200), 20
+    ),
+    "solve-poker-highs": _solving(
+        "Dice poker, 10,000 hands",
+        _poker(10_000),
+        Side("HiGHS alone, in floats", "floats.highs_alone", 10_000),
+        1 / 5,
+    ),
+    "solve-matching": _solving(
+        "Matching, 200 ranks of 8",
+        _matching(200, 8),
+        Side("schoolbook `Fraction` powers", "plain.schoolbook_powers", 200, 8),
+        1000,
+    ),
+    "solve-stopping-theorem": _solving("Stopping 1..16, threshold theorem", _stopping(16), _RECURSION, 1000),
+    "solve-stopping-induction": Race(
+        "Stopping 1..16, backward induction", Side("", "ours.induction", _stopping(16)), _RECURSION, 10
+    ),
+    "custom-acyclic": _solving(
+        "Custom, a million states",
+        _DUEL,
+        Side("memoised `Fraction` recursion", "plain.memoised_rules", _DUEL),
+        3,
+    ),
+    "pipeline-cold": Race(
+        "The default build, cold",
+        Side("", "pipeline.cold_build"),
+        Side("500,000 `random.shuffle` deals", "plain.shuffle_loop", 500_000),
+        1 / 2,
+    ),
+    "pipeline-idle": Race(
+        "A run with nothing to do",
+        Side("", "pipeline.nothing_to_do", False),
+        Side("an empty workflow", "pipeline.nothing_to_do", True),
+        1 / 1.5,
+    ),
+}
+
+LARGE = {
+    "large-poker": Side("Build: dice poker, 10,000 hands", "pipeline.cold_build", _poker(10_000)),
+    "large-kuhn": Side("Build: 100-card Kuhn poker, two bet sizes, a raise", "pipeline.cold_build", _KUHN),
+    "large-matching": Side("Build: matching, 1,000 ranks of 10", "pipeline.cold_build", _matching(1000, 10)),
+    "large-stopping": Side("Build: stopping 1..200", "pipeline.cold_build", _stopping(200)),
+    "large-red-black": Side("Build: red-black, 500 of each", "pipeline.cold_build", _red_black(500)),
+    "custom-cyclic": Side("Solve and check: custom, 2,000 states in one component", "ours.answer", _CHUTES),
+}
+
+GROWTH = {
+    "growth-matching": [
+        Side(f"Matching, {n} ranks of 4", "ours.everything", _matching(n, 4)) for n in (13, 130)
+    ],
+    "growth-poker": [Side(f"Dice poker, {n} hands", "ours.everything", _poker(n)) for n in (6, 60)],
+    "growth-poker-large": [
+        Side(f"Dice poker, {n:,} hands", "ours.everything", _poker(n)) for n in (1000, 10_000)
+    ],
+    "growth-stopping": [Side(f"Stopping 1..{n}", "ours.everything", _stopping(n)) for n in (10, 100)],
+    "growth-red-black": [
+        Side(f"Red-black, {n} of each", "ours.everything", _red_black(n)) for n in (26, 260)
+    ],
+    "growth-trials": [
+        Side(f"Simulating frustration solitaire, {n:,} games", "ours.simulation", _matching(13, 4), n)
+        for n in (10**7, 10**8)
+    ],
+}
