@@ -4,7 +4,6 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
-from solving import as_stored, solved, spec_of
 
 from oddsbook.config import citations
 from oddsbook.config.book import load_book
@@ -12,6 +11,7 @@ from oddsbook.config.claims import read_claim
 from oddsbook.config.problems import ConfigError
 from oddsbook.judging import judge
 from oddsbook.paths import DEFAULT_CONFIG
+from solving import as_stored, solved, spec_of
 
 
 @cache

@@ -5,13 +5,13 @@ from fractions import Fraction as F
 from functools import cache
 
 import pytest
-from brute_poker import BrutePoker, name
-from solving import as_stored, solved, spec_of
 
+from brute_poker import BrutePoker, name
 from oddsbook.config.claims import read_claim
 from oddsbook.config.problems import ConfigError
 from oddsbook.errors import OddsbookError
 from oddsbook.judging import judge
+from solving import as_stored, solved, spec_of
 
 BABY = {"family": "poker"}
 KUHN = BABY | {"hands": 3, "deal": "cards", "bet_after_check": True}

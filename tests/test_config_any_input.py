@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from solving import seeded
 
 import oddsbook
 from oddsbook import family
@@ -17,13 +16,15 @@ from oddsbook.config.book import Settings, load_book
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.spec import spec_class, stored_spec
 from oddsbook.paths import DEFAULT_CONFIG
+from solving import seeded
 
 RULES = "def start(**given):\n    return 0\n\ndef moves(state, **given):\n    return {}\n"
 WORDS = [
-    *("0", "1", "2", "3", "-1", "1/2", "1/0", "0.5", "0,5", "1:2", "1e99", "1e-99", "1e9999", "nan", "50%", "½"),
-    *("1..3", "-2..2", "0..1", "3..1", "1..99999999999", "true", "no", "none", "", " ", "A", "b", "cards", "min"),
-    *("value", "endings.check", "orderings.5", "r.py", ".", "<< value >>", "<< g.x | y >>", "\x00", "\ud800", "é"),
-]  # fmt: skip
+    *("0", "1", "2", "3", "-1", "1/2", "1/0", "0.5", "0,5", "1:2", "1e99", "1e-99", "1e9999", "nan", "50%"),
+    *("½", "1..3", "-2..2", "0..1", "3..1", "1..99999999999", "true", "no", "none", "", " ", "A", "b"),
+    *("cards", "min", "value", "endings.check", "orderings.5", "r.py", ".", "<< value >>", "<< g.x | y >>"),
+    *("\x00", "\ud800", "é"),
+]
 CLAIM_KEYS = ["quantity", "published", "trials", "source", "player", "strategy", "threshold", "draws"]
 INNER_KEYS = [
     *CLAIM_KEYS,
@@ -47,10 +48,11 @@ CLAIMS = [
 ]
 PYTHON_VALUES = [
     *(0, 1, 2, 3, -1, True, None, 10**99, 10**5000, 0.1, 2.0, -0.0, 1e300, float("nan"), float("inf"), 1j),
-    *(Fraction(1, 3), Fraction(4, 2), Fraction(1, 10**5000), Decimal("0.5"), Decimal("NaN"), b"1", int, (), (1, 2)),
-    *(range(1, 4), range(0), range(3, 0, -1), range(10**30), range(10**30, 0), range(10**5000), frozenset([1])),
-    *(np.int8(3), np.uint64(2), np.float32(0.5), np.float64(2), np.True_, np.str_("2"), np.timedelta64(1, "D")),
-]  # fmt: skip
+    *(Fraction(1, 3), Fraction(4, 2), Fraction(1, 10**5000), Decimal("0.5"), Decimal("NaN"), b"1", int),
+    *(range(1, 4), range(0), range(3, 0, -1), range(10**30), range(10**30, 0), range(10**5000)),
+    *(np.int8(3), np.uint64(2), np.float32(0.5), np.float64(2), np.True_, np.str_("2")),
+    *((), (1, 2), frozenset([1]), np.timedelta64(1, "D")),
+]
 
 
 def structure(rng, leaves, keys, depth=2):
@@ -110,7 +112,7 @@ def test_any_bytes(is_accepted, content):
 
 @seeded(150)
 @given(
-    key=st.sampled_from(["title", "seed", "games", "games.g.bets", "limits", ""]),
+    key=st.sampled_from(["title", "seed", "games", "authors", "limits", ""]),
     typed=st.text() | st.sampled_from(WORDS),
 )
 def test_any_override(is_accepted, key, typed):
@@ -118,10 +120,10 @@ def test_any_override(is_accepted, key, typed):
     assert key or not accepted
 
 
-def test_any_slip_in_the_default_config(is_accepted, rounds=400):
+def test_any_slip_in_the_default_config(is_accepted):
     rng, verdicts = random.Random(1), set()
     slips = [*":,-#&*!|>'\"[]{}?\t\n", "  ", "\n  ", ": ", " #1", "<<: ", "*doomed", *WORDS[:-2]]
-    for _ in range(rounds):
+    for _ in range(400):
         text = DEFAULT_CONFIG.read_text(encoding="utf-8")
         for _ in range(rng.randrange(1, 4)):
             at = rng.randrange(len(text))
@@ -130,8 +132,8 @@ def test_any_slip_in_the_default_config(is_accepted, rounds=400):
     assert verdicts == {True, False}
 
 
-def test_any_structure(is_accepted, rounds=1500):
-    rng, accepted = random.Random(2), 0
+def test_any_structure(is_accepted):
+    rng, rounds, accepted = random.Random(2), 1500, 0
     leaves = [*(word for word in WORDS if word != "\ud800"), None]
     keys = [key for key in INNER_KEYS if key != "\ud800"]
     for _ in range(rounds):
@@ -142,8 +144,8 @@ def test_any_structure(is_accepted, rounds=1500):
     assert rounds / 20 < accepted < rounds / 2
 
 
-def test_solve_takes_any_python_value(rounds=1000):
-    rng, solved = random.Random(3), 0
+def test_solve_takes_any_python_value():
+    rng, rounds, solved = random.Random(3), 1000, 0
     leaves = [*PYTHON_VALUES, *WORDS, np.arange(1, 4), np.ones((2, 2)), np.array(2), {1, 2}]
     for _ in range(rounds):
         game = random_game(rng, leaves, [*PYTHON_VALUES, *INNER_KEYS])

@@ -152,6 +152,10 @@ def test_one_mistake_gives_one_problem(refusals, keys, pattern):
     [
         ("", ":1: .*an empty file"),
         ("# only a comment\n", ":1: .*an empty file"),
+        (f"```yaml\n{GOOD}```\n", ":1: .*a code fence"),
+        ('{\n  // Mine\n  "games": {}\n}', ":2: .*a comment"),
+        (GOOD + "title:\n", ":2: title: expected text, found nothing. Give a value"),
+        (GOOD + "title: ' '\n", ":2: title: expected a title"),
         ("- a\n", "found a list"),
         ("title: x\n", "games: expected 1 to 500"),
         ("games:\n\tg: {family: poker}\n", ":2: a tab"),
@@ -189,7 +193,7 @@ def test_a_missing_file(tmp_path):
 
 def test_bad_overrides_are_listed_with_the_files_problems(refusals):
     assert_lines(
-        refusals(GOOD + "digits: 0", "seed", "limits={", "trails=3", "trials=0,5", "games.g.hands=x"),
+        refusals(GOOD + "digits: 0", "seed", "limits={", "trails=3", "trials=0,5", "games={g: {hands: x}}"),
         "^--config: expected key=value",
         "^--config: limits: not valid YAML",
         r"^--config: trails: .*Did you mean trials\?",
@@ -251,6 +255,7 @@ def test_a_limit_is_lifted_for_one_config_only(refusals, tmp_path):
         "stopping, cards: {1..600: 1, 601..1200: 1}",
         "custom, rules: r.py, parameters: {n: [1..600, 1..600]}",
         "poker, sweep: {hands: 1..60}",
+        "poker, weights: 2, sweep: {hands: [600, 601]}",
         "poker, hands: 300, claims: [{player: B, call: 1}]",
     ],
 )

@@ -78,6 +78,7 @@ def test_numbers_are_exact(game, typed, value):
         ("poker", "POKER, weights: [1,1,1, 1,1,1], deal: ' Dice ', may_check: Yes, bet_after_check: off"),
         ("poker, bets: [1/2, 1]", "poker, bets: [ 1 , 0.5,  ½ ]"),
         ("poker, bets: [1, 100]", "poker, bets: [1,100]"),
+        ("poker, hands: 12", "ｐｏｋｅｒ, hands: １２"),
         ("poker, bets: [2]", "poker, bets: 2"),
         ("poker, weights: [0, 5, 1]", "poker, weights: [0,5,1]"),
         ("stopping", "stopping, cards: 1 .. 10"),
@@ -174,7 +175,6 @@ def test_overrides_merge_into_the_file(load):
     assert (book.settings.seed, book.settings.title, book.settings.trials) == (10, TITLE, 1000)
     assert list(book.games) == ["kuhn", "new"]
     assert (book.games["kuhn"].spec.hands, book.games["kuhn"].spec.bets) == (4, [Fraction(1, 2), 1])
-    assert load(CLEAN, "games.kuhn.hands=4").games["kuhn"] == book.games["kuhn"]
 
 
 def test_a_later_file_replaces_top_level_keys(tmp_path):
@@ -185,7 +185,11 @@ def test_a_later_file_replaces_top_level_keys(tmp_path):
 
 
 def test_reading_the_default_config_loads_no_slow_library():
-    script = "import sys, pathlib, oddsbook.config.book as b; b.load_book([pathlib.Path(sys.argv[1])]); print(*sys.modules)"
+    script = (
+        "import sys, pathlib, oddsbook.config.book as book\n"
+        "book.load_book([pathlib.Path(sys.argv[1])])\n"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.check_output(
         [sys.executable, "-c", script, DEFAULT_CONFIG],
         env=os.environ | {"PYTHONPATH": str(SCRIPTS)},

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import citations, limits, values
-from oddsbook.config.document import MOST_DEPTH, Document, parse_document, read_document
+from oddsbook.config.document import Document, parse_document, read_document
 from oddsbook.config.fields import (
     NUMBER,
     TEXT,
@@ -29,7 +29,7 @@ from oddsbook.config.problems import MOST_SHOWN, ConfigError, Place, Problem, un
 
 # The simulation gate's false-alarm rate per build rests on this bound.
 MOST_GAMES = 500
-_VERBATIM_KEYS = ("title", "date", "introduction", "templates", "credit", "notes")
+_VERBATIM_KEYS = ("title", "date", "introduction", "templates")
 
 
 def _digits(raw: Any) -> int:
@@ -38,12 +38,20 @@ def _digits(raw: Any) -> int:
     return digits
 
 
+def _title(raw: Any) -> str:
+    if not (title := values.line(raw)):
+        raise ValueError("expected a title, found only spaces or no text")
+    return title
+
+
 def _authors(raw: Any) -> list[str]:
     return [values.line(name) for name in (raw if isinstance(raw, list) else [raw]) if name is not None]
 
 
 class Settings(Model):
-    title: Line = Field("Oddsbook", description="The report's title")
+    title: Annotated[str, parsed(_title), WithJsonSchema(TEXT)] = Field(
+        "Oddsbook", description="The report's title"
+    )
     authors: Annotated[
         list[str], parsed(_authors), WithJsonSchema({"anyOf": [TEXT, {"type": "array", "items": TEXT}]})
     ] = Field([], description="One name or a list")
@@ -97,29 +105,22 @@ def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
 
 
 def _apply(override: str, document: Document) -> None:
-    """`games.kuhn.hands=4` is short for `games={kuhn: {hands: 4}}`."""
     name, equals, typed = override.partition("=")
-    path = tuple(step.strip() for step in name.split("."))
-    place = Place("--config")
-    if not equals or not all(path) or len(path) > MOST_DEPTH:
+    key, place = values.key_name(name), Place("--config")
+    if not (key and equals):
         document.problems.append(Problem((), f"expected key=value, found {values.shown(override)}", place))
         return
     try:
-        given = Document(typed) if path[-1].lower() in _VERBATIM_KEYS else parse_document(typed, "--config")
+        given = Document(typed) if key in _VERBATIM_KEYS else parse_document(typed, "--config")
     except ConfigError as error:
-        document.problems += [Problem((*path, *fault.path), fault.message, place) for fault in error.problems]
+        document.problems += [Problem((key, *fault.path), fault.message, place) for fault in error.problems]
         return
-    document.problems += [Problem((*path, *fault.path), fault.message, place) for fault in given.problems]
-    nested = given.data
-    for step in reversed(path):
-        nested = {step: nested}
-    document.data = _merged(document.data, nested)
-    folded = tuple(map(values.key_name, path))
-    for depth in range(1, len(path) + 1):
-        document.places.setdefault(folded[:depth], place)
-    for inner in given.places or [()]:
-        if inner or not isinstance(given.data, dict):
-            document.places[(*folded, *inner)] = place
+    document.problems += [Problem((key, *fault.path), fault.message, place) for fault in given.problems]
+    document.data = _merged(document.data, {key: given.data})
+    document.places.setdefault((key,), place)
+    for path in given.places or [()]:
+        if path or not isinstance(given.data, dict):
+            document.places[(key, *path)] = place
 
 
 def _merged(old: Any, new: Any) -> Any:

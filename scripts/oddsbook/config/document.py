@@ -120,6 +120,10 @@ def _syntax_problems(error: yaml.MarkedYAMLError, text: str, source: str) -> lis
     if line in tabbed:
         message = "a tab indents this line. YAML expects spaces"
         return [Problem((), message, Place(source, number)) for number in tabbed if number >= line]
+    if stray := re.search(r"(?m)^(```|~~~| *//| */\*)", "\n".join(text.split("\n")[:line])):
+        cause = "a code fence. Remove both fences" if "/" not in stray[0] else "a comment. Start it with #"
+        place = Place(source, text.count("\n", 0, stray.start()) + 1)
+        return [Problem((), f"not valid YAML: {stray[0].strip()} looks like {cause}", place)]
     context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
     advice = "Check the indentation and the brackets, and put quotes around text that holds : [ { or #"
     return [Problem((), f"not valid YAML: {error.problem}{context}. {advice}", Place(source, line))]

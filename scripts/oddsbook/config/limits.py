@@ -15,7 +15,7 @@ LIMITS: dict[str, tuple[int, str]] = {
     "choices": (250_000, "poker choices (hands times actions in the tree)"),
     "states": (5_000_000, "states in a stopping game"),
     "sweep_points": (10_000, "points in a sweep"),
-    "entries": (2_000_000, "entries in the whole config, with ranges, sweeps and claims written out"),
+    "entries": (2_000_000, "entries in the whole config (ranges, sweeps and claims written out)"),
     "trials": (10**13, "simulated games"),
 }
 

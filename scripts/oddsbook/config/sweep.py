@@ -14,6 +14,7 @@ from oddsbook.config.spec import Spec
 from oddsbook.errors import clipped
 
 MOST_BAD_POINTS = 5
+POINTS_TRIED_AFTER_A_FAULT = 20
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
     faults: dict[tuple[str, ...], list[Problem]] = {}
     # The last point comes first: it tends to be the largest, and to be past a limit if any is.
     for turn, labels in enumerate([grid[-1], *grid[:-1]]):
-        if len(faults) == MOST_BAD_POINTS or (faults and turn > 100):
+        if len(faults) == MOST_BAD_POINTS or (faults and turn > POINTS_TRIED_AFTER_A_FAULT):
             break
         varied = entry
         for key, label in zip(axes, labels, strict=True):
@@ -104,6 +105,12 @@ def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
         except ConfigError as error:
             at = ", ".join(f"{key} = {clipped(label)}" for key, label in zip(axes, labels, strict=True))
             faults[labels] = [Problem((), f"at {at}: {problem}") for problem in error.problems]
+            continue
+        try:
+            # One typed weight can stand for thousands.
+            count_entries(sum(len(value) for _, value in specs[labels] if isinstance(value, list)))
+        except ValueError as error:
+            raise ConfigError([Problem((), str(error))]) from None
     if faults:
         raise ConfigError([problem for labels in grid for problem in faults.get(labels, [])])
     return Sweep(list(axes), [Point(list(labels), specs[labels]) for labels in grid])

@@ -16,7 +16,10 @@ T = TypeVar("T")
 MOST_DIGITS = 100
 MOST_CHARACTERS = 300
 _INVISIBLE = dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff")
-_TYPESET = str.maketrans(dict.fromkeys("−–—‐‑－", "-") | {"⁄": "/", "∕": "/", "…": ".."} | _INVISIBLE)
+_FULL_WIDTH = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_TYPESET = str.maketrans(
+    dict.fromkeys("−–—‐‑", "-") | {"⁄": "/", "∕": "/", "…": ".."} | _INVISIBLE | _FULL_WIDTH
+)
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _POWER_OF_TEN = re.compile(
     r"(?:([+-]?[0-9.]+) ?[x×*·] ?)?10 ?(?:(?:\^|\*\*) ?([+-]?[0-9]+)|([⁻⁺]?[⁰¹²³⁴-⁹]+))"
@@ -38,7 +41,7 @@ def shown(raw: Any) -> str:
 
 
 def tidy(raw: str) -> str:
-    return " ".join(raw.translate(_TYPESET).split())
+    return " ".join((raw if raw.isascii() else raw.translate(_TYPESET)).split())
 
 
 def key_name(raw: Any) -> str:
@@ -206,6 +209,8 @@ def flag(raw: Any) -> bool:
 
 
 def text(raw: Any) -> str:
+    if raw is None:
+        raise ValueError("expected text, found nothing")
     if not isinstance(raw, str | int | float):
         raise ValueError(f"expected text, found {shown(raw)}. Put quotes around text that holds : [ or {{")
     if re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", str(raw)):
