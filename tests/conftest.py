@@ -1,13 +1,17 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+SMALL = FIXTURES / "small" / "config.yaml"
 
 
 def snakemake(folder, *options, root=ROOT, env=None):
@@ -22,11 +26,52 @@ def snakemake(folder, *options, root=ROOT, env=None):
     )
 
 
+def oddsbook(*arguments, cwd=None, env=None):
+    """Run the real command."""
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "oddsbook", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | {"PYTHONPATH": str(ROOT / "scripts")} | (env or {}),
+        check=False,
+    )
+
+
+def jobs_of(done):
+    """The jobs that a run or a dry run lists, each as `rule` or `rule game`."""
+    assert done.returncode == 0, done.stderr[-3000:]
+    jobs = []
+    for rule, body in re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", done.stdout + done.stderr, re.M):
+        jobs.append(" ".join([rule, *re.findall(r"wildcards: game=([\w-]+)", body)]))
+    return sorted(job for job in jobs if job not in ("all", "everything"))
+
+
+def contents(folder):
+    """A digest of every file, by its path."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def copy_of_checkout(folder):
+    for name in ("scripts", "workflow", "report", "profiles", "envs", "config"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
 def program(name):
     """A program that the tests can do without, except in CI."""
-    if path := shutil.which(name):
-        return path
-    (pytest.fail if os.environ.get("ODDSBOOK_REQUIRE_PROGRAMS") else pytest.skip)(f"{name} is not installed")
+    if not (path := shutil.which(name)):
+        give_up = pytest.fail if os.environ.get("ODDSBOOK_REQUIRE_PROGRAMS") else pytest.skip
+        give_up(f"{name} is not installed")
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +89,17 @@ def built(tmp_path_factory, worker_id):
         return folder / "results"
 
     return build
+
+
+@pytest.fixture
+def small(built):
+    """The results of the small config."""
+    return built("small", "--configfile", SMALL)
+
+
+@pytest.fixture
+def project(small, tmp_path):
+    """A finished build of the small config that the test may change, with that config in config/."""
+    folder = shutil.copytree(small.parent, tmp_path / "project")
+    shutil.copytree(SMALL.parent, folder / "config")
+    return folder

@@ -49,6 +49,8 @@ def run(stage: Callable[..., None]) -> None:
     gc.set_threshold(100_000)
     if build := os.environ.get("ODDSBOOK_BUILD"):
         threading.Thread(target=_end_with, args=[int(build)], daemon=True).start()
+    # In another locale, pandoc cannot open a path with an accent in it.
+    os.environ["LC_ALL"] = "C.UTF-8"
     order_path, log_path, *paths = map(Path, sys.argv[1:])
     content = order_path.read_bytes()
     order = json.loads(content)

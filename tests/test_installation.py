@@ -1,0 +1,84 @@
+"""The wheel, the pinned environments and the `run` script."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from conftest import ROOT, contents
+
+
+def pins(name):
+    return [line for line in (ROOT / "envs" / name).read_text().splitlines() if not line.startswith("#")]
+
+
+def test_the_wheel_builds_a_report_outside_the_checkout(tmp_path):
+    def run(*command, **options):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    site = tmp_path / "site packages"
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--target",
+        site,
+        *tmp_path.glob("*.whl"),
+    )
+    assert (site / "oddsbook/py.typed").is_file()
+    assert all((site / "oddsbook/bundle/scripts" / path.name).is_file() for path in ROOT.glob("scripts/*.py"))
+    # A mark that only the wheel's own templates can put in the report.
+    with (site / "oddsbook/bundle/report/style.css").open("a") as styles:
+        styles.write("/* from the wheel */")
+    command, env = site / "bin/oddsbook", os.environ | {"PYTHONPATH": str(site)}
+    run(command, "init", env=env)
+    assert set(contents(tmp_path)) > {"config.yaml", "schema.json"}
+    (tmp_path / "config.yaml").write_text(
+        "trials: 0\ngames:\n  snap: {family: matching, ranks: 4, copies: 1}"
+    )
+    assert "snap: win_probability = 3/8" in run(command, "run", env=env)
+    assert "from the wheel" in (tmp_path / "results/report/index.html").read_text(encoding="utf-8")
+    assert run(command, "verify", env=env).count("verified") == 2
+
+
+def test_the_pins_are_plain_and_meet_the_packages_requirements():
+    lines = [line for path in (ROOT / "envs").glob("requirements*.txt") for line in pins(path.name)]
+    assert [line for line in lines if not re.fullmatch(r"[a-z0-9-]+==[\w.]+", line)] == []
+    versions = dict(line.split("==") for line in lines)
+    assert len(versions) == len(lines)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for requirement in map(Requirement, project["dependencies"] + project["optional-dependencies"]["slurm"]):
+        assert versions[canonicalize_name(requirement.name)] in requirement.specifier
+
+
+def test_the_conda_file_has_the_same_pins():
+    environment = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())
+    assert environment["dependencies"][-1] == {"pip": pins("requirements.txt")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [([], "give a command"), (["pytest"], "needs Python 3.11")]
+)
+def test_run_says_what_it_lacks(tmp_path, arguments, message):
+    folder = tmp_path / "a folder"
+    shutil.copytree(ROOT / "envs", folder / "envs")
+    command = [shutil.copy(ROOT / "run", folder), *arguments]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHON": "false"}, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert not (folder / ".venv").exists()
