@@ -36,10 +36,10 @@ games:
       - {quantity: payoff_matrix_value, published: 0.0926, source: *doomed}
       - {player: A, bet: [2/3, 0, 0, 0, 1, 1], source: *doomed}
       - {player: B, call: [0, 1/3, 1/3, 1, 1, 1], source: *doomed}
+      - {quantity: unique_b, published: true, source: *doomed}
     notes: |
       The write-up says "call" for A's check and "raise" for A's bet. Its linear program assumes that A always
-      bets the best roll and that B calls by a threshold, and it presents B's strategy as the only one. The
-      solution here assumes none of this.
+      bets the best roll and that B calls by a threshold. The solution here assumes neither.
 
   riddler-solitaire:
     family: stopping

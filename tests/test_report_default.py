@@ -99,7 +99,8 @@ def test_the_tex_compiles_elsewhere_with_no_overflow(results, tmp_path):
 
 def test_numbers_tex_serves_a_paper(results, tmp_path):
     shutil.copy(results / "report/numbers.tex", tmp_path)
-    body = r"\oddsBabyPokerValue, \odds{frustration}{win_probability}, \oddsfraction{riddler-solitaire}{orderings.5}"
+    body = r"\oddsBabyPokerValue, \odds{frustration}{win_probability}, "
+    body += r"\oddsfraction{riddler-solitaire}{orderings.5}"
     source = rf"\documentclass{{article}}\input{{numbers}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "paper.tex").write_text(source)
     compile_tex(tmp_path / "paper.tex", tmp_path / "build")
@@ -163,7 +164,8 @@ def test_numbers_tex_has_every_quantity(results, games):
 
 
 def test_notes_cite_and_box(results, games):
-    notes = "Costs $<< value >>, or << value | percent >>: $v = << value | fraction >>$. << bluff_gain | box >> End."
+    notes = "Costs $<< value >>, or << value | percent >>: $v = << value | fraction >>$. "
+    notes += "<< bluff_gain | box >> End."
     files = typeset(results, [games["baby-poker"]], notes, digits=3, authors=["One", "Two"], date="May")
     text = page_text(files["index.html"].decode())
     assert "One, Two May" in text
@@ -172,11 +174,18 @@ def test_notes_cite_and_box(results, games):
     assert r"\(v = {\frac{5}{54}}\)" in files["report.tex"].decode()
 
 
+def test_notes_cite_words_and_tables(results, games):
+    notes = "<< unique_a >>, << pure_strategies >>, $<< ranges_b.bet.call.4 >>$. "
+    notes += "<< strategy_b.bet.call | box >>"
+    text = page_text(typeset(results, [games["baby-poker"]], notes)["index.html"].decode())
+    assert "true, a: 64; b: 64, 13,1." in text
+    assert "1: 0; 2: 0; 3: 2/3; 4: 1; 5: 1; 6: 1 How this was checked" in text
+
+
 @pytest.mark.parametrize(
     ("notes", "message"),
     [
         ("<< endings.chek >>", "Did you mean check"),
-        ("<< endings >>", "not a single number"),
         (r"$\nosuchmacro{x}$", "nosuchmacro"),
     ],
 )

@@ -36,7 +36,8 @@ def resolve(match: re.Match[str], families: Mapping[str, str], own_game: str | N
         own_game = next(iter(families))
 
     def problem(game: str, address: str) -> str | None:
-        return None if families[game] == UNKNOWN_FAMILY else quantity_problem(families[game], address)
+        known = families[game] != UNKNOWN_FAMILY
+        return quantity_problem(families[game], address, tables_too=True) if known else None
 
     games = {game.lower(): game for game in families}
     named = games.get(first.strip().lower()) if rest else None

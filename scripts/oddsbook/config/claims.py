@@ -66,14 +66,14 @@ class NumberClaim(Claim):
     )
 
 
-def quantity_problem(family_name: str, address: str) -> str | None:
+def quantity_problem(family_name: str, address: str, tables_too: bool = False) -> str | None:
     """Why an address can be no quantity of the family. Entries of tables are known only after solving."""
     glossary = family.part(family_name, "glossary")
     name, *entry = steps(address)
     if name not in glossary.QUANTITIES:
         return f"unknown quantity {values.shown(name)}. {did_you_mean(name, glossary.QUANTITIES)}"
     keys = getattr(glossary, "TABLE_KEYS", {}).get(name)
-    if keys and len(entry) != len(keys):
+    if keys and (len(entry) > len(keys) if tables_too else len(entry) != len(keys)):
         hint = ". Write a key that is not whole as a fraction" * (len(entry) > len(keys))
         return f"expected one entry of the table, as {name}.{'.'.join(keys).upper()}{hint}"
     return None

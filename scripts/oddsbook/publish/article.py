@@ -86,6 +86,7 @@ class Article:
         environment.filters |= self._wording.filters() | {"url": lambda path: Markup(quote(path))}
         environment.tests |= {
             "short": is_short,
+            "fraction": lambda value: isinstance(value, Fraction),
             "entry_of": lambda address, table: steps(address)[0] == table,
         }
         environment.globals["read_note"] = self._read_note
@@ -107,18 +108,13 @@ class Article:
             cited = self._games[citation.game]
             try:
                 value = cited.at(citation.address)
-                if not isinstance(value, Fraction):
-                    raise OddsbookError(
-                        "this game has none" if value is None else "it is not a single number"
-                    )
             except OddsbookError as error:
                 raise OddsbookError(f"{place}: {match[0]}: {error}") from None
             in_maths = any(start <= match.start() < end for start, end in maths)
             if citation.style == "box" and not in_maths:
                 boxes.append((cited, citation.address))
                 return f"\n\n{BOX_MARK}\n\n"
-            formatter = self._wording.tex if in_maths else self._wording.numbers
-            text: str = getattr(formatter, "auto" if citation.style == "box" else citation.style)(value)
+            text = self._wording.cited(value, "auto" if citation.style == "box" else citation.style, in_maths)
             return f"{{{text}}}" if in_maths else text
 
         self.notes.append(Note(place, citations.PATTERN.sub(fill, markdown), boxes))

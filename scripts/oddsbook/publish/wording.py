@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from jinja2 import Undefined
@@ -11,7 +12,9 @@ from markupsafe import Markup
 from oddsbook.errors import OddsbookError
 from oddsbook.publish.numbers import Formatter, is_short
 from oddsbook.rational import to_fraction
+from oddsbook.solution import leaves
 
+_MOST_CITED_ENTRIES = 24
 _NAMES = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -79,6 +82,23 @@ class Wording:
         amount = _NAMES[int(number)] if number in range(len(_NAMES)) else self.numbers.given(number)
         return Markup(f"{amount} {noun if number == 1 else plural or noun + 's'}")
 
+    def cited(self, value: Any, style: str = "auto", in_maths: bool = False) -> Markup:
+        """Any quantity in a line: a number, a word, a list, or the first entries of a table."""
+        word: Callable[[str], str] = (
+            (lambda text: rf"\text{{{text.replace('_', ' ')}}}") if in_maths else escaped
+        )
+        if isinstance(value, Fraction):
+            return Markup(getattr(self.tex if in_maths else self.numbers, style)(value))
+        if not isinstance(value, list | dict) or not value:
+            return Markup(word(str(value).lower() if isinstance(value, bool) else "none"))
+        entries = []
+        for address, leaf in islice(leaves(value, ""), _MOST_CITED_ENTRIES + 1):
+            key = "" if isinstance(value, list) else word(address[1:].replace(".", ", ") + ": ")
+            entries.append(str(key) + str(self.cited(leaf, "short" if style == "auto" else style, in_maths)))
+        if len(entries) > _MOST_CITED_ENTRIES:
+            entries[-1] = word("…")
+        return Markup((", " if isinstance(value, list) else "; ").join(entries))
+
     def filters(self) -> dict[str, Callable[..., Any]]:
         def on_numbers(style: Callable[..., str]) -> Callable[..., Markup]:
             return lambda value, *options: Markup(style(exact(value), *options))
@@ -95,6 +115,7 @@ class Wording:
             "counted": self.counted,
             "code": code,
             "flow": flow,
+            "cited": self.cited,
             "sentence": lambda text: (
                 Markup(escaped(text[:1].upper() + text[1:]))
                 if not isinstance(text, Markup)
