@@ -73,7 +73,12 @@ def main() -> int:
     wanted = tuple(parser.parse_args().rows) or ("",)
     if unknown := [start for start in wanted if not any(name.startswith(start) for name in names)]:
         parser.error(f"no row begins with {unknown[0]!r}. Choose from: {', '.join(names)}")
-    print(platform.platform(), f"{os.cpu_count()} cores", f"Python {platform.python_version()}", sep=", ")
+    print(
+        f"{platform.system()} {platform.machine()}",
+        f"{os.cpu_count()} cores",
+        f"Python {platform.python_version()}",
+        sep=", ",
+    )
     os.environ["ODDSBOOK_PROGRESS_SECONDS"] = "inf"
     failed = False
     for rows, cells, header in _TABLES:

@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.work import Answer
 
-MOST_RUNS = 9
+MOST_RUNS = 200
 ENOUGH_SECONDS = 3.0
 OPTIONAL_PEERS = ("pygambit", "pyspiel", "open_spiel", "cvxpy", "ecos")
 

@@ -30,7 +30,7 @@ def gambit(hands: int) -> Work:
 
     def work() -> Answer:
         profile = pygambit.nash.lp_solve(game, rational=True).equilibrium
-        return Answer(Fraction(str(profile.payoff("A"))))
+        return Answer(Fraction(str(profile.payoffs["A"])))
 
     return work
 

@@ -43,7 +43,11 @@ def _solving(work: str, game: dict[str, Any], baseline: Side, target: float) -> 
     return Race(work, Side("", "ours.answer", game), baseline, target)
 
 
-_DUEL = {"family": "custom", "rules": str(_RULES / "dice_duel.py")}
+def _custom(work: str, rules: str) -> Race:
+    game = {"family": "custom", "rules": str(_RULES / rules)}
+    return _solving(work, game, Side("memoised `Fraction` recursion", "plain.memoised_rules", game), 3)
+
+
 _CHUTES = {"family": "custom", "rules": str(_RULES / "chutes.py"), "goal": "min"}
 _KUHN = _poker(100) | {"deal": "cards", "bet_after_check": True, "bets": [1, 2], "raises": 1}
 _RECURSION = Side("memoised `Fraction` recursion", "plain.memoised_stopping", 16)
@@ -89,12 +93,8 @@ RACES = {
     "solve-stopping-induction": Race(
         "Stopping 1..16, backward induction", Side("", "ours.induction", _stopping(16)), _RECURSION, 10
     ),
-    "custom-acyclic": _solving(
-        "Custom, a million states",
-        _DUEL,
-        Side("memoised `Fraction` recursion", "plain.memoised_rules", _DUEL),
-        3,
-    ),
+    "custom-duel": _custom("Custom, a million states: dice duel", "dice_duel.py"),
+    "custom-red-black": _custom("Custom, a million states: red-black", "red_black.py"),
     "pipeline-cold": Race(
         "The default build, cold",
         Side("", "pipeline.cold_build"),

@@ -35,7 +35,7 @@ def _cards(raw: Any) -> dict[Fraction, int]:
                 counts[value] = values.whole(count)
     if not counts.total():
         raise ValueError("expected at least one card")
-    return {value: counts[value] for value in sorted(counts) if counts[value]}
+    return {value: count for value, count in sorted(counts.items()) if count}
 
 
 _CARDS_SCHEMA = {"anyOf": [NUMBERS, {"type": "object", "additionalProperties": NUMBER}]}
