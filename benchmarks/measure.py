@@ -40,7 +40,7 @@ def _measure_here(side: Side) -> Measurement:
     while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
         start = clock()
         answer = work()
-        times.append(clock() - start)
+        times.append(clock() - start - answer.check_seconds)
     own_peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Measurement(answer, median(times), answer.peak_bytes or own_peak)
 

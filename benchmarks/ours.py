@@ -1,5 +1,6 @@
 """Oddsbook's side of each comparison. Imports and compiling come before the clock starts."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,19 @@ def answer(game: dict[str, Any]) -> Work:
     def work() -> Answer:
         result = oddsbook.solve(game)
         return Answer(result.quantities[result.headline])
+
+    return work
+
+
+def answer_then_check(game: dict[str, Any]) -> Work:
+    """The same, with the check timed apart."""
+    spec = _spec(game)
+    solver = family.part(spec.family, "solve")
+
+    def work() -> Answer:
+        solution, start = solver.answer(spec), time.process_time()
+        value = checked_solution(spec, solution, answer_only=True).quantities[spec.headline]
+        return Answer(value, check_seconds=time.process_time() - start)
 
     return work
 

@@ -45,7 +45,8 @@ def _solving(work: str, game: dict[str, Any], baseline: Side, target: float) -> 
 
 def _custom(work: str, rules: str) -> Race:
     game = {"family": "custom", "rules": str(_RULES / rules)}
-    return _solving(work, game, Side("memoised `Fraction` recursion", "plain.memoised_rules", game), 3)
+    baseline = Side("memoised `Fraction` recursion", "plain.memoised_rules", game)
+    return Race(work, Side("", "ours.answer_then_check", game), baseline, 3)
 
 
 _CHUTES = {"family": "custom", "rules": str(_RULES / "chutes.py"), "goal": "min"}

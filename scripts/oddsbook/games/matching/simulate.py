@@ -1,4 +1,4 @@
-"""Deals one card at a time. A batch of decks advances together, so no loop branches on a card."""
+"""Deals one card at a time. Small decks are dealt in batches, and large ones singly."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from oddsbook.games.matching.spec import MatchingSpec
 from oddsbook.simulation.play import Experiment, curve_games
-from oddsbook.simulation.stream import U16, U64, Array, compiled, fill_below
+from oddsbook.simulation.stream import U16, U32, U64, WORDS_AT_ONCE, Array, compiled, fill_below, random_words
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
@@ -17,41 +17,32 @@ _SORTED_BATCH = 2048
 
 @compiled
 def _deal_shuffled(
-    stream: Array, games: int, decks: Array, chant: Array, to_the_end: bool, scratch: Array, counts: Array
+    stream: Array, games: int, deck: Array, chant: Array, to_the_end: bool, counts: Array
 ) -> None:
     """Count games by the card of their first match (0 for none), or `to_the_end` by their matches.
 
-    The Fisher-Yates shuffle is uniform from any starting order, so a deck needs no sorting between games.
+    One deck stays in the processor's cache. The Fisher-Yates shuffle is uniform from any starting
+    order, so it needs no sorting between games.
     """
-    draws, starts, matches = scratch[0], scratch[1], scratch[2]
-    batch = len(draws)
-    size = len(decks) // batch
-    for played in range(0, games, batch):
-        alive = U64(min(batch, games - played))
-        for game in range(alive):
-            starts[game], matches[game] = game * size, 0
-        for place in range(len(chant)):
-            fill_below(stream, U64(size - place), draws, alive)
-            undealt, called, survivors = decks[place:], chant[place], U64(0)
-            if to_the_end:
-                for game in range(alive):
-                    top, drawn = U64(starts[game]), U64(starts[game]) + draws[game]
-                    card = undealt[drawn]
-                    undealt[drawn], undealt[top] = undealt[top], card
-                    matches[game] += card == called
-                continue
-            for game in range(alive):
-                top, drawn = U64(starts[game]), U64(starts[game]) + draws[game]
-                card = undealt[drawn]
-                undealt[drawn], undealt[top] = undealt[top], card
-                starts[survivors] = top
-                survivors += U64(card != called)
-            counts[place + 1] += alive - survivors
-            alive = survivors
-            if not alive:
-                break
-        for game in range(alive):
-            counts[matches[game]] += U64(1)
+    pieces, used = random_words(stream, WORDS_AT_ONCE).view(U32), 0
+    for _ in range(games):
+        place = result = 0
+        while place < len(chant):
+            if used == len(pieces):
+                pieces, used = random_words(stream, WORDS_AT_ONCE).view(U32), 0
+            left = U64(len(deck) - place)
+            product, used = pieces[U64(used)] * left, used + 1
+            if U32(product) < left and U32(product) < U64(2**32) % left:
+                continue  # Lemire's rejection, as in `fill_below`.
+            top, drawn = U64(place), U64(place) + (product >> U64(32))
+            card = deck[drawn]
+            deck[drawn], deck[top] = deck[top], card
+            place += 1
+            if card == chant[top]:
+                result = result + 1 if to_the_end else place
+                if not to_the_end:
+                    break
+        counts[result] += U64(1)
 
 
 @compiled
@@ -125,17 +116,13 @@ def experiments(spec: MatchingSpec, _solution: Solution | None) -> list[Experime
 
     def count(stream: Array, games: int, to_the_end: bool) -> list[int]:
         counts = np.zeros(spec.dealt + 1, dtype=U64)
-        scratch: Array
         if spec.deck < 2**8 and spec.ranks <= _MOST_SORTED_RANKS:
             below = np.cumsum([0, *copies]).astype(U8)
             scratch, kept = np.zeros((2 + len(below), _SORTED_BATCH), U8), np.zeros(_SORTED_BATCH, U16)
             _deal_sorted(stream, games, below, chant, to_the_end, scratch, kept, counts)
         else:
             deck = np.repeat(np.arange(len(copies), dtype=rank_type), copies)
-            # The decks of a batch should stay in the processor's cache.
-            batch = min(768, max(64, 2**19 // deck.nbytes))
-            scratch = np.zeros((3, batch), dtype=np.uint32)
-            _deal_shuffled(stream, games, np.tile(deck, batch), chant, to_the_end, scratch, counts)
+            _deal_shuffled(stream, games, deck, chant, to_the_end, counts)
         return list(map(int, counts))
 
     def stop_at_a_match(stream: Array, games: int) -> Tallies:
