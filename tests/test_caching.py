@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
-from conftest import contents, copy_of_checkout, jobs_of, replace_in, snakemake
+from conftest import ROOT, SMALL, contents, copy_of_checkout, jobs_of, replace_in, snakemake
+from oddsbook.config.book import load_book
+from oddsbook.pipeline.plan import Plan
 
 GAMES = ("snap", "kuhn", "pile", "walk")
 REPORT = ["report", "publish"]
@@ -98,6 +100,10 @@ def test_a_template_of_ones_own_reruns_the_report_alone(project):
     assert "color: teal" in (project / "results/report/index.html").read_text(encoding="utf-8")
     style.write_text("body { color: navy }")
     assert planned(project) == and_the_report([])
+
+
+def test_every_file_of_the_templates_is_tracked():
+    assert Plan(load_book([SMALL])).templates().keys() == contents(ROOT / "report").keys()
 
 
 def test_caching_survives_the_loss_of_snakemakes_records(project):

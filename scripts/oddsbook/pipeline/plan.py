@@ -21,6 +21,8 @@ REPORT = RESULTS / "report"
 DRAFT = RESULTS / ".draft"
 POINTS_PER_JOB = 100
 MOST_SWEEP_JOBS = 32
+# Not every file, because a user's folder of templates may also hold the results.
+_TEMPLATE_PATTERNS = ("*.j2", "*/*.j2", "*.md", "*/*.md", "*.css", "template.*")
 
 
 def _parts(game: Game, *parts: str) -> list[str]:
@@ -157,7 +159,7 @@ class Plan:
         return {
             path.relative_to(folder).as_posix(): path
             for folder in folders
-            for pattern in ("*.j2", "style.css", "template.*", "sections/*.j2")
+            for pattern in _TEMPLATE_PATTERNS
             for path in sorted(folder.glob(pattern))
             if path.is_file()
         }
