@@ -18,10 +18,7 @@ $endfor$
   width: 100%, inset: 5pt, fill: luma(246), breakable: it.lines.len() > 12, text(size: 6.6pt, it),
 )
 
-#set image(width: 78%)
-// A figure that does not fit waits for the next page, but not past the end of its game.
-#show figure.where(kind: image): set figure(placement: bottom)
-#show heading.where(level: 1): it => place.flush() + it
+#set image(width: 74%)
 #show figure: set block(above: 1.3em, below: 1.3em)
 #show figure.caption: set text(size: 9.5pt)
 #show figure.caption: set par(justify: false)
@@ -50,6 +47,7 @@ $endfor$
 #let odds-box-label(body) = text(fill: accent, weight: "bold", body)
 #let odds-box-link(body) = block(width: 100%, above: 0.6em, align(right, text(size: 8.5pt, body)))
 #let odds-together(body) = block(width: 100%, breakable: false, body)
+#let odds-lead(body) = block(width: 100%, sticky: true, body)
 #let odds-centred(body) = align(center, body)
 #let odds-credit(body) = block(sticky: true, text(fill: quiet, style: "italic", body))
 #let odds-trace(body) = block(breakable: false, { set par(justify: false); text(size: 9pt, body) })

@@ -44,7 +44,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class Shares:
-    """In each panel, shares that add up to 1 for each x from 1. `colours` numbers each share's colour."""
+    """In each panel, shares that are stacked for each x from 1."""
 
     alt: str
     x_label: str

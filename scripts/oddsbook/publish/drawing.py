@@ -94,7 +94,7 @@ def _draw_series(axes: Any, series: Series, number: int) -> Any:
 
 def _draw_curves(canvas: Any, figure: Curves) -> float:
     axes = canvas.subplots()
-    drawn = {}
+    drawn: dict[str, Any] = {}
     for number, series in enumerate(figure.series):
         handle = _draw_series(axes, series, number if series.colour is None else series.colour)
         drawn.setdefault(series.label, handle)
@@ -124,7 +124,7 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
         count = heights.shape[1]
         # Neighbours with the same shares are one step, so that the file stays small at any count.
         firsts = np.flatnonzero(np.r_[True, (np.diff(heights) != 0).any(axis=0)])
-        edges, top = np.r_[firsts, count] + 0.5, np.ones(len(firsts))
+        edges, top = np.r_[firsts, count] + 0.5, heights[:, firsts].sum(axis=0)
         for name, height in zip(shares, heights[:, firsts], strict=True):
             axes.stairs(top, edges, baseline=top - height, fill=True, color=figure.colours[name], linewidth=0)
             top = top - height
@@ -137,7 +137,7 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
     panels[-1].set_xlabel(figure.x_label)
     canvas.supylabel(figure.y_label, fontsize=9)
     patches = [Patch(color=colour, label=clipped(name, 18)) for name, colour in figure.colours.items()]
-    columns = max(2, 76 // (max(len(patch.get_label()) for patch in patches) + 6))
+    columns = max(2, 76 // (min(18, max(map(len, figure.colours))) + 6))
     canvas.legend(handles=patches[: 4 * columns], loc="outside lower center", ncols=columns)
     rows = min(4, math.ceil(len(patches) / columns))
     return 0.5 + 0.2 * rows + len(panels) * (1.0 if len(panels) <= 2 else 0.74 if len(panels) <= 4 else 0.62)

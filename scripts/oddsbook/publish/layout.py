@@ -140,6 +140,12 @@ def for_print(document: Element, language: str) -> Element:
             if piece is not None
         ]
 
+    blocks, marked = document["blocks"], []
+    for current, following in zip(blocks, [*blocks[1:], {"t": None}], strict=True):
+        # A line that introduces a table stays on its page.
+        leads = not is_tex and (current["t"], following["t"]) == ("Para", "Table")
+        marked += [block("", "#odds-lead["), current, block("", "]")] if leads else [current]
+    document = document | {"blocks": marked}
     for step in (rewrite, breakable, literal):
         document = pandoc.rewritten(document, step)
     return document

@@ -43,7 +43,7 @@ def rewritten(tree: Any, rewrite: Rewrite) -> Any:
         return {key: rewritten(value, rewrite) for key, value in tree.items()}
     if not isinstance(tree, list):
         return tree
-    result = []
+    result: list[Any] = []
     for item in (rewritten(item, rewrite) for item in tree):
         replacement = rewrite(item["t"], item.get("c")) if isinstance(item, dict) and "t" in item else None
         result += [item] if replacement is None else replacement

@@ -8,7 +8,7 @@ SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY)
 SERIES_MARKERS = "os^Dv"
 WIDTH_INCHES = 5.2
 
-SETTINGS: dict[str, Any] = {
+SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 9,

@@ -40,4 +40,4 @@ def sweep_table(sweep: Mapping[str, Any]) -> SweepTable:
     by_column = [{points[number[row, column]]["limit"] for row in down} for column in columns]
     shares_limits = all(len(limits) == 1 and None not in limits for limits in by_column)
     limits = [limits.pop() for limits in by_column] if shares_limits else None
-    return SweepTable(keys[0], keys[1], columns, rows, limits, len(shown) * len(columns) == len(points))
+    return SweepTable(str(keys[0]), keys[1], columns, rows, limits, len(shown) * len(columns) == len(points))

@@ -23,6 +23,8 @@ _COLOURS = {
     "raise": ["#CC79A7", "#5B2A63", "#009E73", "#1F2430"],
 }
 
+Panels = dict[str, dict[str, list[float]]]
+
 
 def _branches(position: Position) -> list[Position]:
     return list(position.moves.values())[:MOST_BRANCHES]
@@ -70,34 +72,50 @@ def _tree(start: Position, deepest: int) -> Diagram:
     return diagram
 
 
-def _shares(game: StoredGame, decisions: list[Position], whose: str) -> Shares:
-    panels, colours = {}, {}
-    for position in decisions:
-        chances = game.solution.quantities[f"strategy_{'ab'[position.mover]}"][position.history]
-        used = {
-            action: list(map(to_float, hands.values()))
-            for action, hands in chances.items()
-            if any(hands.values())
-        }
-        panels[f"{'AB'[position.mover]}, {situation(position.actions)}"] = used
-    for verb, shades in _COLOURS.items():
-        actions = dict.fromkeys(
-            a for at in decisions for a in at.moves if any(a in used for used in panels.values())
-        )
-        for number, action in enumerate(action for action in actions if action.startswith(verb)):
-            colours[action] = shades[number % len(shades)]
-    alt = f"{whose}: for each decision, the chance of each action with each hand, weakest first."
-    return Shares(alt, "Hand, weakest first", "Probability", panels, colours)
+def _panels(game: StoredGame, referee: Referee, player: int) -> Panels:
+    """The first decisions that the player's strategy reaches. A hand that cannot be there is left blank."""
+    strategy = referee.strategy(player, game.solution.quantities[f"strategy_{'ab'[player]}"])
+    panels: Panels = {}
+    for position in referee.decisions(player):
+        arrival = referee.arrival(player, strategy, position)
+        present = [
+            bool(weight and chance) for weight, chance in zip(referee.weights[player], arrival, strict=True)
+        ]
+        if any(present):
+            shares = {
+                action: [to_float(chance) * here for chance, here in zip(chances, present, strict=True)]
+                for action, chances in strategy[position.history].items()
+            }
+            title = f"{'AB'[player]}, {situation(position.actions)}"
+            panels[title] = {action: heights for action, heights in shares.items() if any(heights)}
+        if len(panels) == MOST_PANELS:
+            break
+    return panels
+
+
+def _colours(referee: Referee, panels: Panels) -> dict[str, str]:
+    used = {action for shares in panels.values() for action in shares}
+    actions = dict.fromkeys(action for at in referee.positions for action in at.moves if action in used)
+    return {
+        action: shades[number % len(shades)]
+        for verb, shades in _COLOURS.items()
+        for number, action in enumerate(action for action in actions if action.startswith(verb))
+    }
 
 
 def figures(game: StoredGame) -> dict[str, Figure]:
     referee = Referee(cast(PokerSpec, game.spec))
+    first, second = (_panels(game, referee, player) for player in (0, 1))
+    colours = _colours(referee, first | second)
+
+    def chart(whose: str, panels: Panels) -> Shares:
+        alt = f"{whose}: for each decision, the chance of each action with each hand, weakest first."
+        shown = {
+            action: shade for action, shade in colours.items() if any(action in p for p in panels.values())
+        }
+        return Shares(alt, "Hand, weakest first", "Probability", panels, shown)
+
     charts: dict[str, Figure] = {"tree": _tree(referee.start, len(referee.positions[-1].actions))}
-    decisions = [referee.decisions(player) for player in (0, 1)]
-    if sum(map(len, decisions)) <= 4:
-        return charts | {"strategy": _shares(game, decisions[0] + decisions[1], "Both optimal strategies")}
-    for letter, own in zip("ab", decisions, strict=True):
-        charts[f"strategy_{letter}"] = _shares(
-            game, own[:MOST_PANELS], f"{letter.upper()}'s optimal strategy"
-        )
-    return charts
+    if len(first | second) <= 4 or not second:
+        return charts | {"strategy": chart("Both optimal strategies", first | second)}
+    return charts | {"strategy_a": chart("A's strategy", first), "strategy_b": chart("B's strategy", second)}
