@@ -164,6 +164,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "matrix_in_fractions": all(
             is_short(payoff, 6) for row in (found["payoff_matrix"] or {}).values() for payoff in row.values()
         ),
+        "matrix_mix": certificate.get("betting_sets", {}),
         "equations": {letter: _equation(places) for letter, places in certificate["indifference"].items()},
         "claims": {index: _claim(referee, claim) for index, claim in enumerate(claims) if "player" in claim},
     }
