@@ -40,5 +40,4 @@ SETTINGS: dict[Any, Any] = {
     # Text stays text in both formats, and nothing in a file depends on the run.
     "svg.fonttype": "none",
     "svg.hashsalt": "oddsbook",
-    "pdf.fonttype": 42,
 }

@@ -26,10 +26,11 @@ def compiled(function: Kernel) -> Kernel:
     """Kernels take their arrays ready made: allocating or copying one inside adds seconds of compiling."""
     # Numba's cache watches only the kernel's own file. The name ties it to this one too.
     function.__qualname__ += f"_{_THIS_FILE}"
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return cast(Kernel, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(Kernel, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder to cache in.
-        return cast(Kernel, numba.njit(error_model="numpy")(function))
+        return cast(Kernel, numba.njit(**options)(function))
 
 
 def new_stream(entropy: int, position: tuple[int, ...]) -> Array:

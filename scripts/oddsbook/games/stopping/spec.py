@@ -21,6 +21,7 @@ MOST_STEPS_FOR_TABLES = 20_000_000
 MOST_THRESHOLDS = 400
 MOST_DIGITS_IN_DISTRIBUTION = 2_000_000
 MOST_CARDS_FOR_ORDERED_DRAWS = 20
+MOST_DENOMINATOR_DIGITS = 1_000
 
 
 def _cards(raw: Any) -> dict[Fraction, int]:
@@ -64,6 +65,9 @@ class StoppingSpec(Spec):
             yield Problem(("replace",), "contradicts the negative `cards`. Expected none below 0")
         elif message := excess("stopping_deck", self.deck, "cards or jokers"):
             yield Problem(("cards",), message)
+        elif self.scale >= 10**MOST_DENOMINATOR_DIGITS:
+            expected = f"expected a common denominator of at most {MOST_DENOMINATOR_DIGITS:,} digits"
+            yield Problem(("cards",), f"{expected}. Use fewer or simpler fractions")
         elif message := excess("states", self.weighted_states, "the number of cards, or their values"):
             note = ". A state that takes long numbers or many steps counts as several"
             yield Problem(("cards",), message + (note if self.weighted_states > self.states else ""))
