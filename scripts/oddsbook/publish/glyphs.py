@@ -28,7 +28,7 @@ def fallback_fonts() -> list[Path]:
 
 @cache
 def _font(path: Path) -> Any:
-    return TTFont(path, lazy=True)
+    return TTFont(path)
 
 
 def _font_with(character: str) -> Path | None:

@@ -1,0 +1,97 @@
+"""Random small games go from the config entry to the article's text with no fault."""
+
+import random
+import re
+
+import pytest
+
+from oddsbook import family
+from oddsbook.checking import audit_solution
+from oddsbook.errors import OddsbookError
+from oddsbook.publish.article import Article
+from oddsbook.publish.quantity_tables import quantity_tables
+from oddsbook.simulation.agreement import check_simulation
+from oddsbook.simulation.play import play_blocks
+from oddsbook.simulation.record import simulation_record
+from oddsbook.stored import StoredGame
+from solving import as_stored, spec_of
+
+PROVENANCE = {"rule": "rule", "oddsbook": "1", "code": "0" * 64, "libraries": {}}
+RANDOM_RULES = """
+import random
+def start(): return 0
+def moves(state, seed, size):
+    pick = random.Random(seed * 100 + state)
+    def lottery():
+        targets = [pick.randrange(size + 1), pick.randrange(state + 1, size + 1)]
+        return [(Fraction(1, 2), target, pick.randrange(-1, 2)) for target in targets]
+    return {f"move {n}": lottery() for n in range(pick.randrange(1, 7))} if state < size else {}
+"""
+
+
+def matching(pick):
+    copies = [pick.randrange(5) for _ in range(pick.randrange(1, 9))]
+    chant = [pick.randint(1, len(copies)) for _ in range(pick.randrange(1, 12))]
+    game = {"copies": pick.choice([copies, copies[0]]), "ranks": len(copies), "jokers": pick.randrange(3)}
+    return game | pick.choice([{}, {"chant": chant}]) | pick.choice([{}, {"deal": pick.randrange(1, 6)}])
+
+
+def poker(pick):
+    hands = pick.randrange(1, 6)
+    weights = {key: [pick.randrange(4) for _ in range(hands)] for key in ("weights_a", "weights_b")}
+    deal = pick.choice([{}, weights, {"deal": "cards"}, {"deal": "cards", "weights": weights["weights_a"]}])
+    betting = {"bets": pick.choice([1, "1/2", 5, [1, 3]]), "raises": pick.choice([0, 0, 1])}
+    opening = pick.choice([{}, {"may_check": False}, {"bet_after_check": True}])
+    return {"hands": hands, "ante": pick.choice([1, 1, 0, "2/3"])} | deal | betting | opening
+
+
+def stopping(pick):
+    values = pick.choice([range(1, 9), range(3), range(-4, 6), ["1/2", "3/4", 2], [1], [10**12, 7]])
+    cards = [pick.choice(values) for _ in range(pick.randrange(1, 8))]
+    return {"cards": cards, "jokers": pick.choice([0, 1, 1, 2, 5]), "replace": pick.random() < 0.3}
+
+
+def custom(pick):
+    parameters = {"seed": pick.randrange(10**6), "size": pick.randrange(30)}
+    return {"source": RANDOM_RULES, "parameters": parameters, "goal": pick.choice(["min", "max"])}
+
+
+def random_game(make, seed):
+    pick = random.Random(seed)
+    while True:
+        try:
+            spec = spec_of({"family": make.__name__} | make(pick))
+            break
+        except OddsbookError:
+            continue
+    solution, trials = family.part(spec.family, "solve").solve(spec), pick.choice([0, 1, 2, 500])
+    tallies = play_blocks(spec, solution, 0, trials, range(bool(trials)))
+    simulation, audit = as_stored(simulation_record(spec, 0, tallies)), audit_solution(spec, solution)
+    checks = {"simulation": check_simulation(spec, simulation, audit), "skipped": audit.skipped}
+    audit.raise_on_failure(str(spec.record()))
+    records = {
+        "exact": {"spec": spec.record(), **vars(solution), "provenance": PROVENANCE},
+        "simulation": simulation,
+        "checks": checks | {"checks": list(map(vars, audit.checks))},
+    }
+    return StoredGame(f"game-{seed}", "Game", as_stored(records))
+
+
+def article_of(game):
+    figures = family.part(game.spec.family, "figures").figures(game)
+    game.records["plots"] = {"figures": {name: chart.alt for name, chart in figures.items()}, "files": {}}
+    order = {"digits": 6, "introduction": None, "games": {game.name: {"credit": "", "notes": ""}}}
+    return Article(order, [game], None).markdown, figures
+
+
+@pytest.mark.parametrize("make", [matching, poker, stopping, custom])
+def test_any_small_game_has_an_article(make):
+    for seed in range(25):
+        game = random_game(make, seed)
+        markdown, figures = article_of(game)
+        assert "quantities.csv" in quantity_tables(game)
+        assert set(re.findall(r"\(figures/[\w-]+/(\w+)\)", markdown)) <= set(figures)
+        assert "{.box" in markdown
+        assert not re.search(r"\bone (card|joker|rank|state|game|move|raise|matche)s", markdown), (
+            game.spec.record()
+        )
