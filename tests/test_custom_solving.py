@@ -280,7 +280,7 @@ def test_equal_states_of_different_types_are_one_state():
 
 
 def test_a_large_game_stores_its_first_rows_and_no_diagram():
-    solution = solved(example("solitaire", cards=9))
+    solution = solved(example("solitaire", cards=11))
     rows = certificate.policy_table(solution)
     assert [row.label for row in rows[:3]] == ["{}", "over", "{1}"]
     assert (len(rows), certificate.diagram(solution)) == (certificate.MOST_TABLE_STATES, None)

@@ -20,12 +20,15 @@ def worth(move: Move, values: Sequence[fmpq]) -> fmpq:
     chances, targets, reward = move
     if len(targets) == 1:
         return values[targets[0]] + reward if reward else values[targets[0]]
-    if targets and chances.count(chances[0]) == len(chances):
+    if len(targets) == 2:
+        mean = values[targets[0]] * chances[0] + values[targets[1]] * chances[1]
+    elif targets and chances.count(chances[0]) == len(chances):
         # Dice and shuffled cards: one product in place of one for each outcome.
         following = map(values.__getitem__, targets)
         mean = sum(following, next(following)) * chances[0]
-        return mean + reward if reward else mean
-    return sum(map(mul, chances, map(values.__getitem__, targets)), reward)
+    else:
+        mean = sum(map(mul, chances, map(values.__getitem__, targets)), ZERO)
+    return mean + reward if reward else mean
 
 
 class Decisions:
@@ -55,7 +58,7 @@ class Decisions:
                 for index, move in enumerate(graph[component]):
                     found = worth(move, values)
                     # FLINT's `>` subtracts too, and takes twice as long over it.
-                    if best is None or (lead := int((found - best).p)) > 0:
+                    if best is None or (lead := (found - best).p) > 0:
                         values[component] = best = found
                         policy[component], is_tied = index, False
                     elif not lead:

@@ -7,8 +7,10 @@ is paid and ending would have been worth at least 0.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import gt, lt
 from typing import Any
 
 from flint import fmpq
@@ -20,7 +22,7 @@ from oddsbook.games.custom.labels import label
 from oddsbook.games.custom.memory import collector_paused
 from oddsbook.games.custom.rules import Rules
 from oddsbook.games.custom.spec import CustomSpec
-from oddsbook.games.custom.survey import Step, Survey
+from oddsbook.games.custom.survey import Step, Survey, has_cycles
 from oddsbook.rational import to_fmpq, to_fraction
 from oddsbook.solution import Solution, steps
 from oddsbook.spread import Spread
@@ -38,114 +40,147 @@ _ABOVE_E = Fraction(2719, 1000)
 
 
 def _worth(step: Step, values: Sequence[fmpq]) -> fmpq:
-    total = fmpq(0)
-    for target, chance, reward in zip(step.targets, step.chances, step.rewards, strict=True):
-        total += chance * (values[target] + to_fmpq(reward) if reward else values[target])
-    return total
+    _, targets, lottery = step
+    return lottery.mean(targets, values, lottery.paid)
+
+
+def _falls(heights: Sequence[Any], state: int, step: Step) -> bool:
+    for target in step[1]:  # noqa: SIM110 (a generator takes three times as long)
+        if heights[target] < heights[state]:
+            return True
+    return False
 
 
 class _Proof:
-    """Checks the values. If `holds`, `best[s]` lists the best moves of state s."""
+    """Checks the values, each as the walk passes its state. With `keep`, `steps[s]` holds the moves of s."""
 
-    def __init__(self, spec: CustomSpec, certificate: Mapping[str, Any], audit: Audit) -> None:
+    def __init__(self, spec: CustomSpec, certificate: Mapping[str, Any], audit: Audit, keep: bool) -> None:
         self.values = [to_fmpq(value) for value in certificate["values"]]
-        self.ranks = certificate["ranks"]
-        self._levels = certificate["levels"] or self.ranks
-        self.survey = Survey(Rules(spec), len(self.values))
-        self.best: list[list[int]] = []
-        self._spec, self._audit = spec, audit
-        sizes = {"stored": len(self.values), "found": len(self.survey.states)}
-        is_whole = self.survey.is_complete and len(self.ranks) == len(self._levels) == len(self.values)
+        self._ranks = certificate["ranks"]
+        self._levels = certificate["levels"] or self._ranks
+        self._lower_is_better, self._audit = spec.lower_is_better, audit
+        self._beats = lt if spec.lower_is_better else gt
+        survey = Survey(Rules(spec))
+        self.states = survey.states
+        self.steps: list[tuple[Step, ...]] = []
+        self.tie_states = self._idle_moves = 0
+        # The first fault of each kind waits for the walk to end: a mistake in the rules comes first.
+        self._faults: dict[str, tuple[int, dict[str, Any]]] = {}
+        fits = len(self._ranks) == len(self._levels) == len(self.values)
+        for state, moves in enumerate(survey.walk(len(self.values))):
+            if fits and _BELLMAN not in self._faults:
+                self._check_state(state, moves)
+            if keep:
+                self.steps.append(tuple(moves))
+        sizes = {"stored": len(self.values), "found": len(self.states)}
+        is_whole = fits and len(self.states) == len(self.values)
         audit.require("The certificate has every state of the rules", is_whole, [], **sizes)
-        self.holds = is_whole and self._bellman() and self._ending()
-        if self.holds:
-            audit.same("The value is that of the start state", value=self.values[0])
+        self.holds = is_whole and self._report()
 
-    def _bellman(self) -> bool:
-        pick = min if self._spec.lower_is_better else max
-        for state, moves in enumerate(self.survey.steps):
-            worths = [_worth(step, self.values) for step in moves]
-            value = pick(worths, default=fmpq(0))
-            if value != self.values[state]:
-                figures = {"stored": self.values[state], "recomputed": value}
-                return self.fail(_BELLMAN, state, **figures, difference=self.values[state] - value)
-            self.best.append([move for move, worth in enumerate(worths) if worth == value])
-        self._audit.require(_BELLMAN, True, ["value"], states=len(self.values))
-        return True
+    def _check_state(self, state: int, moves: Sequence[Step]) -> None:
+        values, value = self.values, self.values[state]
+        best, is_beaten = [], False
+        for step in moves:
+            worth = _worth(step, values)
+            if worth == value:
+                best.append(step)
+            elif self._beats(worth, value):
+                is_beaten = True
+        if is_beaten or (not best and (moves or value)):
+            pick = min if self._lower_is_better else max
+            found = pick([_worth(step, values) for step in moves], default=fmpq(0))
+            self._faults[_BELLMAN] = (
+                state,
+                {"stored": value, "recomputed": found, "difference": value - found},
+            )
+        elif best and not self._faults:
+            self.tie_states += len(best) > 1
+            self._check_ending(state, best)
 
-    def _ending(self) -> bool:
-        levels, idle_moves = self._levels, 0
-        for state, best in enumerate(self.best):
-            if best and not any(self.descends(state, move) for move in best):
-                return self.fail(_ENDS, state)
-            for move in best:
-                step = self.survey.steps[state][move]
-                if any(levels[target] < levels[state] for target in step.targets):
-                    continue
-                gain = -self.values[state] if self._spec.lower_is_better else self.values[state]
-                stays = all(levels[target] == levels[state] for target in step.targets)
-                if not stays or any(step.rewards) or gain < 0:
-                    return self.fail(_NO_BETTER, state, move=label(step.name))
-                idle_moves += 1
+    def _check_ending(self, state: int, best: Sequence[Step]) -> None:
+        for step in best:
+            if _falls(self._ranks, state, step):
+                break
+        else:
+            self._faults[_ENDS] = state, {}
+            return
+        levels = self._levels
+        for step in best:
+            if _falls(levels, state, step):
+                continue
+            name, targets, lottery = step
+            gain = -self.values[state] if self._lower_is_better else self.values[state]
+            stays = all(levels[target] == levels[state] for target in targets)
+            if not stays or any(lottery.rewards) or gain < 0:
+                self._faults[_NO_BETTER] = state, {"move": label(name)}
+                return
+            self._idle_moves += 1
+
+    def _report(self) -> bool:
+        if _BELLMAN not in self._faults:
+            self._audit.require(_BELLMAN, True, ["value"], states=len(self.values))
+        for name in (_BELLMAN, _ENDS, _NO_BETTER):
+            if name in self._faults:
+                state, figures = self._faults[name]
+                self.fail(name, state, **figures)
+                return False
         self._audit.require(_ENDS, True, ["value"], states=len(self.values))
-        self._audit.require(_NO_BETTER, True, ["value"], idle_moves=idle_moves)
+        self._audit.require(_NO_BETTER, True, ["value"], idle_moves=self._idle_moves)
+        self._audit.same("The value is that of the start state", value=self.values[0])
         return True
-
-    def descends(self, state: int, move: int) -> bool:
-        return any(
-            self.ranks[target] < self.ranks[state] for target in self.survey.steps[state][move].targets
-        )
 
     def plays_well(self, state: int, move: int) -> bool:
-        return move in self.best[state] and self.descends(state, move)
+        if move not in range(len(self.steps[state])):
+            return False
+        step = self.steps[state][move]
+        return _worth(step, self.values) == self.values[state] and _falls(self._ranks, state, step)
 
-    def fail(self, name: str, state: int, **figures: Any) -> bool:
-        self._audit.require(name, False, ["value"], state=label(self.survey.states[state]), **figures)
-        return False
+    def fail(self, name: str, state: int, **figures: Any) -> None:
+        self._audit.require(name, False, ["value"], state=label(self.states[state]), **figures)
 
 
 @collector_paused()
 def check_answer(spec: CustomSpec, solution: Solution, audit: Audit) -> None:
-    _Proof(spec, solution.certificate, audit)
+    _Proof(spec, solution.certificate, audit, keep=False)
 
 
 @collector_paused()
 def check(spec: CustomSpec, solution: Solution, audit: Audit) -> None:
     certificate = solution.certificate
-    proof = _Proof(spec, certificate, audit)
+    proof = _Proof(spec, certificate, audit, keep=True)
     if not proof.holds:
         return
-    survey, values = proof.survey, proof.values
-    chosen, reached = check_play.follow(survey, certificate["play"])
+    values = proof.values
+    chosen, reached = check_play.follow(proof.states, proof.steps, certificate["play"])
     for state, move in chosen.items():
         if not proof.plays_well(state, move):
-            proof.fail(_POLICY, state, move=label(survey.steps[state][move].name))
+            proof.fail(_POLICY, state, move=label(proof.steps[state][move][0]))
             return
     audit.require(_POLICY, True, [], states=len(chosen))
-    has_cycles = survey.has_cycles()
+    is_cyclic = has_cycles(proof.steps)
     audit.same(
         "The states, counted again",
         states=len(values),
         reached_states=len(reached),
-        choice_states=sum(len(moves) > 1 for moves in survey.steps),
-        tie_states=sum(len(best) > 1 for best in proof.best),
-        has_cycles=has_cycles,
+        choice_states=sum(len(moves) > 1 for moves in proof.steps),
+        tie_states=proof.tie_states,
+        has_cycles=is_cyclic,
     )
-    audit.same("The worth of each first move", opening_worths=[_worth(s, values) for s in survey.steps[0]])
-    played = {state: survey.steps[state][move] for state, move in chosen.items()}
-    order = None if has_cycles else check_play.last_first(played)
+    audit.same("The worth of each first move", opening_worths=[_worth(s, values) for s in proof.steps[0]])
+    played = {state: proof.steps[state][move] for state, move in chosen.items()}
+    order = None if is_cyclic else check_play.last_first(played)
     moments = check_play.Moments(played, values, certificate["moments"], order)
     for name, state in moments.faults[:1]:
         proof.fail(_MOMENTS, state, column=name)
     audit.same(
         _MOMENTS,
-        expected_moves=moments.lengths[0],
-        moves_variance=moments.squared_lengths[0] - moments.lengths[0] ** 2,
-        variance=moments.squares[0] - values[0] ** 2,
+        expected_moves=moments.length,
+        moves_variance=moments.squared_length - moments.length**2,
+        variance=moments.square - values[0] ** 2,
         is_probability=check_play.totals_zero_or_one(played, reached),
     )
     bounds = {
-        "longest_wait": max(moments.lengths.values()),
+        "longest_wait": moments.longest_wait,
         "largest_step_reward": check_play.largest_reward(played, ends_game=False),
         "largest_last_reward": check_play.largest_reward(played, ends_game=True),
     }
@@ -157,13 +192,13 @@ def check(spec: CustomSpec, solution: Solution, audit: Audit) -> None:
 def _check_table(
     proof: _Proof, certificate: Mapping[str, Any], chosen: dict[int, int], reached: set[int], audit: Audit
 ) -> None:
-    survey, rows, listed = proof.survey, 0, 0
-    is_small = len(survey.states) <= MOST_DIAGRAM_STATES
-    while rows < min(len(survey.states), MOST_TABLE_STATES) and (is_small or listed < MOST_TABLE_MOVES):
-        moves, row = survey.steps[rows], certificate["table"][rows]
+    rows, listed = 0, 0
+    is_small = len(proof.states) <= MOST_DIAGRAM_STATES
+    while rows < min(len(proof.states), MOST_TABLE_STATES) and (is_small or listed < MOST_TABLE_MOVES):
+        moves, row = proof.steps[rows], certificate["table"][rows]
         expected = {
-            "state": label(survey.states[rows]),
-            "moves": [label(step.name) for step in moves],
+            "state": label(proof.states[rows]),
+            "moves": [label(name) for name, _, _ in moves],
             "worths": [str(_worth(step, proof.values)) for step in moves],
             "played": chosen.get(rows, row["played"]) if moves else None,
             "reached": rows in reached,
@@ -172,16 +207,19 @@ def _check_table(
             proof.fail(_TABLE, rows)
             return
         rows, listed = rows + 1, listed + len(moves)
-    edges = None
-    if is_small:
-        edges = [
-            [state, move, target, str(chance), str(to_fmpq(reward))]
-            for state, moves in enumerate(survey.steps)
-            for move, step in enumerate(moves)
-            for target, reward, chance in sorted(zip(step.targets, step.rewards, step.chances, strict=True))
-        ]
+    edges = list(_edges(proof.steps)) if is_small else None
     holds = len(certificate["table"]) == rows and certificate["edges"] == edges
     audit.require(_TABLE, holds, [], rows=rows, edges=len(edges or ()))
+
+
+def _edges(steps: Sequence[Sequence[Step]]) -> Iterator[list[Any]]:
+    for state, moves in enumerate(steps):
+        for move, (_, targets, lottery) in enumerate(moves):
+            merged: Counter[tuple[int, int | Fraction]] = Counter()
+            for target, reward, weight in zip(targets, lottery.rewards, lottery.weights, strict=True):
+                merged[target, reward] += weight
+            for (target, reward), weight in sorted(merged.items()):
+                yield [state, move, target, str(fmpq(weight, lottery.scale)), str(to_fmpq(reward))]
 
 
 def spread(spec: CustomSpec, solution: Solution, address: str) -> Spread:

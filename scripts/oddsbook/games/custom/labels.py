@@ -73,6 +73,11 @@ def sort_key(thing: Any) -> tuple[Any, ...]:
     return 4, type(thing).__name__, sort_key(list(held.values()) if held else label(thing))
 
 
+def in_order(states: list[Any]) -> list[Any]:
+    """Without repeats, and sorted."""
+    return sorted(dict.fromkeys(states), key=sort_key) if len(states) > 1 else states
+
+
 def move_key(name: Any) -> tuple[Any, ...]:
     """As `sort_key`, but "bet 2" comes before "bet 10"."""
     if not isinstance(name, str):

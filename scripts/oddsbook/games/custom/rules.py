@@ -46,7 +46,7 @@ class Rules:
         functions = self._load()
         self.unchecked_moves = functions["moves"]
         self.start, again = (self._guarded(functions["start"], "`start`") for _ in range(2))
-        fault = _state_fault(self.start) or _state_fault(again)
+        fault = state_fault(self.start) or state_fault(again)
         if fault or self.start != again:
             fault = (
                 fault or f"is {label(self.start)}, and {label(again)} when asked again. It {_ONLY_ARGUMENTS}"
@@ -197,7 +197,7 @@ def _exact(number: Any, role: str) -> int | Fraction:
     raise _Mistake(f"the {role} is {_described(number)}. Expected an int or a Fraction, in {_OUTCOME}")
 
 
-def _state_fault(state: Any) -> str | None:
+def state_fault(state: Any) -> str | None:
     try:
         hash(state)
         has_float = holds_float(state)
@@ -222,7 +222,7 @@ def _outcomes(listed: Any) -> Outcomes:
         if numerator < 0:
             raise _Mistake(f"the probability {clipped(str(chance))} is negative")
         if numerator:
-            if fault := _state_fault(outcome[1]):
+            if fault := state_fault(outcome[1]):
                 raise _Mistake(f"the next state {fault}")
             key = outcome[1], _exact(outcome[2], "reward")
             outcomes[key] = outcomes[key] + chance if key in outcomes else chance

@@ -9,8 +9,9 @@ import numpy as np
 
 from oddsbook.errors import OddsbookError
 from oddsbook.games.custom.certificate import most_simulated_games
-from oddsbook.games.custom.labels import sort_key
+from oddsbook.games.custom.labels import in_order
 from oddsbook.games.custom.memory import collector_paused
+from oddsbook.games.custom.reader import Reader
 from oddsbook.games.custom.rules import Rules
 from oddsbook.games.custom.spec import CustomSpec
 from oddsbook.progress import Progress
@@ -66,20 +67,23 @@ class _Board:
         states, numbers, progress = [rules.start], {rules.start: 0}, Progress("states laid out")
         firsts, cuts, targets, prizes = [0], [], [], []
         prize_numbers: dict[int | Fraction, int] = {0: 0}
+        read = Reader(rules).moves
         for state in states:
-            if options := rules.options(state):
+            if options := read(state):
                 if (move := next(stored_moves, None)) not in range(len(options)):
                     raise OddsbookError(f"The stored policy does not fit {spec.rules}. Solve the game again.")
-                outcomes = options[move or 0].outcomes
-                fresh = dict.fromkeys(target for target, _ in outcomes if target not in numbers)
-                for target in sorted(fresh, key=sort_key):
+                _, following, lottery, _ = options[move or 0]
+                for target in in_order([target for target in following if target not in numbers]):
                     numbers[target] = len(states)
                     states.append(target)
-                below: Any = 0
-                for target, reward in sorted(outcomes, key=lambda outcome: (numbers[outcome[0]], outcome[1])):
-                    below += outcomes[target, reward]
-                    cuts.append(int((below.p << 63) // below.q))
-                    targets.append(numbers[target])
+                outcomes = zip(
+                    map(numbers.__getitem__, following), lottery.rewards, lottery.weights, strict=True
+                )
+                below = 0
+                for number, reward, weight in sorted(outcomes):
+                    below += weight
+                    cuts.append((below << 63) // lottery.scale)
+                    targets.append(number)
                     prizes.append(prize_numbers.setdefault(reward, len(prize_numbers)))
             firsts.append(len(cuts))
             progress.reached(len(firsts))

@@ -63,17 +63,14 @@ def answer(spec: CustomSpec) -> Solution:
 def solve(spec: CustomSpec) -> Solution:
     game, solved, proof = _decide(spec)
     values, play = proof["values"], _Play(game, solved)
-    lengths = solved.accumulate(dict.fromkeys(play.unfinished, fmpq(1)))
-    # A length T is 1 + T', so T^2 = (2 T - 1) + T'^2.
-    squared_lengths = solved.accumulate({state: 2 * lengths[state] - 1 for state in play.unfinished})
-    squares = solved.accumulate({state: play.square_gain(state, values) for state in play.unfinished})
+    moments = _Moments(solved, play, values)
     table = list(_table(game, solved, set(play.reached)))
     quantities = {
         "value": values[0],
-        "variance": squares[0] - values[0] ** 2,
+        "variance": moments.square - values[0] ** 2,
         "is_probability": play.totals_zero_or_one(),
-        "expected_moves": lengths[0],
-        "moves_variance": squared_lengths[0] - lengths[0] ** 2,
+        "expected_moves": moments.length,
+        "moves_variance": moments.squared_length - moments.length**2,
         "opening_worths": table[0]["worths"],
         "states": len(game.states),
         "reached_states": len(play.reached),
@@ -81,14 +78,10 @@ def solve(spec: CustomSpec) -> Solution:
         "tie_states": len(solved.tied),
         "has_cycles": solved.has_cycles,
     }
-    moments = {"squares": squares, "lengths": lengths, "squared_lengths": squared_lengths}
     certificate = proof | {
         "play": [solved.policy[state] for state in play.unfinished],
-        # Without cycles the checker works these out as fast as it could read them.
-        "moments": {name: [column[state] for state in play.unfinished] for name, column in moments.items()}
-        if solved.has_cycles
-        else None,
-        "longest_wait": max(lengths[state] for state in play.reached),
+        "moments": moments.columns or None,
+        "longest_wait": moments.longest_wait,
         **play.largest_rewards(),
         "table": table,
         "edges": list(_edges(game)) if len(game.states) <= MOST_DIAGRAM_STATES else None,
@@ -143,13 +136,40 @@ class _Play:
         return True
 
     def largest_rewards(self) -> dict[str, fmpq]:
-        largest = {"largest_step_reward": fmpq(0), "largest_last_reward": fmpq(0)}
+        # A move's rewards are one shared tuple, so few different ones need comparing.
+        paid: dict[bool, dict[int, fmpq]] = {True: {}, False: {}}
         for _, targets, rewards in self.unfinished.values():
             for target, reward in zip(targets, rewards, strict=True):
-                if reward:
-                    kind = "largest_step_reward" if target in self.unfinished else "largest_last_reward"
-                    largest[kind] = max(largest[kind], abs(reward))
-        return largest
+                paid[target in self.unfinished][id(reward)] = reward
+        step, last = (max(map(abs, paid[goes_on].values()), default=fmpq(0)) for goes_on in (True, False))
+        return {"largest_step_reward": step, "largest_last_reward": last}
+
+
+class _Moments:
+    """Means of the squared total, the length and the squared length, from the start."""
+
+    def __init__(self, solved: Decisions, play: _Play, values: list[fmpq]) -> None:
+        self._solved, states = solved, play.unfinished
+        self.columns: dict[str, list[fmpq]] = {}
+        # A column can take as much memory as the values, so each is let go before the next.
+        self.square = self._column("squares", {state: play.square_gain(state, values) for state in states})[0]
+        lengths = self._column("lengths", dict.fromkeys(states, fmpq(1)))
+        self.length = lengths[0]
+        # Whole parts settle most comparisons, which are slow between long fractions.
+        self.longest_wait = max(
+            (lengths[state] for state in play.reached), key=lambda mean: (mean.floor(), mean)
+        )
+        # A length T is 1 + T', so T^2 = (2 T - 1) + T'^2.
+        gains = {state: lengths[state] * 2 - 1 for state in states}
+        del lengths
+        self.squared_length = self._column("squared_lengths", gains)[0]
+
+    def _column(self, name: str, gains: dict[int, fmpq]) -> list[fmpq]:
+        column = self._solved.accumulate(gains)
+        # Without cycles the checker works these out as fast as it could read them.
+        if self._solved.has_cycles:
+            self.columns[name] = [column[state] for state in gains]
+        return column
 
 
 def _table(game: Explored, solved: Decisions, reached: set[int]) -> Iterator[dict[str, Any]]:

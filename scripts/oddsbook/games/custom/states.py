@@ -25,6 +25,19 @@ def holds_float(state: Any) -> bool:
     return not _PLAIN.issuperset(map(type, parts)) and any(map(holds_float, parts))
 
 
+def is_simple(state: Any) -> bool:
+    """Whether it is made of nothing but int, str, None, tuple and frozenset.
+
+    Such a state is hashable and holds no float, and two that are equal have the same types.
+    """
+    if type(state) is not tuple and type(state) is not frozenset:
+        return type(state) is int or type(state) is str or state is None
+    for part in state:  # noqa: SIM110 (a generator takes three times as long)
+        if type(part) is not int and not is_simple(part):
+            return False
+    return True
+
+
 def types_in(state: Any) -> Any:
     """Tells apart states that are equal, such as (1, 0) and (True, 0)."""
     if type(state) in _PLAIN:

@@ -1,72 +1,74 @@
 """The checker's own walk through the rules."""
 
-from collections.abc import Hashable, Iterator
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
-from flint import fmpq
-
-from oddsbook.games.custom.labels import sort_key
+from oddsbook.games.custom.labels import in_order
+from oddsbook.games.custom.reader import Lottery, Reader
 from oddsbook.games.custom.rules import Rules
-from oddsbook.games.custom.states import types_in
+from oddsbook.games.custom.states import is_simple, types_in
 from oddsbook.progress import Progress
 
-
-class Step(NamedTuple):
-    """A move, with one entry in each tuple for each outcome."""
-
-    name: Hashable
-    targets: tuple[int, ...]
-    chances: tuple[fmpq, ...]
-    rewards: tuple[int | Fraction, ...]
+# A move's name, the number of each outcome's state, and their lottery. A plain tuple: there are millions.
+Step = tuple[Hashable, tuple[int, ...], Lottery]
 
 
 class Survey:
-    """Numbers the states as the certificate does: breadth first, a move's new states in sorted order.
+    """Numbers the states as the certificate does: breadth first, a move's new states in sorted order."""
 
-    Stops, with `is_complete` false, on finding more states than `expected`.
-    """
-
-    def __init__(self, rules: Rules, expected: int) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self.states: list[Any] = [rules.start]
-        self.steps: list[list[Step]] = []
-        numbers, progress = {rules.start: 0}, Progress("states checked", expected)
-        shared: dict[Any, Any] = {}
-        kinds = [types_in(rules.start)]
-        for state in self.states:
-            if len(self.states) > expected:
-                break
-            steps = []
-            for name, outcomes in rules.options(state):
-                targets, rewards = zip(*outcomes, strict=True)
-                if fresh := [target for target in targets if target not in numbers]:
-                    for target in sorted(dict.fromkeys(fresh), key=sort_key) if len(fresh) > 1 else fresh:
-                        numbers[target] = len(self.states)
-                        self.states.append(target)
-                        kinds.append(shared.setdefault(kind := types_in(target), kind))
-                numbered = tuple(map(numbers.__getitem__, targets))
-                for target, number in zip(targets, numbered, strict=True):
-                    if types_in(target) != kinds[number]:
-                        rules.require_alike(target, self.states[number])
-                steps.append(Step(name, numbered, tuple(outcomes.values()), rewards))
-            self.steps.append(steps)
-            progress.reached(len(self.steps))
-        self.is_complete = len(self.steps) == len(self.states) == expected
+        # The types in each state that is not simple, and one copy of each such pattern.
+        self._kinds = {} if is_simple(rules.start) else {0: types_in(rules.start)}
+        self._patterns: dict[Any, Any] = {}
 
-    def has_cycles(self) -> bool:
-        """Kahn's method: only a cycle keeps states from being removed, sources first."""
-        entries = [0] * len(self.states)
-        for state in range(len(self.states)):
-            for target in self._targets(state):
+    def walk(self, expected: int) -> Iterator[list[Step]]:
+        """Each state's moves in turn. Stops on finding more states than `expected`."""
+        states, numbers = self.states, {self._rules.start: 0}
+        read, progress = Reader(self._rules).moves, Progress("states checked", expected)
+        number_of: Any = numbers.get
+        noted = self._kinds.keys()
+        for done, state in enumerate(states, 1):
+            steps = []
+            for name, targets, lottery, all_simple in read(state):
+                numbered, known = tuple(map(number_of, targets)), len(states)
+                if None in numbered:
+                    for target in in_order([target for target in targets if target not in numbers]):
+                        numbers[target] = len(states)
+                        states.append(target)
+                    numbered = tuple(map(number_of, targets))
+                if not (all_simple and noted.isdisjoint(numbered)):
+                    self._compare_types(targets, numbered, known)
+                steps.append((name, numbered, lottery))
+            if len(states) > expected:
+                return
+            yield steps
+            if not done & 63:
+                progress.reached(done)
+
+    def _compare_types(self, targets: list[Any], numbered: tuple[int, ...], first_new: int) -> None:
+        for target, number in zip(targets, numbered, strict=True):
+            kind, known = types_in(target), self.states[number]
+            if number >= first_new and target is known:
+                if not is_simple(target):
+                    self._kinds[number] = self._patterns.setdefault(kind, kind)
+            elif kind != (self._kinds.get(number) or types_in(known)):
+                self._rules.require_alike(target, known)
+
+
+def has_cycles(steps: Sequence[Sequence[Step]]) -> bool:
+    """Kahn's method: only a cycle keeps states from being removed, sources first."""
+    entries = [0] * len(steps)
+    for moves in steps:
+        for _, targets, _ in moves:
+            for target in targets:
                 entries[target] += 1
-        removed = [] if entries[0] else [0]
-        for state in removed:
-            for target in self._targets(state):
+    removed = [] if entries[0] else [0]
+    for state in removed:
+        for _, targets, _ in steps[state]:
+            for target in targets:
                 entries[target] -= 1
                 if not entries[target]:
                     removed.append(target)
-        return len(removed) < len(self.states)
-
-    def _targets(self, state: int) -> Iterator[int]:
-        for step in self.steps[state]:
-            yield from step.targets
+    return len(removed) < len(steps)
