@@ -41,5 +41,5 @@ def test_it_is_well_set(results):
 def test_gambit_finds_the_same_value(results, name):
     gambit = pytest.importorskip("pygambit")
     game = gambit.read_efg(str(results / name / "tables/game.efg"))
-    equilibrium = gambit.nash.lp_solve(game, rational=True).equilibria[0]
+    equilibrium = gambit.nash.lp_solve(game, rational=True).equilibrium
     assert Fraction(equilibrium.payoff("A")) == Fraction(CASES[name]["expect"]["value"])

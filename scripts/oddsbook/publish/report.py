@@ -21,7 +21,6 @@ from oddsbook.publish.tex_numbers import numbers_tex
 from oddsbook.publish.web_fonts import font_css
 from oddsbook.stored import StoredGame
 
-FOLDERS = ("figures", "data")
 Files = dict[str, bytes]
 
 
