@@ -46,6 +46,8 @@ def with_fault(line, at):
         ("[(Fraction(1, 6), -1, 0)] * 5", "the probabilities sum to 5/6, not 1"),
         ("[]", "the probabilities sum to 0, not 1"),
         ("[(2, -1, 0), (-1, -2, 0)]", "the probability -1 is negative"),
+        ("[(Fraction(1, 3), -1, 0), (Fraction(2, 5), -2, 0)]", "the probabilities sum to 11/15, not 1"),
+        ("[(Fraction(1, 3), -1, 0), (Fraction(1, 3), -2, 0)]", "the probabilities sum to 2/3, not 1"),
         ("[(0.5, -1, 0), (0.5, -2, 0)]", "the probability 0.5 is a float"),
         ("[(1.0, -1, 0)]", "the probability 1.0 is a float"),
         ("[(1, -1, 0.0)]", "the reward 0.0 is a float"),

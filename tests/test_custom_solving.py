@@ -292,6 +292,18 @@ def test_moves_are_in_the_order_of_their_names():
     assert solution.at("opening_worths") == [5, 6, 4]
 
 
+@pytest.mark.parametrize("back", [False, True])
+@pytest.mark.parametrize(("goal", "value"), [("max", 3), ("min", Fraction(5, 3))])
+def test_a_game_whose_numbering_is_or_is_not_an_order(back, goal, value):
+    third = Fraction(1, 3)
+    table = {
+        0: {"a": [(1, 1, 3)], "b": [(third, 2, 1), (2 * third, 3, 0)]},
+        2: {"on": [(1, 1, 4)]},
+        3: {"on": [(1, 2, -4)] if back else [(1, 1, 0)]},
+    }
+    assert solved(tabled(table, goal=goal)).at("value") == value
+
+
 def test_a_deep_game_needs_no_recursion():
     source = "def start(): return 5000\ndef moves(n): return {'on': [(1, n - 1, 1)]} if n else {}"
     assert oddsbook.solve({"family": "custom", "source": source}).quantities["expected_moves"] == 5000

@@ -55,6 +55,13 @@ def components_last_first(graph: Graph) -> Iterator[int | Sequence[int]]:
     state_ends = move_ends[np.cumsum(np.fromiter(chain([0], map(len, graph)), np.int64))]
     targets = np.fromiter(chain.from_iterable(by_move), np.int32, state_ends[-1])
     sources = np.repeat(np.arange(size, dtype=np.int32), np.diff(state_ends))
+    is_over = state_ends[:-1] == state_ends[1:]
+    if is_over[targets[targets <= sources]].all():
+        # Where each move uses up a turn or a card, the numbering is an order already. Following it
+        # also reads memory in the order in which it was filled.
+        yield from np.flatnonzero(is_over).tolist()
+        yield from np.flatnonzero(~is_over)[::-1].tolist()
+        return
     edges = csr_array((np.ones(len(targets), dtype=bool), (sources, targets)), shape=(size, size))
     count, labels = connected_components(edges, connection="strong")
     if (labels[sources] < labels[targets]).any():

@@ -124,7 +124,7 @@ class Explored:
             except Exception as error:
                 self.rules.read(state, offered)
                 raise self.rules.raised_at(state, error) from None
-            graph.append(moves or ())
+            graph.append(tuple(moves))
             self.names.append(names)
             if number == next_watched or count > most_states:
                 self._watch(number)
@@ -140,17 +140,25 @@ class Explored:
         return list(map(moved.get, targets, targets))
 
     def _lottery(self, terms: list[Any]) -> _Lottery:
-        ratios, amounts = terms[::2], tuple(terms[1::2])
-        # Equal chances share one object, which lets the solver see at a glance that they are equal.
-        is_uniform = ratios.count(ratios[0]) == len(ratios)
-        chances = (fmpq(*ratios[0]),) * len(ratios) if is_uniform else tuple(starmap(fmpq, ratios))
-        if min(ratios)[0] < 0 or sum(chances[1:], chances[0]) != _ONE:
-            raise ValueError("not probabilities")
+        amounts = tuple(terms[1::2])
         # Where the chances differ from state to state, as in a deck, the rewards often do not.
         if (rewards := self._known_rewards.get(amounts)) is None:
             rewards = tuple([fmpq(*amount) if type(amount) is tuple else fmpq(amount) for amount in amounts])
             if len(self._known_rewards) < _MOST_CACHED:
                 self._known_rewards[amounts] = rewards
+        if len(amounts) == 2:
+            # Two chances that sum to 1 have the same denominator, so whole numbers will do.
+            (hits, cases), won, (misses, other_cases), lost = terms
+            is_sound = hits > 0 and misses > 0 and hits + misses == cases == other_cases
+            if is_sound and type(won) is int and type(lost) is int:
+                mean = fmpq(self.sign * (hits * won + misses * lost), cases)
+                return (fmpq(hits, cases), fmpq(misses, cases)), rewards, mean
+        ratios = terms[::2]
+        # Equal chances share one object, which lets the solver see at a glance that they are equal.
+        is_uniform = ratios.count(ratios[0]) == len(ratios)
+        chances = (fmpq(*ratios[0]),) * len(ratios) if is_uniform else tuple(starmap(fmpq, ratios))
+        if min(ratios)[0] < 0 or sum(chances[1:], chances[0]) != _ONE:
+            raise ValueError("not probabilities")
         mean = sum(map(mul, chances, rewards), _ZERO) if any(amounts) else _ZERO
         return chances, rewards, mean if self.sign > 0 else -mean
 
