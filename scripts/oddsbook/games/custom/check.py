@@ -177,7 +177,8 @@ def check(spec: CustomSpec, solution: Solution, audit: Audit) -> None:
         expected_moves=moments.length,
         moves_variance=moments.squared_length - moments.length**2,
         variance=moments.square - values[0] ** 2,
-        is_probability=check_play.totals_zero_or_one(played, reached),
+        # A total of 0 or 1 is its own square, which rules out most games at once.
+        is_probability=moments.square == values[0] and check_play.totals_zero_or_one(played, reached),
     )
     bounds = {
         "longest_wait": moments.longest_wait,

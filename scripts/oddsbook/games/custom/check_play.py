@@ -1,7 +1,7 @@
 """What the stored policy does, worked out or confirmed by the checker."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from oddsbook.rational import to_fmpq
 
 # The move made in each unfinished state that the policy reaches.
 Played = Mapping[int, Step]
+_ZERO = fmpq(0)
 
 
 def follow(
@@ -44,46 +45,54 @@ class Moments:
     def __init__(
         self, played: Played, values: Sequence[fmpq], stored: Any, last_first: Sequence[int] | None
     ) -> None:
-        self._played, self._stored, self._last_first = played, stored, last_first
-        self._size = len(values)
+        self._played, self._values = played, values
+        self._columns = {name: [_ZERO] * len(values) for name in ("squares", "lengths", "squared_lengths")}
         self.faults: list[tuple[str, int]] = []
+        self.longest_wait = _ZERO
+        if last_first is None:
+            self._confirm(stored)
+        else:
+            self._work_out(last_first)
+        self.square, self.length, self.squared_length = (column[0] for column in self._columns.values())
 
-        def squared_reward(state: int) -> fmpq:
-            _, targets, lottery = played[state]
-            total = fmpq(0)
-            for target, weight, reward in zip(targets, lottery.weights, lottery.rewards, strict=True):
-                if reward:
-                    paid = reward if isinstance(reward, int) else to_fmpq(reward)
-                    total += (values[target] * 2 + paid) * (weight * paid)
-            return total
-
-        self.square = self._column("squares", squared_reward)[0]
-        lengths = self._column("lengths", lambda state: played[state][2].scale)
-        self.length = lengths[0]
+    def _equations(self, state: int) -> tuple[fmpq, fmpq, fmpq]:
+        """What each column must hold at a state, from its entries where the move leads."""
+        _, targets, lottery = self._played[state]
+        squares, lengths, squared_lengths = self._columns.values()
+        gain = _ZERO
+        for target, weight, reward in zip(targets, lottery.weights, lottery.rewards, strict=True):
+            if reward:
+                paid = reward if isinstance(reward, int) else to_fmpq(reward)
+                gain += (self._values[target] * 2 + paid) * (weight * paid)
+        length = lottery.mean(targets, lengths, lottery.scale)
         # Whole parts settle most comparisons, which are slow between long fractions.
-        waits = map(lengths.__getitem__, played)
-        self.longest_wait = max(waits, key=lambda mean: (mean.floor(), mean), default=fmpq(0))
+        if length.floor() >= self.longest_wait.floor():
+            self.longest_wait = max(self.longest_wait, length)
+        # One plus twice the mean length after the move.
+        squared_length = lottery.mean(targets, squared_lengths, 0) + (length * 2 - 1)
+        return lottery.mean(targets, squares, gain), length, squared_length
 
-        def squared_step(state: int) -> fmpq:
-            # One plus twice the mean length after the move, which is `lengths[state] - 1`.
-            return (lengths[state] * 2 - 1) * played[state][2].scale
+    def _confirm(self, stored: Any) -> None:
+        for name, column in self._columns.items():
+            for state, entry in zip(self._played, stored[name], strict=True):
+                column[state] = to_fmpq(entry)
+        for state in self._played:
+            for (name, column), entry in zip(self._columns.items(), self._equations(state), strict=True):
+                if column[state] != entry:
+                    self.faults.append((name, state))
 
-        self.squared_length = self._column("squared_lengths", squared_step)[0]
-
-    def _column(self, name: str, first_step: Callable[[int], int | fmpq]) -> list[fmpq]:
-        """`first_step` is what a state's move adds, times the scale of its lottery."""
-        column = [fmpq(0)] * self._size
-        if self._last_first is not None:
-            for state in self._last_first:
-                _, targets, lottery = self._played[state]
-                column[state] = lottery.mean(targets, column, first_step(state))
-            return column
-        for state, entry in zip(self._played, self._stored[name], strict=True):
-            column[state] = to_fmpq(entry)
-        for state, (_, targets, lottery) in self._played.items():
-            if column[state] != lottery.mean(targets, column, first_step(state)):
-                self.faults.append((name, state))
-        return column
+    def _work_out(self, last_first: Sequence[int]) -> None:
+        """Each column can take more memory than the values, so entries go after their last use."""
+        squares, lengths, squared_lengths = self._columns.values()
+        last_user = [0] * len(squares)
+        for state in last_first:
+            for target in self._played[state][1]:
+                last_user[target] = state
+        for state in last_first:
+            squares[state], lengths[state], squared_lengths[state] = self._equations(state)
+            for target in self._played[state][1]:
+                if last_user[target] == state:
+                    squares[target] = lengths[target] = squared_lengths[target] = _ZERO
 
 
 def last_first(played: Played) -> list[int]:

@@ -1,10 +1,10 @@
 """Solves a custom game, and writes down what the checker and the report need."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -63,7 +63,7 @@ def answer(spec: CustomSpec) -> Solution:
 def solve(spec: CustomSpec) -> Solution:
     game, solved, proof = _decide(spec)
     values, play = proof["values"], _Play(game, solved)
-    moments = _Moments(solved, play, values)
+    moments = (_moments_with_cycles if solved.has_cycles else _moments_in_one_pass)(solved, play, values)
     table = list(_table(game, solved, set(play.reached)))
     quantities = {
         "value": values[0],
@@ -80,7 +80,7 @@ def solve(spec: CustomSpec) -> Solution:
     }
     certificate = proof | {
         "play": [solved.policy[state] for state in play.unfinished],
-        "moments": moments.columns or None,
+        "moments": moments.columns,
         "longest_wait": moments.longest_wait,
         **play.largest_rewards(),
         "table": table,
@@ -145,31 +145,48 @@ class _Play:
         return {"largest_step_reward": step, "largest_last_reward": last}
 
 
-class _Moments:
+class _Moments(NamedTuple):
     """Means of the squared total, the length and the squared length, from the start."""
 
-    def __init__(self, solved: Decisions, play: _Play, values: list[fmpq]) -> None:
-        self._solved, states = solved, play.unfinished
-        self.columns: dict[str, list[fmpq]] = {}
-        # A column can take as much memory as the values, so each is let go before the next.
-        self.square = self._column("squares", {state: play.square_gain(state, values) for state in states})[0]
-        lengths = self._column("lengths", dict.fromkeys(states, fmpq(1)))
-        self.length = lengths[0]
-        # Whole parts settle most comparisons, which are slow between long fractions.
-        self.longest_wait = max(
-            (lengths[state] for state in play.reached), key=lambda mean: (mean.floor(), mean)
-        )
-        # A length T is 1 + T', so T^2 = (2 T - 1) + T'^2.
-        gains = {state: lengths[state] * 2 - 1 for state in states}
-        del lengths
-        self.squared_length = self._column("squared_lengths", gains)[0]
+    square: fmpq
+    length: fmpq
+    squared_length: fmpq
+    longest_wait: fmpq
+    # The same from each state. Without cycles the checker works these out as fast as it could read them.
+    columns: dict[str, list[fmpq]] | None
 
-    def _column(self, name: str, gains: dict[int, fmpq]) -> list[fmpq]:
-        column = self._solved.accumulate(gains)
-        # Without cycles the checker works these out as fast as it could read them.
-        if self._solved.has_cycles:
-            self.columns[name] = [column[state] for state in gains]
-        return column
+
+def _moments_with_cycles(solved: Decisions, play: _Play, values: list[fmpq]) -> _Moments:
+    states = play.unfinished
+    squares = solved.accumulate({state: play.square_gain(state, values) for state in states})
+    lengths = solved.accumulate(dict.fromkeys(states, fmpq(1)))
+    # A length T is 1 + T', so T^2 = (2 T - 1) + T'^2.
+    squared_lengths = solved.accumulate({state: 2 * lengths[state] - 1 for state in states})
+    named = {"squares": squares, "lengths": lengths, "squared_lengths": squared_lengths}
+    columns = {name: [column[state] for state in states] for name, column in named.items()}
+    longest_wait = max(lengths[state] for state in play.reached)
+    return _Moments(squares[0], lengths[0], squared_lengths[0], longest_wait, columns)
+
+
+def _moments_in_one_pass(solved: Decisions, play: _Play, values: list[fmpq]) -> _Moments:
+    """Drops each entry after its last use: whole columns would take several times the values' memory."""
+    zero, one = fmpq(0), fmpq(1)
+    squares, lengths, squared_lengths = ([zero] * len(values) for _ in range(3))
+    uses = Counter(chain.from_iterable(targets for _, targets, _ in play.unfinished.values()))
+    longest_wait = zero
+    for state in sorted(play.unfinished, key=solved.ranks.__getitem__):
+        chances, targets, _ = play.unfinished[state]
+        squares[state] = worth((chances, targets, play.square_gain(state, values)), squares)
+        lengths[state] = length = worth((chances, targets, one), lengths)
+        squared_lengths[state] = worth((chances, targets, length * 2 - 1), squared_lengths)
+        # Whole parts settle most comparisons, which are slow between long fractions.
+        if length.floor() >= longest_wait.floor():
+            longest_wait = max(longest_wait, length)
+        for target in targets:
+            uses[target] -= 1
+            if not uses[target]:
+                squares[target] = lengths[target] = squared_lengths[target] = zero
+    return _Moments(squares[0], lengths[0], squared_lengths[0], longest_wait, None)
 
 
 def _table(game: Explored, solved: Decisions, reached: set[int]) -> Iterator[dict[str, Any]]:
