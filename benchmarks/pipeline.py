@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -70,6 +71,20 @@ def cold_build(game: dict[str, Any] | None = None) -> Work:
                 options = ["--configfile", str(folder / "large.yaml")]
             _, peak = _snakemake(SNAKEFILE, folder, *options)
             return replace(_headline(folder, "large" if game else "frustration"), peak_bytes=peak)
+
+    return work
+
+
+def rebuild() -> Work:
+    """The default build with no results, on a machine where Numba has compiled the kernels before."""
+    scratch = TemporaryDirectory()
+    _snakemake(SNAKEFILE, Path(scratch.name))
+
+    def work() -> Answer:
+        for leftover in ("results", "logs", ".snakemake"):
+            shutil.rmtree(Path(scratch.name) / leftover)
+        _, peak = _snakemake(SNAKEFILE, Path(scratch.name))
+        return replace(_headline(Path(scratch.name), "frustration"), peak_bytes=peak)
 
     return work
 

@@ -51,6 +51,7 @@ def _custom(work: str, rules: str) -> Race:
 
 _CHUTES = {"family": "custom", "rules": str(_RULES / "chutes.py"), "goal": "min"}
 _KUHN = _poker(100) | {"deal": "cards", "bet_after_check": True, "bets": [1, 2], "raises": 1}
+_DEALS = Side("500,000 `random.shuffle` deals", "plain.shuffle_loop", 500_000)
 _RECURSION = Side("memoised `Fraction` recursion", "plain.memoised_stopping", 16)
 
 RACES = {
@@ -97,10 +98,10 @@ RACES = {
     "custom-duel": _custom("Custom, a million states: dice duel", "dice_duel.py"),
     "custom-red-black": _custom("Custom, a million states: red-black", "red_black.py"),
     "pipeline-cold": Race(
-        "The default build, cold",
-        Side("", "pipeline.cold_build"),
-        Side("500,000 `random.shuffle` deals", "plain.shuffle_loop", 500_000),
-        1 / 2,
+        "The default build, cold, compiling its kernels", Side("", "pipeline.cold_build"), _DEALS, 1 / 2
+    ),
+    "pipeline-compiled": Race(
+        "The default build, cold, kernels compiled before", Side("", "pipeline.rebuild"), _DEALS, 1 / 2
     ),
     "pipeline-idle": Race(
         "A run with nothing to do",

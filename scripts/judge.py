@@ -13,7 +13,7 @@ def judge_claims(order: job.Order, output: Path) -> None:
     game = StoredGame.read(output.parent, order["game"])
     claims = [judge(game.spec, game.solution, claim) for claim in order["claims"]]
     for number, claim in enumerate(claims, 1):
-        if claim["verdict"] == "unjudged":
+        if claim["verdict"] == "unjudged" and "about" not in claim:
             print(f"Warning: claim {number} of {game.name} is not judged: {claim['reason']}", file=sys.stderr)
     source = made_from({"exact": game.records["exact"]})
     artifacts.write(output, {"claims": claims, **source, "provenance": order["provenance"]})

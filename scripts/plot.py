@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from oddsbook import artifacts, family
+from oddsbook.errors import OddsbookError, did_you_mean
 from oddsbook.files import write_folder
 from oddsbook.pipeline import job
 from oddsbook.publish.drawing import figure_files
@@ -11,7 +12,7 @@ from oddsbook.publish.sweep_figure import sweep_figure
 from oddsbook.stored import StoredGame, made_from
 
 
-def plot(order: job.Order, output: Path) -> None:
+def plot(order: job.Order, output: Path, wanted: Path | None = None) -> None:
     game = StoredGame.read(output.parent, order["title"], order["extras"])
     figures = family.part(game.spec.family, "figures").figures(game)
     if "sweep" in game.records:
@@ -24,6 +25,8 @@ def plot(order: job.Order, output: Path) -> None:
     written = {f"{folder}/{name}": data for folder, files in folders.items() for name, data in files.items()}
     record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
     artifacts.write(output, record | {"files": artifacts.digests(written), "provenance": order["provenance"]})
+    if wanted and not wanted.is_file():
+        raise OddsbookError(f"there is no {wanted}. {did_you_mean(wanted.name, folders[wanted.parent.name])}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from in_process import build_in_process
+
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 SMALL = FIXTURES / "small" / "config.yaml"
@@ -76,16 +78,22 @@ def program(name):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, worker_id):
-    """`built(name, *options)` is a results folder that all workers share. Tests must not change it."""
+    """`built(name, *options)` is a results folder that all workers share. Tests must not change it.
+
+    With `in_process`, the options are a config and its overrides, and Snakemake is not started.
+    """
     base = tmp_path_factory.getbasetemp()
     base = base if worker_id == "master" else base.parent
 
-    def build(name, *options):
+    def build(name, *options, in_process=False):
         folder = base / f"built-{name}"
         with FileLock(base / f"built-{name}.lock"):
             if not (folder / "results/report/report.json").exists():
-                done = snakemake(folder, *options)
-                assert done.returncode == 0, done.stderr
+                if in_process:
+                    build_in_process(folder, *options)
+                else:
+                    done = snakemake(folder, *options)
+                    assert done.returncode == 0, done.stderr
         return folder / "results"
 
     return build

@@ -34,11 +34,16 @@ games:
     title: Жребий και τύχη
     claims: [{quantity: win_probability, published: 0.01, trials: 100}]
   one-hand: {family: poker, hands: 1}
+  never-folds:
+    family: poker
+    may_check: false
+    bets: 1/100
+    claims: [{player: A, bet: [1, 0], about: {hands: 2}}]
   favours-b: {family: poker, hands: 3, deal: cards, bet_after_check: true, trials: 1}
   no-ante: {family: poker, hands: 2, ante: 0, trials: 0}
   lopsided: {family: poker, weights: [1, 1000000000, 3], bets: 1000001/1000003}
   b-never-acts: {family: poker, weights_a: [1, 0], weights_b: [0, 1], may_check: false}
-  bushy: {family: poker, hands: 3, bets: 1..10, raises: 1}
+  bushy: {family: poker, hands: 3, bets: 1..10, raises: 1, claims: [{player: A, check: 1}]}
   no-joker: {family: stopping, cards: 1..3, jokers: 0}
   one-of-each: {family: stopping, cards: 5, sweep: {jokers: 1}}
   all-losers: {family: stopping, cards: [-1, -2]}

@@ -26,16 +26,46 @@ def judged(family, quantity, published, trials=None, **keys):
     return as_stored(judge(spec, solution, as_stored(claim)))
 
 
-def test_the_default_config_finds_only_the_30204_wrong():
+def test_the_default_config_finds_the_write_ups_two_errors():
     verdicts = {
         name: [judge(*game(entry.spec.family), claim)["verdict"] for claim in entry.claims]
         for name, entry in load_book([DEFAULT_CONFIG]).games.items()
     }
     assert {name: " ".join(found) for name, found in verdicts.items()} == {
         "frustration": "rounded rounded consistent",
-        "baby-poker": "exact rounded rounded optimal optimal",
+        "baby-poker": "exact rounded rounded optimal optimal wrong",
         "riddler-solitaire": "exact exact exact rounded rounded optimal consistent exact wrong exact",
     }
+
+
+def test_a_claim_about_other_rules_is_set_aside():
+    edits = ["games={frustration: {chant: 3}, baby-poker: {hands: 4, bets: [1, 2]}}"]
+    games = load_book([DEFAULT_CONFIG], edits).games
+    verdicts = {
+        name: {judge(entry.spec, solved(entry.spec), claim)["verdict"] for claim in entry.claims}
+        for name, entry in games.items()
+    }
+    assert verdicts["frustration"] == verdicts["baby-poker"] == {"unjudged"}
+    assert "unjudged" not in verdicts["riddler-solitaire"]
+    with pytest.raises(ConfigError, match=r"about\.hand: unknown key"):
+        read_claim(games["baby-poker"].spec, {"quantity": "value", "published": 1, "about": {"hand": 3}})
+
+
+@pytest.mark.parametrize(
+    ("published", "trials", "verdict"),
+    [
+        ("1 in 62", None, "rounded"),
+        ("1 in 61", None, "wrong"),
+        ("1 in 61.60", None, "rounded"),
+        ("1 in 6,160", None, "wrong"),
+        ("1 in 60", 500_000, "consistent"),
+        ("0", 500_000, "wrong"),
+        ("0", 20, "consistent"),
+        ("0.02", 500_000, "consistent"),
+    ],
+)
+def test_odds_and_coarse_estimates(published, trials, verdict):
+    assert judged("matching", "win_probability", published, trials)["verdict"] == verdict
 
 
 # The chance of winning is 0.0162327274671946...
@@ -220,7 +250,7 @@ def test_a_citation_names_a_game_an_address_and_a_style(typed, citation):
         ("<< khun.value >>", "solitaire", "Did you mean Kuhn?"),
         ("<< value >>", None, "expected game.quantity"),
         ("<< value | fractoin >>", "Kuhn", "Did you mean fraction?"),
-        ("<< endings >>", "Kuhn", "as endings.ACTIONS"),
+        ("<< endings.bet.1 >>", "Kuhn", "as endings.ACTIONS"),
     ],
 )
 def test_a_misspelt_citation_lists_the_near_names(typed, own_game, message):

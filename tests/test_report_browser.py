@@ -20,7 +20,7 @@ def browser():
 @pytest.fixture(params=[("default", 1300), ("default", 320), ("odd", 360)], ids=str)
 def page(request, browser, built, tmp_path):
     name, width = request.param
-    results = built(name, *["--configfile", ODD_GAMES] * (name == "odd"))
+    results = built(name, ODD_GAMES, in_process=True) if name == "odd" else built(name)
     # Alone in a folder, the page can lean on no file beside it.
     (alone := tmp_path / "index.html").write_bytes((results / "report/index.html").read_bytes())
     page = browser.new_page(viewport={"width": width, "height": 800})

@@ -19,7 +19,7 @@ def results(built, tmp_path_factory):
     config = tmp_path_factory.mktemp("cases") / "config.yaml"
     games = {name: case["game"] for name, case in CASES.items()}
     config.write_text(yaml.safe_dump({"trials": 50_000, "games": games}, sort_keys=False))
-    return built("cases", "--configfile", config)
+    return built("cases", config, in_process=True)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -41,5 +41,7 @@ def test_it_is_well_set(results):
 def test_gambit_finds_the_same_value(results, name):
     gambit = pytest.importorskip("pygambit")
     game = gambit.read_efg(str(results / name / "tables/game.efg"))
-    equilibrium = gambit.nash.lp_solve(game, rational=True).equilibrium
-    assert Fraction(equilibrium.payoff("A")) == Fraction(CASES[name]["expect"]["value"])
+    # Gambit's rational LP takes up to a minute on the two largest games.
+    is_small = int(CASES[name]["game"].get("hands", 3)) < 7 and "raises" not in CASES[name]["game"]
+    found = gambit.nash.lp_solve(game, rational=is_small).equilibrium.payoffs["A"]
+    assert abs(Fraction(str(found)) - Fraction(CASES[name]["expect"]["value"])) <= (0 if is_small else 1e-9)

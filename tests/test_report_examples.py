@@ -18,7 +18,7 @@ SAYINGS = {
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in EXAMPLES.glob("*.yaml")))
 def test_the_example_builds(built, name):
-    report = built(name, "--configfile", EXAMPLES / f"{name}.yaml", "--config", "trials=20000") / "report"
+    report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", in_process=True) / "report"
     assert_well_set(report)
     game, phrase = SAYINGS[name]
     assert phrase in section(report, game)

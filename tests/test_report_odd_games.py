@@ -15,7 +15,7 @@ DATE = "1. *May* -- 2026 'q' \"d\" ~a^b @c"
 
 @pytest.fixture(scope="module")
 def report(built):
-    return built("odd", "--configfile", ODD_GAMES) / "report"
+    return built("odd", ODD_GAMES, in_process=True) / "report"
 
 
 @pytest.mark.parametrize(
@@ -27,10 +27,11 @@ def report(built):
         ("one-call", ["happens to be exact"], ["first match comes"]),
         ("rare", ["uninformative", "exact binomial test", "× 10−420", "is cut after", "by a factor"], []),
         ("one-hand", ["Only one hand", "is fair", "nothing to bluff with"], ["should pay", "A bluffs"]),
+        ("never-folds", ["B never folds", "published for other rules"], ["A bluffs", "honest bet", "Wrong"]),
         ("favours-b", ["B should pay A", "of one game", "uninformative"], ["A should pay"]),
         ("no-ante", ["no ante", "was not simulated", "prudence costs nothing"], ["A bluffs"]),
         ("lopsided", ["bet 1000001/1000003", "probability 0.999999"], ["A bluffs the worst"]),
-        ("bushy", ["too large to work out the range", "up to one raise"], []),
+        ("bushy", ["too large to work out the range", "up to one raise", "never gets to act"], []),
         ("no-joker", ["no jokers", "can never hurt", "same in every game"], ["meets a joker"]),
         ("all-losers", ["at once", "negative cards"], ["meets a joker"]),
         ("all-zero", ["the same at all of them"], ["highest, at"]),

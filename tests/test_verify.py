@@ -108,3 +108,9 @@ def test_a_folder_without_results_does_not_pass(tmp_path):
     done = oddsbook("verify", tmp_path)
     assert done.returncode == 1
     assert "holds no results" in done.stderr
+
+
+def test_a_sweep_without_its_proofs_fails(stored, capsys):
+    (stored / "snap/sweep.json").unlink()
+    assert main(["verify", str(stored)]) == 1
+    assert "sweep.csv cannot be checked" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 from conftest import ROOT, SMALL, contents, jobs_of, snakemake
 
@@ -59,7 +60,8 @@ def test_the_rule_graph_has_every_rule(tmp_path):
     graph = snakemake(tmp_path, "--configfile", SMALL, "--rulegraph").stdout
     sources = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
     assert graph.startswith("digraph")
-    assert set(re.findall(r'label = "(\w+)"', graph)) == {"all", *re.findall(r"(?m)^rule (\w+):", sources)}
+    rules = {"all", *re.findall(r"(?m)^rule (\w+):", sources)} - {"plot_file"}
+    assert set(re.findall(r'label = "(\w+)"', graph)) == rules
 
 
 def test_snakemakes_own_report_has_captions_and_categories(project):
@@ -68,3 +70,14 @@ def test_snakemakes_own_report_has_captions_and_categories(project):
     page = (project / "workflow.html").read_text(encoding="utf-8")
     for text in ("Article", "Figures", "sweep.csv", "report.pdf", "with the certificate that proves them"):
         assert text in page
+
+
+def test_one_figure_or_table_is_a_target(project):
+    before, figure = contents(project / "results/kuhn"), "results/kuhn/figures/tree.svg"
+    assert jobs_of(snakemake(project, figure, "results/kuhn/tables/game.efg")) == []
+    shutil.rmtree(project / "results/kuhn/figures")
+    assert jobs_of(snakemake(project, figure)) == ["plot_file kuhn"]
+    assert "Did you mean tree.svg" in snakemake(project, "results/kuhn/figures/trees.svg").stderr
+    assert snakemake(project).returncode == 0
+    assert contents(project / "results/kuhn").items() <= before.items()
+    assert (project / figure).is_file()

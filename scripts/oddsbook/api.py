@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from oddsbook.config.book import read_limits
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.spec import Spec
-from oddsbook.errors import OddsbookError
+from oddsbook.errors import OddsbookError, clipped
+from oddsbook.rational import to_text
 
 __all__ = ["OddsbookError", "Result", "solve"]
 
@@ -39,7 +41,12 @@ class _Quantities(Mapping[str, Any]):
         return len(self._all)
 
     def __repr__(self) -> str:
-        return repr(self._all)
+        # Python's own repr of a Fraction fails past 4,300 digits.
+        shown = (
+            f"{name}={clipped(to_text(value), 120) if isinstance(value, Fraction) else value}"
+            for name, value in self._answer.items()
+        )
+        return f"Quantities({', '.join(shown)}, ...)"
 
 
 @dataclass(frozen=True)

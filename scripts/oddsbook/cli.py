@@ -65,6 +65,8 @@ def _solve(family_name: str, settings: Sequence[str], everything: bool, as_json:
         key, equals, typed = setting.partition("=")
         if not equals or key in game:
             raise OddsbookError(f"expected each key once, as key=value, found {setting!r}")
+        if key.strip().lower() in ("sweep", "claims", "notes"):
+            raise OddsbookError(f"`{key}` needs the pipeline. Put it in a config, and use: oddsbook run")
         if (document := parse_document(typed, key)).problems:
             raise ConfigError(document.problems)
         game[key] = document.data

@@ -19,6 +19,8 @@ APPROXIMATION_ERROR = Fraction(1, 10**39)
 
 def judge(spec: Spec, solution: Solution, claim: Mapping[str, Any]) -> dict[str, Any]:
     """The claim, with its verdict and the figures behind it."""
+    if "about" in claim:
+        return {**claim, "verdict": "unjudged", "reason": "it was published for other rules."}
     if "quantity" in claim:
         return {**claim, **_judge_number(spec, solution, claim)}
     return {**claim, **family.part(spec.family, "claims").judge(spec, solution, claim)}
@@ -36,7 +38,7 @@ def _judge_number(spec: Spec, solution: Solution, claim: Mapping[str, Any]) -> d
         return {"verdict": "unjudged", "reason": f"{address} {kind}."}
     if claim["published"] in WORDS or not isinstance(exact, Fraction):
         return _judge_word(claim["published"], exact)
-    published, last_digit = published_number(claim["published"])
+    published, last_digit = published_number(claim["published"], exact)
     gap, slack = published - exact, (last_digit or Fraction(0)) / 2
     figures = {"exact": exact, "difference": gap, "relative_error": gap / abs(exact) if exact else None}
     if "trials" in claim:
@@ -71,6 +73,8 @@ def _judge_estimate(
 
     exact, trials = solution.at(claim["quantity"]), claim["trials"]
     spread = family.part(spec.family, "check").spread(spec, solution, claim["quantity"])
+    if spread.is_event and 2 * slack >= 1:
+        slack = Fraction(0)  # A bare 0 or 1 means never or always. It is no rounded chance.
     nearest = min(max(Fraction(0), gap - slack), gap + slack)
     if not spread.is_event:
         distance = gate.standard_errors(nearest, trials, spread)

@@ -62,6 +62,8 @@ def faults(folder: Path) -> list[str]:
             for step in (_CHECKS.get(path.stem), _check_seals):
                 if step:
                     attempt(path, step)
+    if (folder / "sweep.csv").is_file() and not (folder / "sweep.json").is_file():
+        found.append(f"{folder / 'sweep.csv'} cannot be checked: sweep.json, with its proofs, is missing.")
     return list(dict.fromkeys(found))
 
 

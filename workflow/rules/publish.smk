@@ -32,6 +32,29 @@ rule plot:
         '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/plot.py" {input.order:q} {log:q} {output.record:q}'
 
 
+rule plot_file:
+    """Make one figure or table a target. It is drawn with the rest of its game's."""
+    input:
+        order=plan.order_for("plots"),
+        checks="results/{game}/checks.json",
+        sweep=plan.sweep_files,
+    output:
+        "results/{game}/{folder}/{file}",
+    log:
+        "logs/{game}/plot-{folder}-{file}.log",
+    wildcard_constraints:
+        folder="figures|tables",
+        file="[a-z_]+[.][a-z]+",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    shell:
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/plot.py" {input.order:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
+
+
 rule report:
     """Write the article as HTML, LaTeX and PDF. It is a draft, so that a failure leaves the last one in place."""
     input:

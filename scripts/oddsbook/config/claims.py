@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
@@ -21,10 +22,20 @@ MOST_DIGITS = 100_000
 MOST_TRIALS = 10**15
 # What can be published of a quantity that is no number.
 WORDS = {"true": True, "false": False, "none": None}
+_PUBLISHED = {"type": ["number", "string", "boolean"]}
 
 
-def published_number(typed: str) -> tuple[Fraction, Fraction | None]:
-    """The value, and the worth of its last typed digit. A fraction has no last digit."""
+def published_number(typed: str, near: Fraction = Fraction(0)) -> tuple[Fraction, Fraction | None]:
+    """The value, and the worth of its last typed digit. A fraction has no last digit.
+
+    In "1 in 62" that digit is worth more upwards than downwards. `near` chooses the side.
+    """
+    if odds := re.fullmatch(r"1 in ([0-9][^a-df-z%]*)", typed):
+        games, unit = published_number(values.without_separators(odds[1], whole_only=True))
+        if games < 1:
+            raise ValueError(f"expected a chance of at most 1 in 1, found {values.shown(typed)}")
+        edge = games + (unit or 0) / Fraction(-2 if near * games > 1 else 2)
+        return 1 / games, 2 * abs(1 / edge - 1 / games) or None
     scale = Fraction(1, 100) if typed.endswith("%") else Fraction(1)
     bare = values.without_separators(typed.removesuffix("%").strip(), whole_only=False)
     if parts := values.decimal_parts(bare, MOST_DIGITS):
@@ -35,6 +46,8 @@ def published_number(typed: str) -> tuple[Fraction, Fraction | None]:
 def _as_typed(raw: Any) -> str:
     if raw is not None and values.key_name(raw) in WORDS:
         return values.key_name(raw)
+    if raw is None:
+        raise ValueError("expected a number, found nothing. Write `none` for a quantity that does not exist")
     if not isinstance(raw, str):
         values.number(raw)
     typed = values.tidy(str(raw))
@@ -54,11 +67,14 @@ class Claim(Model):
     key_patterns: ClassVar[Mapping[str, Any]] = {}
 
     source: Line = Field("", description="Who published it")
+    about: Annotated[Any, WithJsonSchema({"type": ["object", "null"]})] = Field(
+        None, description="The rules that it was published for. It is not judged if the game's differ"
+    )
 
 
 class NumberClaim(Claim):
     quantity: Line = Field(description="A quantity, or a table entry such as `match_distribution.3`")
-    published: Annotated[str, parsed(_as_typed), WithJsonSchema(NUMBER)] = Field(
+    published: Annotated[str, parsed(_as_typed), WithJsonSchema(_PUBLISHED)] = Field(
         description="The number, with the digits that it was published with"
     )
     trials: Annotated[int, parsed(_trials), WithJsonSchema(NUMBER)] | None = Field(
@@ -112,12 +128,26 @@ def _is_number_claim(family_name: str, raw: Any) -> bool:
     )
 
 
-def read_claim(spec: Spec, raw: Any) -> dict[str, Any]:
-    """The claim in canonical JSON. Only a claim of a number has the key `quantity`."""
+def _subject(spec: Spec, raw: Any, folder: Path) -> Spec:
+    """The game that a claim is about."""
+    if (about := picked(raw, ["about"]).get("about")) is None:
+        return spec
+    try:
+        return spec.read(spec.with_files(dict(about), folder) if isinstance(about, Mapping) else about)
+    except ConfigError as error:
+        raise ConfigError(under(("about",), error)) from None
+
+
+def read_claim(spec: Spec, raw: Any, folder: Path = Path()) -> dict[str, Any]:
+    """The claim in canonical JSON. Only a number has `quantity`, and only one about another game `about`."""
+    subject = _subject(spec, raw, folder)
     if _is_number_claim(spec.family, raw):
-        return _number_claim(spec.family, raw)
-    strategy: dict[str, Any] = family.part(spec.family, "claims").read(spec, raw)
-    return strategy
+        claim = _number_claim(spec.family, raw)
+    else:
+        claim = family.part(spec.family, "claims").read(subject, raw)
+    return (
+        claim if subject is spec or subject.record() == spec.record() else claim | {"about": subject.record()}
+    )
 
 
 def _check_without_game(family_name: str, raw: Any) -> None:
@@ -129,7 +159,7 @@ def _check_without_game(family_name: str, raw: Any) -> None:
     model.read(raw, other_keys=[key for key in keys if any(re.match(p, key) for p in model.key_patterns)])
 
 
-def read_claims(family_name: str, spec: Spec | None, raw: Any) -> list[dict[str, Any]]:
+def read_claims(family_name: str, spec: Spec | None, raw: Any, folder: Path) -> list[dict[str, Any]]:
     """A list of claims, or one. If the game's rules are bad, this checks what it can without them."""
     if raw is None:
         return []
@@ -143,7 +173,7 @@ def read_claims(family_name: str, spec: Spec | None, raw: Any) -> list[dict[str,
     for index, claim in enumerate(listed):
         try:
             if spec:
-                claims.append(read_claim(spec, claim))
+                claims.append(read_claim(spec, claim, folder))
             else:
                 _check_without_game(family_name, claim)
         except ConfigError as error:

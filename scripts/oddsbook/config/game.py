@@ -135,7 +135,7 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
                 read_axes(model, entry, extras["sweep"])
     claims = []
     with _collecting(problems, ("claims",)):
-        claims = read_claims(model.family, spec, extras.get("claims"))
+        claims = read_claims(model.family, spec, extras.get("claims"), folder)
     if problems or not (options and spec):
         raise ConfigError(problems)
     title = options.title or name[:1].upper() + re.sub(r"[-_]+", " ", name[1:])

@@ -1,5 +1,6 @@
 """What a template sees of one game."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -49,6 +50,8 @@ class GameView:
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
         self.claims = records.get("claims", {"claims": []})["claims"]
+        self.own_claims = [claim for claim in self.claims if "about" not in claim]
+        self.other_claims = [claim for claim in self.claims if "about" in claim]
         self.sweep = records.get("sweep")
 
     @cached_property
@@ -109,12 +112,17 @@ class GameView:
 
     @cached_property
     def verdicts(self) -> Counter[str]:
-        return Counter(claim["verdict"] for claim in self.claims)
+        return Counter(claim["verdict"] for claim in self.own_claims)
 
     @cached_property
     def sweep_table(self) -> SweepTable:
         assert self.sweep is not None
         return sweep_table(self.sweep)
+
+    def digits_for(self, claim: dict[str, Any]) -> int:
+        """Enough digits to set the exact value beside the published one."""
+        mantissa = re.split(r"[/e×]| in ", claim["published"])[0]
+        return min(15, len(re.sub(r"\D", "", mantissa).lstrip("0")) + 1)
 
     def times_off(self, claim: dict[str, Any]) -> Fraction | None:
         """The factor between a published number and the exact one, if it is two or more."""

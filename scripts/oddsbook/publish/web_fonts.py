@@ -2,6 +2,7 @@
 
 import base64
 import io
+from functools import cache
 from pathlib import Path
 
 from fontTools import subset
@@ -17,6 +18,7 @@ _EMPHASES = {
 }
 
 
+@cache
 def _face(path: Path, descriptors: str = "", text: str | None = None) -> str:
     font = TTFont(path, recalcBBoxes=False, recalcTimestamp=False)
     if text is not None:

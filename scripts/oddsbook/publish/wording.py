@@ -109,6 +109,9 @@ class Wording:
             "tex_decimal": on_numbers(self.tex.decimal),
             "tex_fraction": on_numbers(self.tex.fraction),
             "tex_relation": on_numbers(self.tex.relation),
+            "decimal_at_least": lambda value, digits: Markup(
+                self.numbers.decimal(exact(value), max(digits, self.numbers.digits))
+            ),
             "size": lambda value: abs(exact(value)),
             "number": exact,
             "series": self.series,

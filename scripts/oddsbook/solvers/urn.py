@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbook.progress import Progress
+
 Array = NDArray[Any]
 DRAW, STOP, TIE = b"dst"
 
@@ -57,9 +59,11 @@ class Urn:
         number_type = np.int64 if fits else object
         actions = np.zeros(len(self.scores), dtype=np.uint8)
         values: Array = np.zeros(0, dtype=number_type)
-        denominator = 1
+        denominator, solved, progress = 1, 0, Progress("states solved", len(self.scores))
         for drawn in range(last, -1, -1):
+            progress.reached(solved)
             layer = self.layers[drawn]
+            solved += len(layer)
             go_on: Array = np.zeros(len(layer), dtype=number_type)
             if drawn < last:
                 denominator *= self.items - drawn

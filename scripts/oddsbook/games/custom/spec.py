@@ -37,7 +37,8 @@ class CustomSpec(Spec):
     rule = "solve_dp"
 
     rules: Annotated[str, parsed(_file_name), _STRING] = Field(
-        "rules.py", description="The Python file that defines `start` and `moves`, relative to the config"
+        "rules.py",
+        description="The file with `start` and `moves`, relative to the config. Required without `source`",
     )
     source: Annotated[str, parsed(_source), _STRING] = Field(
         "", description="The text of the rules file. If it is given, no file is read"

@@ -43,7 +43,6 @@ def facts(game: StoredGame) -> dict[str, Any]:
         ),
         "is_standard_deck": (spec.ranks, spec.copies) == (13, 4),
         "chant_repeats": len(spec.verse) < spec.dealt,
-        "chant_is_cut": len(spec.verse) > spec.dealt,
         "estimate": _direction(found["independence_estimate"], win),
         "poisson": _direction(found["poisson_limit"], win),
         "poisson_is_close": 100 * abs(found["poisson_limit"] - win) < win,

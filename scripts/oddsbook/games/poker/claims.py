@@ -170,11 +170,16 @@ def judge(spec: PokerSpec, solution: Solution, claim: Mapping[str, Any]) -> dict
     """`value` is net to A, as the game's is, when the opponent plays `best_reply`."""
     referee, player = Referee(spec), "AB".index(claim["player"])
     strategy = referee.strategy(player, claim["strategy"])
+    optimal = referee.strategy(1 - player, solution.quantities[f"strategy_{'ba'[player]}"])
     reply: Strategy = {}
 
     def note_the_best(history: str, worths: dict[str, Vector]) -> Vector:
         most = best(history, worths)
-        picks = [next(a for a in worths if worths[a][hand] == top) for hand, top in enumerate(most)]
+        # A tie, as where the claimed strategy never leads, goes to what optimal play does most.
+        picks = []
+        for hand, top in enumerate(most):
+            tied = {a: optimal[history][a][hand] for a in worths if worths[a][hand] == top}
+            picks.append(max(tied, key=tied.__getitem__))
         reply[history] = {action: [fmpq(int(pick == action)) for pick in picks] for action in worths}
         return most
 

@@ -27,10 +27,14 @@ class Run:
     mix: list[tuple[str, Fraction]]
 
 
-def _in_words(referee: Referee, player: int, strategy: Strategy) -> dict[str, Any]:
+def _in_words(
+    referee: Referee, player: int, strategy: Strategy, against: Strategy | None = None
+) -> dict[str, Any]:
     """The decisions that the strategy lets the player reach, with the hands that can be there."""
     decisions = []
     for position in referee.decisions(player):
+        if against and not any(referee.arrival(1 - player, against, position)):
+            continue
         chances, arrival = strategy[position.history], referee.arrival(player, strategy, position)
         hands = [hand for hand, weight in enumerate(referee.weights[player]) if weight and arrival[hand]]
         runs = []
@@ -64,7 +68,7 @@ def _claim(referee: Referee, claim: Mapping[str, Any]) -> dict[str, Any]:
     strategy = referee.strategy(player, claim["strategy"])
     return {
         "words": _in_words(referee, player, strategy),
-        "reply": _in_words(referee, 1 - player, referee.strategy(1 - player, claim["best_reply"])),
+        "reply": _in_words(referee, 1 - player, referee.strategy(1 - player, claim["best_reply"]), strategy),
         "opponent": "BA"[player],
         "inversion": _inversion(referee, player, strategy),
     }
@@ -151,6 +155,9 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "same_weights": spec.weights_of(0) == spec.weights_of(1),
         "has_underdog": held[0] < found["underdog_hands"],
         "bluffs_worst": bool(bluffs) and bluffs[0] == held[0],
+        "b_folds": any(
+            found["endings"][at.history] for at in referee.positions if at.folded and at.mover == 0
+        ),
         "bluffs": bool(bluffs),
         "worst_hand": held[0] + 1,
         "worst_hand_bets": to_fraction(1 - passive[held[0]]),
@@ -166,5 +173,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         ),
         "matrix_mix": certificate.get("betting_sets", {}),
         "equations": {letter: _equation(places) for letter, places in certificate["indifference"].items()},
-        "claims": {index: _claim(referee, claim) for index, claim in enumerate(claims) if "player" in claim},
+        "claims": {
+            index: _claim(referee, claim) for index, claim in enumerate(claims) if "best_reply" in claim
+        },
     }

@@ -1,0 +1,40 @@
+"""Runs a config's jobs in this process, for tests of what a report says. It spares each job its imports."""
+
+import json
+import runpy
+from contextlib import chdir
+from pathlib import Path
+from types import SimpleNamespace
+
+from oddsbook.config.book import load_book
+from oddsbook.paths import SCRIPTS
+from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
+
+
+def build_in_process(folder, config, *overrides):
+    plan = Plan(load_book([config], overrides))
+
+    def job(script, name, artifact, *paths):
+        order = plan.order(name, artifact)
+        content = json.loads(order.content)
+        content["provenance"]["order"] = order.digest
+        stage = runpy.run_path(str(SCRIPTS / f"{script}.py"))["judge_claims" if script == "judge" else script]
+        stage(content, *map(Path, paths))
+
+    folder.mkdir(exist_ok=True)
+    with chdir(folder):
+        for name in plan.book.games:
+            game = SimpleNamespace(game=name)
+            path = {artifact: artifact_path(name, artifact) for artifact in plan.artifacts(name)}
+            job("solve", name, "exact", path["exact"])
+            job("simulate", name, "simulation", path["simulation"], *plan.policy(game))
+            job("check", name, "checks", path["checks"], path["exact"], path["simulation"])
+            if "claims" in path:
+                job("judge", name, "claims", path["claims"])
+            if "sweep" in path:
+                for part in plan.sweep_parts(game):
+                    job("sweep", name, "sweep", part)
+                job("sweep", name, "sweep", path["sweep"], *plan.sweep_parts(game))
+            job("plot", name, "plots", path["plots"])
+        job("report", "report", "report", DRAFT)
+        DRAFT.rename(REPORT)
