@@ -33,6 +33,13 @@ def compiled(function: Kernel) -> Kernel:
         return cast(Kernel, numba.njit(**options)(function))
 
 
+def aligned_zeros(size: int, kind: type[np.unsignedinteger[Any]]) -> Array:
+    """Starts on a cache line, so that no vector load straddles two. NumPy promises only 16 bytes."""
+    room = np.zeros(size + 64, dtype=kind)
+    first = -room.ctypes.data % 64 // room.itemsize
+    return room[first : first + size]
+
+
 def new_stream(entropy: int, position: tuple[int, ...]) -> Array:
     """Seeds each generator as NumPy does: three words, a counter of 1, and twelve steps discarded."""
     seeds = np.random.SeedSequence(entropy, spawn_key=position).generate_state(3 * (1 + LANES), U64)
@@ -40,7 +47,9 @@ def new_stream(entropy: int, position: tuple[int, ...]) -> Array:
     for _ in range(12):
         _, *state = getattr(advance, "py_func", advance)(*state)
     states = np.array(state)
-    return np.concatenate([states[:, 0], states[:, 1:].ravel(), np.zeros(WORDS_AT_ONCE, dtype=U64)])
+    stream = aligned_zeros(_OUTPUT + WORDS_AT_ONCE, U64)
+    stream[:_OUTPUT] = np.concatenate([states[:, 0], states[:, 1:].ravel()])
+    return stream
 
 
 def cut_points(chances: Sequence[Fraction]) -> list[int]:

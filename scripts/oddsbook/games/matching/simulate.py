@@ -6,13 +6,24 @@ import numpy as np
 
 from oddsbook.games.matching.spec import MatchingSpec
 from oddsbook.simulation.play import Experiment, curve_games
-from oddsbook.simulation.stream import U16, U32, U64, WORDS_AT_ONCE, Array, compiled, fill_below, random_words
+from oddsbook.simulation.stream import (
+    U16,
+    U32,
+    U64,
+    WORDS_AT_ONCE,
+    Array,
+    aligned_zeros,
+    compiled,
+    fill_below,
+    random_words,
+)
 from oddsbook.simulation.tally import Tallies, Tally
 from oddsbook.solution import Solution
 
 U8 = np.uint8
 _MOST_SORTED_RANKS = 32
-_SORTED_BATCH = 2048
+# A multiple of the cache line, but no power of two, so that the rows use different cache sets.
+_SORTED_BATCH = 63 * 64
 
 
 @compiled
@@ -118,7 +129,8 @@ def experiments(spec: MatchingSpec, _solution: Solution | None) -> list[Experime
         counts = np.zeros(spec.dealt + 1, dtype=U64)
         if spec.deck < 2**8 and spec.ranks <= _MOST_SORTED_RANKS:
             below = np.cumsum([0, *copies]).astype(U8)
-            scratch, kept = np.zeros((2 + len(below), _SORTED_BATCH), U8), np.zeros(_SORTED_BATCH, U16)
+            scratch = aligned_zeros((2 + len(below)) * _SORTED_BATCH, U8).reshape(-1, _SORTED_BATCH)
+            kept = np.zeros(_SORTED_BATCH, U16)
             _deal_sorted(stream, games, below, chant, to_the_end, scratch, kept, counts)
         else:
             deck = np.repeat(np.arange(len(copies), dtype=rank_type), copies)
