@@ -28,7 +28,7 @@ $endfor$
 // A short table stays on one page. A long one may break.
 #show figure.where(kind: table): set block(breakable: true)
 #show figure.where(kind: table): it => layout(page => block(
-  width: 100%, breakable: measure(it, width: page.width).height > 8cm, it,
+  width: 100%, breakable: measure(it, width: page.width).height > 12.5cm, it,
 ))
 #show figure.caption: it => if it.kind == table { block(sticky: true, it) } else { it }
 #show table: set text(size: 9.5pt, number-width: "tabular")

@@ -21,7 +21,7 @@ games:
     hands: 10
     bets: 2
     notes: |
-      A checks in << endings.check | percent >> of games, and a bet is called in << endings.bet, call | odds >>.
+      A checks in << endings.check | percent >> of games, and a called bet has a chance of << endings.bet, call | odds >>.
       Citations work inside maths too:
 
       $$v = << no_bluff_value | fraction >> + << bluff_gain | fraction >> = << value | fraction >>$$
