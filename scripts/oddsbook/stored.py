@@ -52,6 +52,10 @@ class StoredGame:
         return simulated_points(self.records["simulation"])
 
     @property
+    def claims(self) -> list[Record]:
+        return list(self.records["claims"]["claims"]) if "claims" in self.records else []
+
+    @property
     def glossary(self) -> Any:
         return family.part(self.spec.family, "glossary")
 

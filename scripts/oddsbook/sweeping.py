@@ -1,10 +1,11 @@
 """The layout of a solved sweep, shared by the job that writes it and by `verify`."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from oddsbook import family
-from oddsbook.config.spec import Spec, stored_spec
+from oddsbook.config.spec import Spec, spec_class, stored_spec
 from oddsbook.decimals import plain_decimal
 from oddsbook.rational import to_fraction, to_text
 from oddsbook.sheets import csv_bytes
@@ -19,18 +20,20 @@ def known_limit(spec: Spec) -> str | None:
     return None if limit is None else to_text(limit)
 
 
+def _answers(points: Sequence[Point]) -> list[Fraction]:
+    headline = spec_class(points[0]["spec"]["family"]).headline
+    return [to_fraction(point["quantities"][headline]) for point in points]
+
+
 def best_points(points: Sequence[Point]) -> list[int]:
-    spec = stored_spec(points[0]["spec"])
-    answers = [to_fraction(point["quantities"][spec.headline]) for point in points]
-    best = min(answers) if spec.lower_is_better else max(answers)
+    answers = _answers(points)
+    best = min(answers) if stored_spec(points[0]["spec"]).lower_is_better else max(answers)
     return [index for index, answer in enumerate(answers) if answer == best]
 
 
 def sweep_csv(keys: Sequence[str], points: Sequence[Point]) -> bytes:
-    headline = stored_spec(points[0]["spec"]).headline
-    answers = [to_fraction(point["quantities"][headline]) for point in points]
     rows = [
         [*point["labels"], to_text(answer), plain_decimal(answer)]
-        for point, answer in zip(points, answers, strict=True)
+        for point, answer in zip(points, _answers(points), strict=True)
     ]
     return csv_bytes([*keys, "exact", "decimal"], rows)

@@ -83,6 +83,9 @@ def for_print(document: Element, language: str) -> Element:
     def block(tex: str, typst: str) -> Element:
         return element("RawBlock", language, tex if is_tex else typst)
 
+    def typewriter(text: list[Element]) -> list[Element]:
+        return [inline(r"\oddscode{", "#odds-code["), *text, inline("}", "];")]
+
     def rewrite(kind: str, content: Any) -> list[Element] | None:
         if kind == "Image":
             return [
@@ -91,7 +94,7 @@ def for_print(document: Element, language: str) -> Element:
         if kind == "Link" and "file" in content[0][1]:
             return list(content[1])
         if kind == "Span" and "code" in content[0][1]:
-            return [inline(r"\oddscode{", "#odds-code["), *content[1], inline("}", "];")]
+            return typewriter(content[1])
         if kind == "Span" and "line" in content[0][1]:
             return [{"t": "LineBreak"}, *content[1]]
         if kind == "Para" and not is_tex and _leads_to_formula(content):
@@ -121,8 +124,7 @@ def for_print(document: Element, language: str) -> Element:
             gap = inline(r"\allowbreak{}", "#h(0pt);")
             return [part for piece in pieces for part in (gap, element("Str", piece))][1:]
         if kind == "Code":
-            text = pandoc.rewritten(pandoc.words(content[1]), breakable)
-            return [inline(r"\oddscode{", "#odds-code["), *text, inline("}", "];")]
+            return typewriter(pandoc.rewritten(pandoc.words(content[1]), breakable))
         return None
 
     def literal(kind: str, content: Any) -> list[Element] | None:

@@ -49,7 +49,7 @@ class GameView:
         self.meanings = {name: _curly(text) for name, text in self.stored.glossary.QUANTITIES.items()}
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
-        self.claims = records.get("claims", {"claims": []})["claims"]
+        self.claims = self.stored.claims
         self.own_claims = [claim for claim in self.claims if "about" not in claim]
         self.other_claims = [claim for claim in self.claims if "about" in claim]
         self.sweep = records.get("sweep")

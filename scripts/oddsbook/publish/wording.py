@@ -119,10 +119,6 @@ class Wording:
             "code": code,
             "flow": flow,
             "cited": self.cited,
-            "sentence": lambda text: (
-                Markup(escaped(text[:1].upper() + text[1:]))
-                if not isinstance(text, Markup)
-                else Markup(str(text)[:1].upper() + str(text)[1:])
-            ),
+            "sentence": lambda text: escaped(text[:1].upper() + text[1:]),
             "clause": lambda text: text if re.match(r"[A-Z]['’]s", text) else text[:1].lower() + text[1:],
         }

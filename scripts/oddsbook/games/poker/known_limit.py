@@ -7,8 +7,7 @@ from oddsbook.games.poker.spec import PokerSpec
 
 def known_limit(spec: PokerSpec) -> Fraction | None:
     """The value of von Neumann's poker, where hands are uniform and A checks or makes the only bet."""
-    uniform = all(len(set(spec.weights_of(player))) == 1 for player in (0, 1))
-    if not (uniform and spec.may_check and spec.decision_points == 2 and spec.ante):
+    if not (spec.is_uniform and spec.may_check and spec.decision_points == 2 and spec.ante):
         return None
     bet = spec.bets[0] / spec.ante
     return spec.ante * bet / ((bet + 1) * (bet + 4))

@@ -123,6 +123,10 @@ class PokerSpec(Spec):
     def has_threshold_matrix(self) -> bool:
         return self.decision_points == 2 and self.hands <= MOST_HANDS_FOR_THRESHOLD_MATRIX
 
+    @property
+    def is_uniform(self) -> bool:
+        return all(len(set(self.weights_of(player))) == 1 for player in (0, 1))
+
     def weights_of(self, player: int) -> list[Fraction]:
         return (self.weights_a, self.weights_b)[player] or self.weights or [Fraction(1)] * self.hands
 

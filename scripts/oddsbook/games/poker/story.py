@@ -146,12 +146,10 @@ def facts(game: StoredGame) -> dict[str, Any]:
     passive = next(iter(strategies[0]["start"].values()))
     bluffs = [hand for hand in held if hand < found["underdog_hands"] and passive[hand] < 1]
     free = _free_choices(referee, found)
-    claims = game.records.get("claims", {"claims": []})["claims"]
     return {
         "words": {
             letter: _in_words(referee, player, strategies[player]) for player, letter in enumerate("ab")
         },
-        "is_uniform": all(len(set(spec.weights_of(player))) == 1 for player in (0, 1)),
         "same_weights": spec.weights_of(0) == spec.weights_of(1),
         "has_underdog": held[0] < found["underdog_hands"],
         "bluffs_worst": bool(bluffs) and bluffs[0] == held[0],
@@ -174,6 +172,6 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "matrix_mix": certificate.get("betting_sets", {}),
         "equations": {letter: _equation(places) for letter, places in certificate["indifference"].items()},
         "claims": {
-            index: _claim(referee, claim) for index, claim in enumerate(claims) if "best_reply" in claim
+            index: _claim(referee, claim) for index, claim in enumerate(game.claims) if "best_reply" in claim
         },
     }
