@@ -13,7 +13,7 @@ from oddsbook.support.paths import SCRIPTS
 
 @pytest.fixture(scope="module")
 def elsewhere(tmp_path_factory):
-    """The small config, built with everything different that must not matter."""
+    """The small config, built with everything different that must not matter, and no job forked."""
     base = tmp_path_factory.mktemp("elsewhere") / 'Zoë\'s "odd" $HOME; folder'
     root = copy_of_checkout(base / "check out")
     shutil.copytree(SMALL.parent, base / "my games")
@@ -53,8 +53,9 @@ def test_the_code_hash_covers_all_that_a_job_runs(elsewhere):
         stage = plan.stage(name, artifact)
         hashed = {path.relative_to(SCRIPTS).as_posix() for path in code.sources(stage.script, stage.modules)}
         assert f"{stage.script}.py" in ran
-        # A package's __init__.py holds only its docstring, and publish.py only moves files.
-        assert {file for file in ran - hashed if not file.endswith(("__init__.py", "publish.py"))} == set()
+        # A package's __init__.py holds only its docstring, and the others only start jobs or move files.
+        beside = ("__init__.py", "start.py", "starting.py", "publish.py")
+        assert {file for file in ran - hashed if not file.endswith(beside)} == set()
 
 
 def test_other_games_and_their_order_change_no_simulation(small, tmp_path):

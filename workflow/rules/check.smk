@@ -20,7 +20,7 @@ rule check:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/check.py" {input.order:q} {log:q} {output:q} {input.exact:q} {input.simulation:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" check {input.order:q} {log:q} {output:q} {input.exact:q} {input.simulation:q}'
 
 
 rule judge:
@@ -45,4 +45,4 @@ rule judge:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/judge.py" {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" judge {input.order:q} {log:q} {output:q}'

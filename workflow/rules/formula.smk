@@ -21,4 +21,4 @@ rule formula:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/formula.py" {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" formula {input.order:q} {log:q} {output:q}'

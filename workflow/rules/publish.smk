@@ -30,7 +30,7 @@ rule plot:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/plot.py" {input.order:q} {log:q} {output.record:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.order:q} {log:q} {output.record:q}'
 
 
 rule plot_file:
@@ -54,7 +54,7 @@ rule plot_file:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/plot.py" {input.order:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.order:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
 
 
 rule report:
@@ -73,7 +73,7 @@ rule report:
         mem_mb=needs.reporting.megabytes,
         runtime=needs.reporting.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/report.py" {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" report {input.order:q} {log:q} {output:q}'
 
 
 rule publish:
@@ -99,4 +99,4 @@ rule publish:
         mem_mb=1000,
         runtime=10,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/publish.py" {input.order:q} {log:q} {output.record:q} {input.draft:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" publish {input.order:q} {log:q} {output.record:q} {input.draft:q}'

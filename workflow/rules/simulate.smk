@@ -21,7 +21,7 @@ rule simulate:
         mem_mb=needs.playing.megabytes,
         runtime=needs.playing.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/simulate.py" {input.order:q} {log:q} {output:q} {input.sources:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" simulate {input.order:q} {log:q} {output:q} {input.sources:q}'
 
 
 use rule simulate as simulate_shard with:

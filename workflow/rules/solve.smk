@@ -20,7 +20,7 @@ rule derive_exact:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/solve.py" {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" solve {input.order:q} {log:q} {output:q}'
 
 
 use rule derive_exact as solve_lp with:

@@ -22,7 +22,7 @@ rule sweep:
         mem_mb=needs.joining.megabytes,
         runtime=needs.joining.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/sweep.py" {input.order:q} {log:q} {output.record:q} {input.parts:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" sweep {input.order:q} {log:q} {output.record:q} {input.parts:q}'
 
 
 use rule sweep as sweep_part with:

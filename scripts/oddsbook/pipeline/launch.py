@@ -1,11 +1,12 @@
 """The start and the end of a Snakemake run. It takes the workflow object, and imports no Snakemake."""
 
 import atexit
+import gc
 import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +14,9 @@ from typing import Any, Self
 from oddsbook.config.book import Book, Settings, load_book
 from oddsbook.pipeline import guard, job_log, libraries, templates, watched
 from oddsbook.pipeline.display import Display
-from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
+from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, Stage, artifact_path
+from oddsbook.pipeline.preloading import preloaded
+from oddsbook.pipeline.starting import SOCKETS_VARIABLE
 from oddsbook.results import artifacts
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import remove
@@ -21,6 +24,7 @@ from oddsbook.support.memory import collector_paused
 from oddsbook.support.paths import BRIEF_VARIABLE, CONFIG_VARIABLE, DEFAULT_CONFIG, SCRIPTS
 
 _SINGLE_THREADED = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_UNREACHED_JOBS_PER_SECOND = 100
 
 
 @contextmanager
@@ -80,8 +84,16 @@ def _is_executing(workflow: Any) -> bool:
     return bool(workflow.scheduler) and not workflow.dryrun
 
 
+def _lift_idle_rate_limit(workflow: Any) -> None:
+    """No local build reaches Snakemake's default limit, whose timer would hold up the exit for a second."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and limit.max_jobs >= _UNREACHED_JOBS_PER_SECOND * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def _export_variables(book: Book, uses_conda: bool) -> None:
     """Paths go by variable, so that none is parsed by a shell or recorded as part of a rule's code."""
+    os.environ.pop(SOCKETS_VARIABLE, None)
     os.environ.update(
         dict.fromkeys(_SINGLE_THREADED, "1"),
         ODDSBOOK_BUILD=str(os.getpid()),
@@ -100,6 +112,7 @@ class Build:
     def __init__(self, workflow: Any, plan: Plan, uses_conda: bool) -> None:
         self.plan, self._workflow, self._uses_conda = plan, workflow, uses_conda
         self._folder = Path.cwd()
+        self._helpers = ExitStack()
 
     @classmethod
     def begin(cls, workflow: Any) -> Self:
@@ -121,9 +134,20 @@ class Build:
             if not self._uses_conda:
                 libraries.require_installed(self.plan.libraries())
             guard.tidy(self.plan)
+        if self._workflow.local_exec:
+            _lift_idle_rate_limit(self._workflow)
+            if not self._workflow.deployment_settings.deployment_method:
+                self._helpers.enter_context(preloaded(self._stages_to_run()))
+
+    def _stages_to_run(self) -> list[Stage]:
+        orders = {job.input.get("order") for job in self._workflow.dag.needrun_jobs()}
+        pairs = self.plan.every_artifact()
+        return [self.plan.stage(*pair) for pair in pairs if str(self.plan.order(*pair).path) in orders]
 
     def _end(self, display: Display | None) -> None:
         """The answers or the cause of a failure are the last thing on the screen."""
+        self._helpers.close()
+        gc.freeze()  # Or Python would search all of Snakemake for cycles as it exits.
         if display:
             display.close()
         if not _is_executing(self._workflow):

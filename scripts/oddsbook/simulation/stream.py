@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
 from oddsbook.simulation.kernel_cache import keep_on_disk
@@ -25,12 +25,15 @@ _DRAWS_PER_TEST = 4 * LANES
 
 
 def _load_numba_without_blas() -> None:
-    """Numba would import SciPy's linear algebra only to see that it is there. `np.dot` still finds it."""
+    """All that a first kernel would load, so that forked jobs share it.
+
+    Numba would import SciPy's linear algebra only to see that it is there. `np.dot` still finds it.
+    """
     blas = "scipy.linalg.cython_blas"
     if "scipy.linalg" not in sys.modules:
         sys.modules[blas] = cast(Any, None)
         try:
-            import_module("numba.np.arraymath")
+            cpu_target.target_context.refresh()
         finally:
             del sys.modules[blas]
 

@@ -37,16 +37,24 @@ def parse(markdown: str, dialect: str = MARKDOWN) -> Element:
     return document
 
 
-def rewritten(tree: Any, rewrite: Rewrite) -> Any:
+def rewritten(tree: Element | list[Any], rewrite: Rewrite) -> Any:
     """A copy of the tree, rewritten from the leaves up."""
     if isinstance(tree, dict):
-        return {key: rewritten(value, rewrite) for key, value in tree.items()}
-    if not isinstance(tree, list):
-        return tree
+        copy = tree.copy()
+        for key, value in tree.items():
+            if isinstance(value, (list, dict)):
+                copy[key] = rewritten(value, rewrite)
+        return copy
     result: list[Any] = []
-    for item in (rewritten(item, rewrite) for item in tree):
-        replacement = rewrite(item["t"], item.get("c")) if isinstance(item, dict) and "t" in item else None
-        result += [item] if replacement is None else replacement
+    for item in tree:
+        if not isinstance(item, (list, dict)):
+            result.append(item)
+            continue
+        inner = rewritten(item, rewrite)
+        replacement = (
+            rewrite(inner["t"], inner.get("c")) if isinstance(inner, dict) and "t" in inner else None
+        )
+        result += [inner] if replacement is None else replacement
     return result
 
 

@@ -1,0 +1,112 @@
+"""One process for each stage imports its code, and forks for each job. It never runs a user's code itself.
+
+Imports are half of a small build's work. A process for each stage keeps other stages' libraries out of a
+job's memory. They all end when their standard input closes, as it does if the build is killed.
+"""
+
+import gc
+import marshal
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from oddsbook.pipeline.starting import ACCEPTED, STANDARD_STREAMS, run_here
+from oddsbook.support.paths import SCRIPTS
+
+_SHARED_MODULES = ("oddsbook.family", "oddsbook.pipeline.job", "numpy")
+
+
+class Preload(NamedTuple):
+    stage: str
+    modules: list[str]
+    # The descriptor of a socket that is listening already, so that an early job can wait its turn.
+    listener: int
+
+
+def _fork(work: Callable[[], object]) -> int:
+    if child := os.fork():
+        return child
+    try:
+        work()
+        os._exit(0)
+    except SystemExit as exit:
+        print(exit, file=sys.stderr, flush=True)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _wait_for_children(options: int = 0) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
+
+
+def serve(preloads: list[Preload]) -> None:
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for module in _SHARED_MODULES:
+        import_module(module)
+    while preloads:
+        preload = preloads.pop()
+        _fork(partial(_serve_stage, preload, preloads, on_interrupt))
+        os.close(preload.listener)
+    _wait_for_children()
+    os._exit(0)
+
+
+def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> None:
+    for other in others:
+        os.close(other.listener)
+    runpy.run_path(str(SCRIPTS / f"{preload.stage}.py"))
+    # A family may lack an optional part.
+    for module in filter(find_spec, preload.modules):
+        import_module(module)
+    gc.freeze()
+    with socket.socket(fileno=preload.listener) as listener:
+        while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+            with listener.accept()[0] as connection:
+                _fork(partial(_attend, preload.stage, listener, connection, on_interrupt))
+            _wait_for_children(os.WNOHANG)
+    _wait_for_children()
+
+
+def _attend(stage: str, listener: socket.socket, connection: socket.socket, on_interrupt: Any) -> None:
+    """Run one job, and answer with its exit status."""
+    listener.close()
+    _, streams, _, _ = socket.recv_fds(connection, 1, len(STANDARD_STREAMS))
+    connection.sendall(ACCEPTED)
+    with connection.makefile("rb") as request:
+        arguments, folder, environment = marshal.load(request)
+
+    def run_job() -> None:
+        connection.close()
+        for stream, place in zip(streams, STANDARD_STREAMS, strict=True):
+            os.dup2(stream, place)
+            os.close(stream)
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(environment)
+        tempfile.tempdir = None
+        signal.signal(signal.SIGINT, on_interrupt)
+        run_here(stage, *arguments)
+
+    def kill_if_abandoned() -> None:
+        connection.recv(1)
+        os.kill(job, signal.SIGKILL)
+
+    job = _fork(run_job)
+    threading.Thread(target=kill_if_abandoned, daemon=True).start()
+    connection.sendall(bytes([os.waitpid(job, 0)[1] != 0]))
