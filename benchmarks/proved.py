@@ -10,9 +10,10 @@ from benchmarks.rows import Race
 from benchmarks.work import Answer, Work
 
 _HERE = Path(__file__).resolve().parent
-_PIG_RULES, _GRID_RULES = _HERE.parent / "config/examples/rules/pig.py", _HERE / "rules/grid.py"
+_GRID_RULES = _HERE / "rules/grid.py"
+# The example makes its one Fraction once for each state, which halves a bare walk.
+_PIG_RULES, _QUICK_PIG_RULES = _HERE / "rules/pig.py", _HERE.parent / "config/examples/rules/pig.py"
 _TARGET, _SIDE = 100, 150
-_PIG = {"rules": str(_PIG_RULES), "players": ["A", "B"], "parameters": {"target": _TARGET}}
 _GRID = {"rules": str(_GRID_RULES), "parameters": {"n": _SIDE}}
 # Neller and Presser (2004) give its first four digits.
 _PIG_VALUE = Answer(Fraction("0.5305927253"), 5e-11)
@@ -31,9 +32,9 @@ def ten_digits(game: dict[str, Any]) -> Work:
     return work
 
 
-def bare_walk() -> Work:
+def bare_walk(path: Path) -> Work:
     """It solves nothing, so it hands on the known value for Oddsbook's to be held to."""
-    rules = runpy.run_path(str(_PIG_RULES))
+    rules = runpy.run_path(str(path))
 
     def work() -> Answer:
         states = [rules["start"]()]
@@ -74,12 +75,18 @@ def walk_and_solve() -> Work:
     return work
 
 
+def _pig(work: str, path: Path) -> Race:
+    game = {"rules": str(path), "players": ["A", "B"], "parameters": {"target": _TARGET}}
+    return Race(
+        work,
+        Side("", "proved.ten_digits", game),
+        Side("one bare walk of its rules", "proved.bare_walk", path),
+    )
+
+
 RACES = {
-    "proved-pig": Race(
-        f"Pig to {_TARGET}, ten proved digits",
-        Side("", "proved.ten_digits", _PIG),
-        Side("one bare walk of its rules", "proved.bare_walk"),
-    ),
+    "proved-pig": _pig(f"Pig to {_TARGET}, ten proved digits", _PIG_RULES),
+    "proved-quick-pig": _pig("The same, with rules that make one Fraction for each state", _QUICK_PIG_RULES),
     "proved-grid": Race(
         f"A walk on a {_SIDE} by {_SIDE} board, ten proved digits",
         Side("", "proved.ten_digits", _GRID),

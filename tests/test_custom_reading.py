@@ -6,7 +6,7 @@ import pytest
 
 from oddsbook.exact.solution import Solution
 from oddsbook.games.custom.spec import CustomSpec
-from oddsbook.rules import fast_walk
+from oddsbook.rules import batch, fast_walk
 from oddsbook.rules.plain_walk import plain_walk
 from oddsbook.rules.states import is_simple
 from oddsbook.support.errors import OddsbookError
@@ -110,7 +110,7 @@ def test_equal_names_keep_their_own_types():
 
 
 def test_more_lotteries_than_the_cache_holds(monkeypatch):
-    monkeypatch.setattr(fast_walk, "_MOST_CACHED", 2)
+    monkeypatch.setattr(batch, "_MOST_REMEMBERED", 2)
     assert solved(example("secretary", candidates=10)).at("value") == Fraction(3349, 8400)
 
 

@@ -15,10 +15,12 @@ from oddsbook.exact.ratio_column import RatioColumn
 from oddsbook.exact.solution import Solution
 from oddsbook.games.custom.solve import solve
 from oddsbook.models import flows, packed, state_graph
+from oddsbook.models.lottery import FlatLotteries, Lottery
 from oddsbook.models.packed import Packed
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.proofs.bellman import BELLMAN, ValueCertificate, examine
 from oddsbook.results import artifacts, large_json
+from oddsbook.rules import batch
 from oddsbook.rules.fast_walk import fast_walk
 from oddsbook.rules.plain_walk import plain_walk
 from oddsbook.solvers.graphs import components, induction, layers
@@ -68,14 +70,15 @@ def test_another_layout_is_read_the_usual_way(stored):
 @pytest.fixture
 def packing(monkeypatch):
     monkeypatch.setattr(state_graph, "MOST_UNPACKED", -1)
-    monkeypatch.setattr(state_graph, "_LEAST_SHARE_DISTINCT", 0)
+    monkeypatch.setattr(batch, "_FLAT_FROM_LOTTERIES", 0)
+    monkeypatch.setattr(batch, "_FLAT_FROM_SHARE", 0)
 
 
 @pytest.mark.parametrize("walk", [fast_walk, plain_walk])
 def test_a_packed_graph_is_the_same_graph(walk, packing):
     with SPEC.running() as rules:
         usual, packed = walk(rules), walk(rules, packs=True)
-    assert isinstance(packed.states, Packed) and isinstance(packed.lotteries, Packed)
+    assert isinstance(packed.states, Packed) and isinstance(packed.lotteries, FlatLotteries)
     assert replace(packed, states=list(packed.states), lotteries=list(packed.lotteries)) == usual
 
 
@@ -104,7 +107,7 @@ def test_packed_items_keep_their_types():
         10**30,
         None,
     ]
-    held = Packed().filled(items)
+    held = Packed(items)
     assert list(map(repr, held)) == list(map(repr, items))
     assert (held[-1], held[1:3], len(held)) == (None, items[1:3], len(items))
 

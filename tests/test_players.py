@@ -15,9 +15,10 @@ from oddsbook.exact.rational import to_float
 from oddsbook.exact.solution import Solution
 from oddsbook.games.custom.players.solve import best_play
 from oddsbook.games.custom.replay import solved_game
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.opponents import remaining_sums
 from oddsbook.models.replies import own_mix
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.models.strategy import Chain
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.certificates import UnreadableCertificate

@@ -38,5 +38,7 @@ class RatioColumn(LazyColumn):
         denominators = [self._denominators[kind] for kind in kinds]
         if (common := math.lcm(*denominators)).bit_length() > most_bits:
             return None
+        if np.count_nonzero(kinds) <= 1:  # Any others were never put, and 0 needs no factor.
+            return self._numerators[indices], common
         factors = np.array([common // denominator for denominator in denominators], object)
         return self._numerators[indices] * factors[places], common

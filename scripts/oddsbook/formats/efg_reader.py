@@ -8,7 +8,8 @@ from flint import fmpq
 from oddsbook.formats.game_file import MOST_DEPTH, MOST_NODES, GameFile, read_heading
 from oddsbook.formats.rounding import meant_chances
 from oddsbook.formats.tokens import Tokens, distinct
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.support.errors import clipped
 
 _CHANCE = -1

@@ -8,8 +8,9 @@ from flint import fmpq
 
 from oddsbook.formats.game_file import MOST_NODES, GameFile, read_heading
 from oddsbook.formats.tokens import Tokens, distinct, quoted
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.matrix_game import choices_of
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 
 
 def _profiles(strategies: Sequence[Sequence[Hashable]]) -> Iterator[tuple[Hashable, ...]]:

@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components, dijk
 from scipy.sparse.linalg import splu, spsolve_triangular
 
 from oddsbook.exact.rational import to_float
-from oddsbook.models.state_graph import Lottery, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import StateGraph
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]

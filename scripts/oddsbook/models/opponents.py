@@ -1,6 +1,9 @@
 """Tells whether two players are opponents: what one gains over a complete play, the other loses."""
 
-from oddsbook.models.state_graph import Reward, StateGraph
+from operator import attrgetter
+
+from oddsbook.models.lottery import Reward
+from oddsbook.models.state_graph import StateGraph
 
 
 def remaining_sums(graph: StateGraph) -> list[Reward] | None:
@@ -11,6 +14,8 @@ def remaining_sums(graph: StateGraph) -> list[Reward] | None:
     """
     if len(graph.players) != 2:
         return None
+    if not any(map(attrgetter("payoffs"), graph.lotteries)):
+        return [0] * len(graph)
     lotteries = {id(lottery): lottery for lottery in graph.lotteries}
     paid = {
         key: list(map(sum, lottery.payoffs)) if lottery.payoffs else [0] * len(lottery.weights)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from oddsbook.models.state_graph import Reward
+from oddsbook.models.lottery import Reward
 
 
 class Event(NamedTuple):

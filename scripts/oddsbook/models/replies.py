@@ -12,9 +12,10 @@ from flint import fmpq
 
 from oddsbook.models.equilibrium import direction
 from oddsbook.models.features import Features, ShortRule
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.matrix_game import MatrixGame, choices_of
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, Move, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, Move, StateGraph
 from oddsbook.models.strategy import Mix, Strategy, mixed_move
 
 _STALL = "keep play going for ever"

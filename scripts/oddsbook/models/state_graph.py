@@ -4,55 +4,15 @@ import gc
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
+from oddsbook.models.lottery import FlatLotteries, Lottery, Reward
 from oddsbook.models.packed import Packed
 from oddsbook.support.memory import return_freed_memory
 
-Reward: TypeAlias = int | fmpq
-
 MOST_UNPACKED = 200_000
-_SAMPLE = 5_000
-_LEAST_SHARE_DISTINCT = 0.1
-
-
-class Lottery(NamedTuple):
-    """Outcome i has the chance `weights[i] / scale`, above 0, and pays the first player `rewards[i]`.
-
-    Where the rules pay each player a number of their own, `payoffs[i]` holds them all.
-    """
-
-    weights: tuple[int, ...]
-    scale: int
-    rewards: tuple[Reward, ...]
-    payoffs: tuple[tuple[Reward, ...], ...] | None = None
-
-    @classmethod
-    def of(
-        cls,
-        chances: Sequence[fmpq],
-        rewards: Iterable[Reward],
-        payoffs: tuple[tuple[Reward, ...], ...] | None = None,
-    ) -> Self:
-        scale = fmpz(1)
-        for chance in chances:
-            scale = scale.lcm(chance.q)
-        weights = tuple(int((chance * scale).p) for chance in chances)
-        return cls(weights, int(scale), tuple(rewards), payoffs)
-
-    @property
-    def chances(self) -> list[fmpq]:
-        return [fmpq(weight, self.scale) for weight in self.weights]
-
-    def rewards_to(self, player: int) -> tuple[Reward, ...]:
-        """A reward of one number is what the first player gains and the second loses."""
-        if self.payoffs is not None:
-            return tuple(payoff[player] for payoff in self.payoffs)
-        if player == 0:
-            return self.rewards
-        return tuple(-reward for reward in self.rewards)
 
 
 class Menu(NamedTuple):
@@ -96,7 +56,7 @@ class StateGraph:
     minimises: bool = False
     menus: list[Menu] = field(default_factory=list)
     first_move: "array[int]" = field(default_factory=lambda: array("i", [0]))
-    lotteries: list[Lottery] | Packed[Lottery] = field(default_factory=list)
+    lotteries: list[Lottery] | FlatLotteries = field(default_factory=list)
     first_outcome: "array[int]" = field(default_factory=lambda: array("i", [0]))
     targets: "array[int]" = field(default_factory=lambda: array("i"))
 
@@ -106,37 +66,23 @@ class StateGraph:
     def add_state(self, menu: Menu, moves: Iterable[tuple[Iterable[int], Lottery]]) -> None:
         """Give the next state its moves, while the graph is being built."""
         for targets, lottery in moves:
-            self.add_move(list(targets), lottery)
-        self.close_state(menu)
-
-    def add_move(self, targets: list[int], lottery: Lottery) -> None:
-        self.targets.fromlist(targets)
-        self.first_outcome.append(len(self.targets))
-        self.lotteries.append(lottery)
-
-    def close_state(self, menu: Menu) -> None:
-        """The moves added since the last state are this one's."""
+            self.targets.fromlist(list(targets))
+            self.first_outcome.append(len(self.targets))
+            self.lotteries.append(lottery)
         self.menus.append(menu)
         self.first_move.append(len(self.lotteries))
-
-    def pack_lotteries(self) -> None:
-        """Of a large graph, unless its newest moves share a few. It can still grow afterwards."""
-        if isinstance(self.lotteries, list) and len(self) > MOST_UNPACKED:
-            newest = self.lotteries[-_SAMPLE:]
-            if len(set(map(id, newest))) > len(newest) * _LEAST_SHARE_DISTINCT:
-                self.lotteries = Packed(tuple, Lottery._make).filled(self.lotteries)
 
     def pack_states(self) -> None:
         """Of a large graph that is complete."""
         if len(self) > MOST_UNPACKED:
-            self.states = Packed[Any]().filled(self.states)
+            self.states = Packed(self.states)
             # Python's spare tuples, which a collection drops, hold on to the pages of the states.
             gc.collect()
             return_freed_memory()
 
     def without_moves(self) -> "StateGraph":
         """The same states, to be given other moves."""
-        lotteries = self.lotteries.emptied() if isinstance(self.lotteries, Packed) else list[Lottery]()
+        lotteries = type(self.lotteries)()
         return StateGraph(self.states, self.players, self.minimises, lotteries=lotteries)
 
     def is_over(self, state: int) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, Move, Reward, StateGraph
+from oddsbook.models.lottery import Lottery, Reward
+from oddsbook.models.state_graph import NO_MOVES, Menu, Move, StateGraph
 
 # From the index of a move among its state's to a chance above 0.
 Mix = Mapping[int, fmpq]

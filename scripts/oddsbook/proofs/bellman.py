@@ -16,8 +16,9 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from oddsbook.exact.ratio_column import RatioColumn
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.move_arrays import move_arrays, objects
-from oddsbook.models.state_graph import Lottery, StateGraph
+from oddsbook.models.state_graph import StateGraph
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.certificates import Column, Wholes
 from oddsbook.rules.labels import label

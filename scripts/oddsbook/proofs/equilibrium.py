@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from oddsbook.models.equilibrium import Equilibrium, direction, largest_rewards, player_values
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.matrix_game import MatrixGame
 from oddsbook.models.opponents import remaining_sums
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Lottery, Move, StateGraph
+from oddsbook.models.state_graph import Move, StateGraph
 from oddsbook.models.strategy import Mix
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.bellman import ENDS, NO_BETTER, can_fall, q_value

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Move, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import NO_MOVES, Move, StateGraph
 from oddsbook.models.strategy import Chain, Mix, Strategy
 from oddsbook.proofs.bellman import q_value
 from oddsbook.proofs.certificates import UnreadableCertificate

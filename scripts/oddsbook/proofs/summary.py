@@ -16,8 +16,8 @@ from oddsbook.exact.addresses import steps
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.solution import Solution
 from oddsbook.exact.spread import Spread
+from oddsbook.models.lottery import Reward
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Reward
 from oddsbook.models.strategy import Chain
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.bellman import expectation, q_value

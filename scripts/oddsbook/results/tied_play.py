@@ -7,8 +7,9 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mat
 
 from oddsbook.exact.rational import to_fraction
+from oddsbook.models.lottery import Lottery, Reward
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Lottery, Menu, Move, Reward, StateGraph
+from oddsbook.models.state_graph import Menu, Move, StateGraph
 from oddsbook.models.strategy import Chain, Strategy, chain_under, mixed_move
 from oddsbook.proofs.bellman import ValueCertificate, examine, q_value
 from oddsbook.proofs.certificates import read_certificate

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from enum import Enum
 from fractions import Fraction
+from itertools import chain
 from types import FunctionType
 from typing import Any
 
@@ -12,6 +13,7 @@ from oddsbook.support.errors import clipped
 
 _LONGEST_LABEL = 200
 _DEEPEST_LABEL = 12
+_TUPLES, _WORDS_AND_WHOLES = frozenset({tuple}), frozenset({int, str})
 
 
 def fields(thing: Any) -> dict[str, Any]:
@@ -75,7 +77,14 @@ def sort_key(thing: Any) -> tuple[Any, ...]:
 
 def in_order(states: list[Any]) -> list[Any]:
     """Without repeats, and sorted."""
-    return sorted(dict.fromkeys(states), key=sort_key) if len(states) > 1 else states
+    distinct = dict.fromkeys(states)
+    if _TUPLES.issuperset(map(type, distinct)) and _WORDS_AND_WHOLES.issuperset(map(type, chain(*distinct))):
+        # Python's own order is quicker, and is the same wherever it has one.
+        try:
+            return sorted(distinct)
+        except TypeError:
+            pass
+    return sorted(distinct, key=sort_key)
 
 
 def move_key(name: Any) -> tuple[Any, ...]:

@@ -3,13 +3,14 @@
 The usual form is a dict of lists of tuples, with ints and Fractions, and no outcome of chance 0.
 """
 
+import math
 import numbers
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from oddsbook.exact.rational import to_fmpq, to_text
-from oddsbook.models.state_graph import Lottery, Reward
+from oddsbook.models.lottery import Lottery, Reward
 from oddsbook.rules.game import Rules
 from oddsbook.rules.labels import move_key
 from oddsbook.rules.loading import described
@@ -85,14 +86,16 @@ def _outcomes(listed: list[Any], players: int) -> list[Outcome]:
     return outcomes
 
 
-def _is_plain(number: Fraction) -> bool:
+def _is_exact(number: Any) -> bool:
     """`Fraction` keeps NumPy's integers as they are, and then cannot be hashed."""
-    return type(number.numerator) is int and type(number.denominator) is int
+    if type(number) is Fraction:
+        return type(number.numerator) is int and type(number.denominator) is int
+    return type(number) is int
 
 
 def _exact(number: Any, role: str) -> int | Fraction:
-    if type(number) is int or (type(number) is Fraction and _is_plain(number)):
-        return number
+    if _is_exact(number):
+        return cast(Exact, number)
     if isinstance(number, numbers.Rational):
         top, bottom = int(number.numerator), int(number.denominator)
         return top if bottom == 1 else Fraction(top, bottom)
@@ -130,17 +133,22 @@ def payoffs_of(rewards: Iterable[Any], players: int) -> tuple[tuple[Reward, ...]
 
 
 def is_usual_reward(reward: Any, players: int) -> bool:
-    """For one that is no plain int."""
     if type(reward) is tuple:
-        return len(reward) == players > 1 and all(type(share) in (int, Fraction) for share in reward)
-    return type(reward) is Fraction
+        return len(reward) == players > 1 and all(map(_is_exact, reward))
+    return _is_exact(reward) and (players <= 2 or not reward)
 
 
-def lottery_paying(weights: tuple[int, ...], scale: int, rewards: tuple[Any, ...], players: int) -> Lottery:
-    """With rewards in the usual form. Raises ValueError for one number among more than two players."""
-    if players <= 2 and tuple not in map(type, rewards):
-        return Lottery(weights, scale, tuple(map(as_reward, rewards)))
-    if players > 2 and any(reward for reward in rewards if type(reward) is not tuple):
-        raise ValueError("not a reward for each player")
+def on_one_scale(outcomes: Iterable[Outcome]) -> tuple[list[int], int]:
+    """The chances above 0 as whole numbers, and their least common denominator."""
+    ratios = [chance.as_integer_ratio() for chance, _, _ in outcomes]
+    scale = math.lcm(*[denominator for _, denominator in ratios])
+    return [numerator * (scale // denominator) for numerator, denominator in ratios if numerator], scale
+
+
+def lottery_paying(weights: tuple[int, ...], rewards: tuple[Any, ...], players: int) -> Lottery:
+    """With rewards in the usual form."""
+    kinds = set(map(type, rewards))
+    if players <= 2 and tuple not in kinds:
+        return Lottery(weights, sum(weights), rewards if kinds == {int} else tuple(map(as_reward, rewards)))
     payoffs = payoffs_of(rewards, players)
-    return Lottery(weights, scale, tuple(payoff[0] for payoff in payoffs), payoffs)
+    return Lottery(weights, sum(weights), tuple(payoff[0] for payoff in payoffs), payoffs)

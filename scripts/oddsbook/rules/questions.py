@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from oddsbook.exact.addresses import steps
+from oddsbook.models.lottery import Reward
 from oddsbook.models.questions import Asked, Chance, Event, Table, Total
-from oddsbook.models.state_graph import Reward
 from oddsbook.models.strategy import Chain
 from oddsbook.rules.floats import FloatWatch
 from oddsbook.rules.game import Rules

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.state_graph import Reward
+from oddsbook.models.lottery import Reward
 from oddsbook.models.strategy import Chain
 from oddsbook.simulation.stream import U64, Array, advance, compiled
 from oddsbook.simulation.tally import Tallies, Tally

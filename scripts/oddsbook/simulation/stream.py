@@ -1,20 +1,16 @@
 """Random draws for compiled kernels: NumPy's SFC64 generator, inlined, and unbiased integers."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
-from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from oddsbook.simulation.kernel_cache import keep_on_disk
+from oddsbook.support.kernels import Kernel, kernel
 
 Array = NDArray[Any]
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 U16, U32, U64 = np.uint16, np.uint32, np.uint64
 # A stream is one generator in words 0..3, then `LANES` more that advance together, then their output.
 LANES = 32
@@ -24,39 +20,13 @@ OUTPUT = 4 + 4 * LANES
 _DRAWS_PER_TEST = 4 * LANES
 
 
-def _load_numba_without_blas() -> None:
-    """All that a first kernel would load, so that forked jobs share it.
-
-    Numba would import SciPy's linear algebra only to see that it is there. `np.dot` still finds it.
-    """
-    blas = "scipy.linalg.cython_blas"
-    if "scipy.linalg" not in sys.modules:
-        sys.modules[blas] = cast(Any, None)
-        try:
-            cpu_target.target_context.refresh()
-        finally:
-            del sys.modules[blas]
-
-
-_load_numba_without_blas()
-
-
-def _kernel(function: Kernel, is_called_from_python: bool) -> Kernel:
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
-    kernel = numba.njit(no_cpython_wrapper=not is_called_from_python, **options)(function)
-    # Numba's cache watches only the kernel's own file, and every kernel includes this one's.
-    keep_on_disk(kernel, also_depends_on=Path(__file__))
-    return cast(Kernel, kernel)
-
-
 def compiled(function: Kernel) -> Kernel:
-    """Kernels count no references, which shortens compiling. So they cannot make or return an array."""
-    return _kernel(function, is_called_from_python=True)
+    return kernel(function, True, Path(__file__))
 
 
 def compiled_part(function: Kernel) -> Kernel:
     """For a function that only kernels call. It compiles faster, and calling it from Python would crash."""
-    return _kernel(function, is_called_from_python=False)
+    return kernel(function, False, Path(__file__))
 
 
 def aligned_zeros(size: int, kind: type[np.unsignedinteger[Any]]) -> Array:

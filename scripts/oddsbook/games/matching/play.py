@@ -4,7 +4,8 @@ from typing import cast
 
 from oddsbook.games.matching.spec import MatchingSpec
 from oddsbook.models.deal import Deal
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable
 from oddsbook.results.stored import StoredGame
 

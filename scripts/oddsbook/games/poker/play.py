@@ -12,7 +12,8 @@ from oddsbook.games.poker.plain_game import PlainGame
 from oddsbook.games.poker.spec import PokerSpec, history_name
 from oddsbook.models.behaviour import played
 from oddsbook.models.game_tree import HiddenGame
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.proofs.unfolding import unfold_plainly
 from oddsbook.publish.play.playable import MOST_STATES, Playable, checked_values
 from oddsbook.results.stored import StoredGame

@@ -10,8 +10,9 @@ from flint import fmpq
 
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.games.stopping.spec import StoppingSpec
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.models.strategy import Strategy
 from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable, checked_values
 from oddsbook.results.stored import StoredGame

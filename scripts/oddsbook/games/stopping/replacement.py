@@ -6,7 +6,8 @@ from flint import fmpq, fmpz
 
 from oddsbook.games.stopping.outcomes import Outcomes, RuleResult
 from oddsbook.games.stopping.spec import StoppingSpec
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.solvers.graphs.induction import solve_decisions
 from oddsbook.support.arithmetic import ceil_div
 from oddsbook.support.progress import Progress

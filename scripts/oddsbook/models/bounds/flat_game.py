@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from operator import mul
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
 from oddsbook.models.equilibrium import direction
-from oddsbook.models.state_graph import Lottery, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import StateGraph
 
 Array: TypeAlias = NDArray[Any]
+T = TypeVar("T")
 
 SURE = Lottery((1,), 1, (0,))
 _MOVES_AT_ONCE = 50_000
@@ -31,6 +33,17 @@ def spans(firsts: Array, rows: Array) -> Array:
 
 def firsts_of(counts: Array | Sequence[int]) -> Array:
     return np.concatenate([np.zeros(1, np.int32), np.cumsum(counts, dtype=np.int32)])
+
+
+def _by_identity(items: list[T]) -> tuple[list[T], Array]:
+    """The distinct objects of a list, and each item's place among them."""
+    # An array of objects holds their addresses. `id` is ten times slower, as it calls every audit hook.
+    addresses = np.frombuffer(np.fromiter(items, object, len(items)).tobytes(), np.intp)
+    rising = np.sort(addresses)
+    distinct = rising[np.diff(rising, prepend=0) != 0]
+    places, examples = np.searchsorted(distinct, addresses).astype(np.int32), np.empty(len(distinct), int)
+    examples[places] = np.arange(len(items))
+    return [items[example] for example in examples.tolist()], places
 
 
 class Odds(NamedTuple):
@@ -77,12 +90,8 @@ class FlatGame:
     @classmethod
     def of(cls, graph: StateGraph) -> Self:
         """Nobody in the graph chooses at once."""
-        distinct = {id(lottery): lottery for lottery in graph.lotteries}
-        numbers = {key: number for number, key in enumerate(distinct)}
-        kinds = np.fromiter(
-            map(numbers.__getitem__, map(id, graph.lotteries)), np.int32, len(graph.lotteries)
-        )
-        lotteries = [*distinct.values(), SURE]
+        distinct, kinds = _by_identity(list(graph.lotteries))
+        lotteries = [*distinct, SURE]
         odds = Odds(
             firsts_of([len(lottery.weights) for lottery in lotteries]),
             np.fromiter(chain.from_iterable(lottery.weights for lottery in lotteries), object),
@@ -94,7 +103,8 @@ class FlatGame:
         ]
         is_free = np.array([not any(lottery.rewards) for lottery in lotteries])
         sign_of = {(): 1, (0,): direction(graph, 0), (1,): direction(graph, 1)}
-        signs = np.fromiter((sign_of[menu.choosers] for menu in graph.menus), np.int8)
+        menus, menu_of = _by_identity(graph.menus)
+        signs = np.array([sign_of[menu.choosers] for menu in menus], np.int8)[menu_of]
         firsts = np.array(graph.first_move, np.int32), np.array(graph.first_outcome, np.int32)
         return cls(*firsts, np.asarray(graph.targets), signs, odds, kinds, prizes, is_free, kinds)
 

@@ -13,9 +13,10 @@ from oddsbook.exact.rational import to_fmpq
 from oddsbook.models.bounds.enclosure import Enclosure, advantages, packed, size_of
 from oddsbook.models.bounds.flat_game import SURE, Array, FlatGame
 from oddsbook.models.equilibrium import Equilibrium, direction
+from oddsbook.models.lottery import Lottery
 from oddsbook.models.matrix_game import MatrixGame
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import NO_MOVES, Lottery, Menu, StateGraph
+from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.models.strategy import Mix, mixed_move
 
 LOW, HIGH = -1, 1

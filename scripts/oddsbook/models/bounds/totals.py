@@ -12,8 +12,8 @@ from oddsbook.exact.rational import to_float, to_fmpq
 from oddsbook.exact.values import Bounds
 from oddsbook.models.bounds.enclosure import Enclosure, size_of
 from oddsbook.models.bounds.flat_game import Array, FlatGame
+from oddsbook.models.lottery import Reward
 from oddsbook.models.questions import Asked, Chance, Event, Total
-from oddsbook.models.state_graph import Reward
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _FLOAT_ERROR, _TINY = 1e-14, 1e-200

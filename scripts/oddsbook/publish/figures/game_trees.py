@@ -9,9 +9,10 @@ from flint import fmpq
 from oddsbook.exact.rational import to_fraction
 from oddsbook.models.behaviour import behaviour_of, own_depths
 from oddsbook.models.game_tree import forward_order
+from oddsbook.models.lottery import Reward
 from oddsbook.models.matrix_game import Decision, decisions_in
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Reward, StateGraph
+from oddsbook.models.state_graph import StateGraph
 from oddsbook.models.strategy import Mix
 from oddsbook.publish.figures.charts import Diagram, Edge, Node
 from oddsbook.publish.text.numbers import Formatter

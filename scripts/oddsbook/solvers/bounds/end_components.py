@@ -9,6 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from oddsbook.models.bounds.flat_game import Array, FlatGame, spans
 
 
+def _firsts_of_runs(rising: Array) -> Array:
+    """Where each new entry first stands. `np.unique` takes several times as long."""
+    return np.flatnonzero(np.diff(rising, prepend=-1))
+
+
 def _ways_out(game: FlatGame, is_usable: Array, needed: Array) -> Array:
     """A state is out once `needed` of its usable moves can lead to a state that is out.
 
@@ -22,10 +27,12 @@ def _ways_out(game: FlatGame, is_usable: Array, needed: Array) -> Array:
     is_counted, newest = ~is_usable, np.flatnonzero(needed == 0)
     while len(newest):
         moves = into.indices[spans(into.indptr, newest)]
-        moves = np.unique(moves[~is_counted[moves]])
+        moves = np.sort(moves[~is_counted[moves]])
+        moves = moves[_firsts_of_runs(moves)]
         is_counted[moves] = True
-        states, firsts, times = np.unique(game.owners[moves], return_index=True, return_counts=True)
-        needed[states] -= times
+        firsts = _firsts_of_runs(owners := game.owners[moves])
+        states = owners[firsts]
+        needed[states] -= np.diff(firsts, append=len(moves))
         is_new = (needed[states] <= 0) & (ways[states] < 0)
         newest = states[is_new]
         ways[newest] = moves[firsts[is_new]] - game.first_move[newest]

@@ -39,21 +39,24 @@ class FloatSolver:
     _factored: Array | None = None
     _factor: Any = None
 
-    def values(self, rewards: Array, policy: Array) -> Array:
-        """With these rewards, the best of which are about 1 in size. Improves the policy in place."""
+    def values(self, rewards: Array, policy: Array, grain: float) -> Array:
+        """With these rewards, the best of which are about 1 in size. Improves the policy in place.
+
+        Each state's equation may be off by `grain`.
+        """
         game, values = self.game, np.zeros(len(self.game))
         if len(game.playing) < _SWEEPS_FROM_STATES and np.sum(game.counts > 1) < _SWEEPS_FROM_CHOICES:
             self._solve_together(game.playing, rewards, values, policy)
             return values
         (order, ends), done = self._components, 0
-        from oddsbook.solvers.bounds.sweeps import sweep_components  # Numba is slow to import.
+        from oddsbook.solvers.bounds.sweeps import Layout, sweep_components  # Numba is slow to import.
 
         first_chance = game.odds.firsts[game.lottery_of]
-        layout = game.first_move, game.first_outcome, game.targets, first_chance, self._chances
+        layout = Layout(game.first_move, game.first_outcome, game.targets, first_chance, self._chances)
         progress = Progress("states bounded", len(order))
         while True:
             done = sweep_components(
-                layout, game.signs, rewards, values, policy, order, ends, done, _TOLERANCE
+                layout, game.signs, rewards, values, policy, order, ends, done, _TOLERANCE, grain
             )
             if done == len(ends) - 1:
                 return values

@@ -35,7 +35,7 @@ def _correction(solver: FloatSolver, gaps: Array, residual: int, policy: Array) 
     if gaps.dtype == object:
         # A move that is far worse than any correction needs no exact size.
         gaps = np.clip(gaps, -(2**200), 2**200)
-    values = solver.values(gaps.astype(float) * 2.0 ** (dropped - size), policy)
+    values = solver.values(gaps.astype(float) * 2.0 ** (dropped - size), policy, grain=2.0 ** (-size - 2))
     if not np.isfinite(values).all():
         raise Unsettled
     kept = min(size, 60 - math.frexp(np.abs(values).max())[1])

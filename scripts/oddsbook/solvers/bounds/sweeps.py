@@ -1,49 +1,57 @@
 """Strategy iteration by Gauss-Seidel sweeps, compiled, for games with many small components."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import NamedTuple
 
 import numba
+import numpy as np
 
 from oddsbook.models.bounds.flat_game import Array
+from oddsbook.support.kernels import kernel
 
+U64 = np.uint64
 _MOST_ROUNDS = 200
 _NOISE = 1e-15
 # Sweeps give up unless so many of them halve the change.
 _PATIENCE = 40
 
-# first_move, first_outcome, targets, the place of each move's first chance, and the chances.
-Layout = tuple[Array, Array, Array, Array, Array]
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+_part = partial(kernel, is_called_from_python=False)
 
 
-def _compiled(function: Kernel) -> Kernel:
-    return cast(Kernel, numba.njit(function))
+class Layout(NamedTuple):
+    """As in `FlatGame`. Move m's chances start at `chances[first_chance[m]]`."""
+
+    first_move: Array
+    first_outcome: Array
+    targets: Array
+    first_chance: Array
+    chances: Array
 
 
-@_compiled
+@partial(numba.njit, inline="always")
 def _worth(layout: Layout, rewards: Array, values: Array, move: int) -> float:
-    _, first_outcome, targets, first_chance, chances = layout
-    total: float = rewards[move]
-    shift = first_chance[move] - first_outcome[move]
-    for outcome in range(first_outcome[move], first_outcome[move + 1]):
-        total += chances[outcome + shift] * values[targets[outcome]]
+    # Unsigned indices spare Numba the test for negative ones.
+    total: float = rewards[U64(move)]
+    first, chance = layout.first_outcome[U64(move)], layout.first_chance[U64(move)]
+    for outcome in range(layout.first_outcome[U64(move + 1)] - first):
+        total += layout.chances[U64(chance + outcome)] * values[U64(layout.targets[U64(first + outcome)])]
     return total
 
 
-@_compiled
+@_part
 def _evaluate(
-    layout: Layout, rewards: Array, values: Array, policy: Array, states: Array, error: float
+    layout: Layout, rewards: Array, values: Array, policy: Array, states: Array, error: float, grain: float
 ) -> bool:
     sweeps, earlier, last = 0, 1e300, 0.0
     while True:
         change, size = 0.0, 1.0
         for state in states:
-            value = _worth(layout, rewards, values, layout[0][state] + policy[state])
+            value = _worth(layout, rewards, values, layout.first_move[state] + policy[state])
             change, size = max(change, abs(value - values[state])), max(size, abs(value))
             values[state] = value
         # A small change counts only if the changes fall fast enough for their sum to be small too.
-        if change <= _NOISE * size or (change < last and change * last <= error * size * (last - change)):
+        is_near = change < last and change * last <= error * size * (last - change)
+        if is_near or change <= _NOISE * size + grain / 8:
             return True
         sweeps, last = sweeps + 1, change
         if sweeps % _PATIENCE == 0:
@@ -52,7 +60,7 @@ def _evaluate(
             earlier = change
 
 
-@_compiled
+@_part
 def _improve(
     layout: Layout,
     signs: Array,
@@ -61,16 +69,17 @@ def _improve(
     policy: Array,
     states: Array,
     tolerance: float,
+    grain: float,
 ) -> bool:
     """The maximiser switches only once the minimiser's reply is the best. False if that takes too long."""
-    first_move, side = layout[0], -1
+    first_move, side = layout.first_move, -1
     for _ in range(_MOST_ROUNDS):
-        if side < 0 and not _evaluate(layout, rewards, values, policy, states, tolerance / 100):
+        if side < 0 and not _evaluate(layout, rewards, values, policy, states, tolerance / 100, grain):
             return False
         has_switched = False
         for state in states:
             if signs[state] == side and first_move[state + 1] - first_move[state] > 1:
-                best = side * values[state] + tolerance * (1 + abs(values[state]))
+                best = side * values[state] + tolerance * (1 + abs(values[state])) + grain
                 for move in range(first_move[state], first_move[state + 1]):
                     gain = side * _worth(layout, rewards, values, move)
                     if gain > best:
@@ -81,7 +90,7 @@ def _improve(
     return False
 
 
-@_compiled
+@partial(kernel, is_called_from_python=True)
 def sweep_components(
     layout: Layout,
     signs: Array,
@@ -92,12 +101,13 @@ def sweep_components(
     ends: Array,
     first: int,
     tolerance: float,
+    grain: float,
 ) -> int:
     """Solve component c, `order[ends[c] : ends[c + 1]]`, from `first` on. Returns any that is too slow."""
     for component in range(first, len(ends) - 1):
         states = order[ends[component] : ends[component + 1]]
         # The early policies are soon left behind, and need only rough values.
         for roughness in (1e9, 1e6, 1.0):
-            if not _improve(layout, signs, rewards, values, policy, states, tolerance * roughness):
+            if not _improve(layout, signs, rewards, values, policy, states, tolerance * roughness, grain):
                 return component
     return len(ends) - 1

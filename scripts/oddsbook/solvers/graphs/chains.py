@@ -9,7 +9,7 @@ from typing import cast
 
 from flint import fmpq
 
-from oddsbook.models.state_graph import Reward
+from oddsbook.models.lottery import Reward
 from oddsbook.models.strategy import Chain
 from oddsbook.solvers.graphs.components import Component, components_last_first, has_cycles
 from oddsbook.solvers.graphs.cycles import MOST_FILL

@@ -19,7 +19,8 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from oddsbook.exact.rational import to_float
-from oddsbook.models.state_graph import Lottery, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import StateGraph
 from oddsbook.solvers.graphs import cost
 from oddsbook.solvers.graphs.components import components_of_arrays
 from oddsbook.solvers.linear.sparse_lu import ZERO, SparseLU, SparseVector

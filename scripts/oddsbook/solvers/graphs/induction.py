@@ -16,7 +16,8 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from oddsbook.exact.columns import Spill
-from oddsbook.models.state_graph import Lottery, StateGraph
+from oddsbook.models.lottery import Lottery
+from oddsbook.models.state_graph import StateGraph
 from oddsbook.solvers.graphs import cost, cycles
 from oddsbook.solvers.graphs.components import compact, components_last_first, has_cycles, outcome_blocks
 from oddsbook.solvers.graphs.layers import solve_layers

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from oddsbook.models.lottery import Reward
 from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Move, Reward
+from oddsbook.models.state_graph import Move
 from oddsbook.models.strategy import Chain
 from oddsbook.solvers.graphs.chains import ChainSystem
 from oddsbook.solvers.graphs.components import components_last_first, has_cycles

@@ -66,12 +66,13 @@ class _SealedFiles:
             write_file(self._path(key), self._seal(key, code) + b"\n" + code)
 
 
-def keep_on_disk(kernel: Any, also_depends_on: Path) -> None:
+def keep_on_disk(kernel: Any, included: list[Path]) -> None:
     """In place of `cache=True`, in the same folder."""
     try:
         cache = FunctionCache(kernel.py_func)
     except RuntimeError:  # No folder can be written.
         return
-    sources = sha256(Path(kernel.py_func.__code__.co_filename).read_bytes() + also_depends_on.read_bytes())
+    files = [Path(kernel.py_func.__code__.co_filename), *included]
+    sources = sha256(b"".join(file.read_bytes() for file in files))
     cache._cache_file = _SealedFiles(Path(cache.cache_path, cache._impl.filename_base), sources)
     kernel._cache = cache
