@@ -87,6 +87,11 @@ def find_rule(choices: Choices) -> ShortRule | None:
     finders = [plain]
     if sum(column.is_whole and column.varies for column in choices.columns) > 1:
         finders.append(replace(plain, with_offsets=True))
+    return _shortest_optimal_rule(finders) or _rule_with_least_loss([plain, *finders])
+
+
+def _shortest_optimal_rule(finders: list[_Finder]) -> ShortRule | None:
+    choices = finders[0].choices
     # A choice that only some best strategies meet need not bind the rule.
     met, unavoidable = np.flatnonzero(choices.visits), _unavoidable_rows(choices)
     rule = None
@@ -96,7 +101,7 @@ def find_rule(choices: Choices) -> ShortRule | None:
             most -= _OFFSET_TESTS if finder.with_offsets else 0
             if most >= 0 and (shorter := _optimal_rule(finder, rows, most)):
                 rule = min(filter(None, [rule, shorter]), key=_length)
-    return rule or _rule_with_least_loss([plain, *finders])
+    return rule
 
 
 def _length(rule: ShortRule) -> int:
@@ -203,16 +208,19 @@ def _rule_with_least_loss(finders: list[_Finder]) -> ShortRule | None:
 
 
 def _cheap_rules(finder: _Finder, weights: Floats) -> Iterator[ShortRule]:
+    search, is_sampled = _weighted_search(finder, weights)
+    for beam in search.by_size(MOST_TESTS_WITH_A_LOSS):
+        yield from (finder.rule_of(search, draft) for draft in beam[: 1 if is_sampled else 4])
+
+
+def _weighted_search(finder: _Finder, weights: Floats) -> tuple[Search, bool]:
+    """Also whether it sees only a sample of the rows."""
     choices = finder.choices
     costs = np.where(choices.is_best | (choices.losses > 0), choices.losses, max(choices.losses.max(), 1))
     rows = np.flatnonzero(weights)
     stakes = weights * choices.over_moves(np.maximum, costs)
-    is_sampled = len(rows) > _SAMPLE and stakes.any()
-    if is_sampled:
-        marks = (np.arange(_SAMPLE) + 0.5) / _SAMPLE * stakes.sum()
-        rows, counts = np.unique(np.searchsorted(stakes.cumsum(), marks), return_counts=True)
-        search = finder.search(rows, costs, counts * weights[rows] / stakes[rows])
-    else:
-        search = finder.search(rows[:_SAMPLE], costs, weights[rows[:_SAMPLE]])
-    for beam in search.by_size(MOST_TESTS_WITH_A_LOSS):
-        yield from (finder.rule_of(search, draft) for draft in beam[: 1 if is_sampled else 4])
+    if len(rows) <= _SAMPLE or not stakes.any():
+        return finder.search(rows[:_SAMPLE], costs, weights[rows[:_SAMPLE]]), False
+    marks = (np.arange(_SAMPLE) + 0.5) / _SAMPLE * stakes.sum()
+    rows, counts = np.unique(np.searchsorted(stakes.cumsum(), marks), return_counts=True)
+    return finder.search(rows, costs, counts * weights[rows] / stakes[rows]), True
