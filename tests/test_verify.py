@@ -142,6 +142,11 @@ def rewrite(path, change):
             rewrite(other, lambda later: later["made_from"].update({path.stem: new}))
 
 
+def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
+    assert main(["verify", str(FIXTURES / "edition-2/data")]) == 0, capsys.readouterr().err
+    assert capsys.readouterr().out.count(": verified") == 7
+
+
 def test_the_releases_data_verifies_with_its_verdicts_and_names_its_latex(capsys):
     verdicts = [claim["verdict"] for claim in artifacts.read(RELEASED / "pig/claims.json")["claims"]]
     assert verdicts == ["optimal", "wrong", "consistent"]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from oddsbook.api import OddsbookError, Result, solve
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["OddsbookError", "Result", "__version__", "solve"]
 
 # Most of a build's job is imports, which all follow this one and in which the collector finds nothing.
