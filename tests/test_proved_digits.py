@@ -346,6 +346,20 @@ def test_a_costly_exact_solve_warns_once_and_finishes(monkeypatch, capsys):
     assert capsys.readouterr().err.count("`proved_digits") == 1
 
 
+def test_a_large_game_with_cycles_warns_before_its_walk_ends(monkeypatch, capsys):
+    monkeypatch.setattr(cost, "_MANY_STATES", 90)
+    with pytest.raises(OddsbookError, match="more than 1,000 states"):
+        oddsbook.solve(PIG | {"proved_digits": None, "parameters": {"target": 100}, "max_states": 1000})
+    assert capsys.readouterr().err.count("`proved_digits: 10`") == 1
+
+
+@pytest.mark.parametrize("steps", [(1, 2), (0, 1), (7, 1)])
+def test_a_large_game_that_only_moves_on_or_stays_gets_no_warning(game, monkeypatch, capsys, steps):
+    monkeypatch.setattr(cost, "_MANY_STATES", 90)
+    oddsbook.solve(game(tabled({s: {"go": [(Fraction(1, 2), s + k, 1) for k in steps]} for s in range(120)})))
+    assert "proved_digits" not in capsys.readouterr().err
+
+
 def test_a_board_that_must_be_solved_at_once_warns(monkeypatch, capsys):
     monkeypatch.setattr(cost, "_MOST_DENSE_STATES", 10)
     oddsbook.solve(

@@ -5,8 +5,8 @@ of one move in sorted order, so the numbers do not depend on how the rules itera
 """
 
 import sys
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -58,6 +58,8 @@ class Walk:
     _progress: Progress = field(default_factory=lambda: Progress("states found"))
     # By the names of the moves as the rules list them, and with `players` by who chooses.
     _menus: dict[Any, Menu] = field(default_factory=dict)
+    # It is shown the growing graph every few hundred states.
+    onlooker: Callable[[StateGraph], None] | None = None
 
     @classmethod
     def of(cls, rules: Rules, packs: bool = False) -> "Walk":
@@ -183,6 +185,8 @@ class Walk:
         states, settings = self._states, self.rules.settings
         self._progress.reached(len(states))
         self._batch.hand_over()
+        if self.onlooker:
+            self.onlooker(self.graph)
         if is_oversized(states[-1]):
             size = f"{MOST_PARTS:,} entries, letters and digits, or {MOST_DEPTH} levels"
             raise self._endless(number, f"a state has grown past {size}", "")
@@ -209,9 +213,11 @@ class Walk:
         )
 
 
-def fast_walk(rules: Rules, packs: bool = False) -> StateGraph:
+def fast_walk(
+    rules: Rules, packs: bool = False, onlooker: Callable[[StateGraph], None] | None = None
+) -> StateGraph:
     """With `packs`, a large graph keeps its states on disk, and may keep its lotteries flat."""
-    graph = Walk.of(rules, packs).extend()
+    graph = replace(Walk.of(rules, packs), onlooker=onlooker).extend()
     if packs:
         graph.pack_states()
     return graph

@@ -11,9 +11,9 @@ from oddsbook.support.errors import OddsbookError
 
 
 def best_play(rules: Rules) -> BestPlay:
-    graph = fast_walk(rules)
     try:
-        with cost.watched():
+        with cost.watched() as onlooker:
+            graph = fast_walk(rules, onlooker=onlooker)
             return solve_open(graph)
     except Refusal as refusal:
         if refusal.state is None:

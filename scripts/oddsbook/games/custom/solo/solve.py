@@ -19,12 +19,12 @@ from oddsbook.solvers.graphs.refusals import refusal
 
 
 def _solved(rules: Rules, solve: Callable[[StateGraph], Decisions]) -> tuple[BestPlay, Decisions]:
-    graph = fast_walk(rules, packs=True)
-    try:
-        with cost.watched():
+    with cost.watched() as onlooker:
+        graph = fast_walk(rules, packs=True, onlooker=onlooker)
+        try:
             solved = solve(graph)
-    except EndlessPlay as endless:
-        raise refusal(rules, graph, endless) from None
+        except EndlessPlay as endless:
+            raise refusal(rules, graph, endless) from None
     levels = None if solved.levels == solved.ranks else solved.levels
     certificate = {"values": solved.values, "ranks": solved.ranks, "levels": levels}
     game = SolvedGame(graph, Strategy(solved.policy), solved.values)
