@@ -21,6 +21,7 @@ from oddsbook.results.verdicts import Published
 from oddsbook.simulation.agreement import check_simulation
 from oddsbook.simulation.blocks import Sampling
 from oddsbook.simulation.direct.blocks import tally_of
+from oddsbook.simulation.direct.compiling import compile_play
 from oddsbook.simulation.direct.method import column_of
 from oddsbook.simulation.play import play_blocks
 from oddsbook.simulation.record import OWN_PLAY, simulation_record, stored_tallies
@@ -142,6 +143,30 @@ def test_an_overflow_that_the_first_batch_misses_is_played_in_python(growth):
     )
     assert solution.certificate["why_not_compiled"] is None
     assert estimates_of(game, solution)["value"].mean > 0
+
+
+def test_compiled_code_gives_up_wherever_python_would_count_further():
+    growths = ["big + big + big", "-big - big - big", "sum((big, big, big))", "triple(big)", "pow(big, 2)"]
+    growths += ["int(big * 3.0)", "in_a_list(big)", "big - 1"]
+    source = """
+        def marked(function): return function
+        @marked
+        def triple(number): return 3 * number
+        def in_a_list(number):
+            numbers = [number]
+            numbers[0] *= 3
+            return numbers[0]
+        def play(rng, case):
+            big = 4 * 10**18 + int(rng.random())
+    """
+    source = textwrap.dedent(source) + "".join(
+        f"    if case == {n}: return {g}\n" for n, g in enumerate(growths)
+    )
+    entry = {"family": "experiment", "source": source, "parameters": {"case": 0}}
+    compiled = compile_play(read_game("game", entry, HOME).spec.play)
+    for case, growth in enumerate(growths):
+        results = replace(compiled, arguments=(case,)).played(np.random.default_rng(0), 1)
+        assert (results is not None) == (growth == "big - 1"), growth
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from oddsbook.rules.loading import Hook
 from oddsbook.rules.outline import parse
 from oddsbook.rules.returns import keys_of, own_returns
 from oddsbook.simulation.direct.calling import LARGEST_RESULT, Play, Results, own_namespaces
-from oddsbook.simulation.direct.overflow import CHECKED, WithChecks
+from oddsbook.simulation.direct.overflow import CheckedCompiler
 from oddsbook.support.errors import clipped
 
 # What Numba's message says, and the same in plain words.
@@ -95,14 +95,12 @@ def _jitted(function: FunctionType, source: str, names: Sequence[str]) -> Any:
     for node in parse(code.co_filename, source).body:
         if isinstance(node, ast.FunctionDef) and node.lineno == code.co_firstlineno:
             _with_both_ends(node)
-            WithChecks().visit(node)
-            function.__globals__.update(CHECKED)
             if names:
                 _with_tuples_for_dicts(node, names)
             module = compile(ast.fix_missing_locations(ast.Module([node], [])), code.co_filename, "exec")
             (rewritten,) = (one for one in module.co_consts if getattr(one, "co_name", "") == node.name)
             function = FunctionType(rewritten, function.__globals__, node.name, function.__defaults__)
-    return numba.njit(boundscheck=True)(function)
+    return numba.njit(boundscheck=True, pipeline_class=CheckedCompiler)(function)
 
 
 def _jit_own_functions(hook: Hook, main: Any, names: Sequence[str]) -> Any:

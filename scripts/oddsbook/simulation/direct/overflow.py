@@ -1,63 +1,110 @@
-"""Makes compiled products, powers and shifts raise past 64 bits. Python then plays those games instead."""
+"""Makes compiled arithmetic on whole numbers raise near 64 bits. Python then plays those games instead.
 
-import ast
+The checks go in once Numba knows the types, so arithmetic on floats compiles as it does without them.
+"""
+
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numba import types
-from numba.extending import overload
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
 
-_Operation = Callable[[Any, Any], Any]
-_LARGEST = 2.0**62
+_Check = Callable[..., None]
+_LARGEST = 2**62
 
 
-def _checked(operation: _Operation, kind: type[ast.operator]) -> _Operation:
-    is_product, is_power = kind is ast.Mult, kind is ast.Pow
+def _sum(left: int, right: int) -> None:
+    if not (-_LARGEST <= left < _LARGEST and -_LARGEST <= right < _LARGEST):
+        raise OverflowError
 
-    def plain(left: Any, right: Any) -> Any:
-        return operation(left, right)
 
-    def of_integers(left: Any, right: Any) -> Any:
-        size = abs(float(left))
-        size = size * abs(float(right)) if is_product else size**right if is_power else size * 2.0**right
-        # Numba also rounds a negative power of a whole number to 0.
-        if size > _LARGEST or (is_power and right < 0):
+def _product(left: int, right: int) -> None:
+    if abs(float(left) * float(right)) > _LARGEST:
+        raise OverflowError
+
+
+def _power(left: int, right: int) -> None:
+    # Numba also rounds a negative power of a whole number to 0.
+    if right < 0 or abs(float(left)) ** right > _LARGEST:
+        raise OverflowError
+
+
+def _shift(left: int, right: int) -> None:
+    if abs(float(left)) * 2.0**right > _LARGEST:
+        raise OverflowError
+
+
+def _rounding(number: float) -> None:
+    if not abs(number) <= _LARGEST:
+        raise OverflowError
+
+
+def _total(numbers: Sequence[int], start: int) -> None:
+    total = start
+    for number in numbers:
+        if not (-_LARGEST <= total < _LARGEST and -_LARGEST <= number < _LARGEST):
             raise OverflowError
-        return operation(left, right)
-
-    @overload(plain)  # type: ignore[untyped-decorator]
-    def by_type(left: Any, right: Any) -> _Operation:
-        return of_integers if isinstance(left, types.Integer) and isinstance(right, types.Integer) else plain
-
-    return plain
+        total += number
 
 
-_OPERATORS: dict[type[ast.operator], str] = {ast.Mult: "mul", ast.Pow: "pow", ast.LShift: "lshift"}
-# The functions that rewritten code calls. With an `i`, one changes an array in place.
-CHECKED = {
-    f"_checked_{name}": _checked(getattr(operator, name), kind)
-    for kind, stem in _OPERATORS.items()
-    for name in (stem, f"i{stem}")
+_OF_TWO_INTEGERS: dict[object, _Check] = {
+    **dict.fromkeys((operator.add, operator.iadd, operator.sub, operator.isub), _sum),
+    **dict.fromkeys((operator.mul, operator.imul), _product),
+    **dict.fromkeys((operator.pow, operator.ipow, pow), _power),
+    **dict.fromkeys((operator.lshift, operator.ilshift), _shift),
 }
 
 
-def _call(name: str, left: ast.expr, right: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(f"_checked_{name}", ast.Load()), [left, right], [])
+def _check_for(function: object, kinds: Sequence[Any]) -> _Check | None:
+    if len(kinds) == 2 and all(isinstance(kind, types.Integer) for kind in kinds):
+        return _OF_TWO_INTEGERS.get(function)
+    if function in (int, round, math.floor, math.ceil, math.trunc):
+        return _rounding if len(kinds) == 1 and isinstance(kinds[0], types.Float) else None
+    if function is sum and kinds and isinstance(getattr(kinds[0], "dtype", None), types.Integer):
+        return _total
+    return None
 
 
-class WithChecks(ast.NodeTransformer):
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if not any(isinstance(part, ast.Name) for part in ast.walk(node)):
-            return node  # Python works out a constant itself.
-        self.generic_visit(node)
-        if (name := _OPERATORS.get(type(node.op))) is None:
-            return node
-        return ast.copy_location(_call(name, node.left, node.right), node)
+class _CheckedLower(Lower):  # type: ignore[misc]
+    def _check(self, function: object, arguments: Sequence[Any]) -> None:
+        given = [self.typeof(argument.name) for argument in arguments]
+        kinds = list(map(types.unliteral, given))
+        if check := _check_for(function, kinds):
+            values = [
+                self.context.cast(self.builder, self.loadvar(argument.name), literal, kind)
+                for argument, literal, kind in zip(arguments, given, kinds, strict=True)
+            ]
+            if check is _total and len(kinds) == 1:
+                kinds, values = [*kinds, types.int64], [*values, self.context.get_constant(types.int64, 0)]
+            self.context.compile_internal(self.builder, check, types.none(*kinds), values)
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        self.generic_visit(node)
-        if (name := _OPERATORS.get(type(node.op))) is None or not isinstance(node.target, ast.Name):
-            return node
-        result = _call(f"i{name}", ast.Name(node.target.id, ast.Load()), node.value)
-        return ast.copy_location(ast.Assign([node.target], result), node)
+    def lower_binop(self, resty: Any, expr: Any, op: object) -> Any:
+        self._check(op, [expr.lhs, expr.rhs])
+        return super().lower_binop(resty, expr, op)
+
+    def lower_call(self, resty: Any, expr: Any) -> Any:
+        if isinstance(callee := self.typeof(expr.func.name), types.Function):
+            self._check(callee.typing_key, expr.args)
+        return super().lower_call(resty, expr)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(NativeLowering):  # type: ignore[misc]
+    _name = "oddsbook_checked_lowering"
+    lowering_class = _CheckedLower
+
+
+class CheckedCompiler(CompilerBase):  # type: ignore[misc]
+    """The `pipeline_class` of `numba.njit`."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        place = [step for step, _ in pipeline.passes].index(NativeLowering)
+        pipeline.passes[place] = _CheckedLowering, "native lowering, with checks for overflow"
+        pipeline.finalize()
+        return [pipeline]
