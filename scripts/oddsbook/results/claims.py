@@ -198,8 +198,14 @@ class NumberJudge:
         name = _VARIANCES.get(steps(self.claim.quantity)[0], "")
         stored = self.solution.numbers.get(name)
         if not isinstance(stored, Fraction):
-            may_differ = means or self.solution.quantities.get("undecided_states")
-            return _UNKNOWN_SPREAD if may_differ and not self.spread().is_event else wrong
+            undecided = self.solution.quantities.get("undecided_states")
+            if not means and not undecided:
+                return wrong
+            if not self.spread().is_event:
+                return _UNKNOWN_SPREAD
+            # The stored play totals 0 or 1, but a move that is as good may pay other amounts.
+            may_differ = undecided and name == "variance" and self._optima(name, published)
+            return _UNKNOWN_SPREAD if may_differ else wrong
         if (variances := self._optima(name, Published(stored))) is None:
             return wrong
         if variances.possible is None:

@@ -19,9 +19,24 @@ def _solve(graph: StateGraph) -> Witness:
     return value_certificate(graph)
 
 
+def _always_totals_0_or_1(graph: StateGraph) -> bool:
+    """Whether the only reward of any move is a 1 at the end."""
+    return all(
+        reward == 0 or (reward == 1 and graph.is_over(target))
+        for state in range(len(graph))
+        for move in graph.moves(state)
+        for target, reward in zip(move.targets, move.lottery.rewards, strict=True)
+    )
+
+
 def optima(
     spec: CustomSpec, solution: Solution, address: str, near: Published, witnesses: Witnesses
 ) -> Optima | None:
+    if spec.kind == "bounded" and address == "variance":
+        # It is not stored, but follows from the value if every play totals 0 or 1.
+        with spec.running() as rules:
+            is_settled = _always_totals_0_or_1(restore(spec, rules, solution).graph)
+        return None if is_settled else Optima(possible=None)
     name = resolve(solution.numbers, address)[0][0]
     if spec.kind == "long_run" or not depends_on_play(solution, name):
         return None
