@@ -96,6 +96,8 @@ def between(low, high):
         (Estimate(0.5417234, 0.00057, 10**6), "fraction", "0.5417 +/- 0.0006"),
         (Estimate(0.5, 0.05, 100), "about", "about 0.50"),
         (Estimate(0.5417234, 0.005, 10**4), "percent", "54.2%"),
+        (Estimate(0.1, 0.027, 100), "odds", "1 in 10"),
+        (Estimate(0.5417, 0.0006, 10**6), "odds", "1 in 1.8460"),
         (Estimate(12345.6, 400.0, 100), "auto", "12300 +/- 400"),
         (Estimate(12345.6, 400.0, 100), "decimal", "1.23e4"),
         (Estimate(-0.00001, 0.004, 100), "decimal", "0.000"),

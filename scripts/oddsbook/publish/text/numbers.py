@@ -86,7 +86,9 @@ def _reciprocal(value: Number) -> Number | None:
     if isinstance(value, Estimate):
         if value.mean <= 2 * value.standard_error:
             return None
-        return Estimate(1 / value.mean, value.standard_error / value.mean / value.mean, value.trials)
+        # An error downwards moves the reciprocal further than one upwards.
+        error = value.standard_error / value.mean / (value.mean - value.standard_error)
+        return Estimate(1 / value.mean, error, value.trials)
     return 1 / value if value > 0 else None
 
 
