@@ -38,6 +38,13 @@ def strength_label(value: Any) -> str:
     return "proved to 1 digit" if digits == 1 else f"proved to {digits} digits"
 
 
+def caveat(value: Value, assumption: str) -> str | None:
+    """What the label leaves unsaid. `assumption` is that of the value's game."""
+    if isinstance(value, Estimate) and not value.is_reliable:
+        return "the standard error cannot be trusted"
+    return f"only {assumption}" if assumption and isinstance(value, Bounds) else None
+
+
 def plain_forms(value: Value, edition: int = EDITION) -> tuple[str | None, str | None]:
     """The exact form and the decimal, as a program reads them. None for one that is not known."""
     if isinstance(value, Fraction):

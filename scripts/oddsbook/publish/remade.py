@@ -10,7 +10,7 @@ from oddsbook.publish.play.data import FILE_NAME, play_json
 from oddsbook.publish.quantity_tables import quantity_tables
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.files import Content, file_sha256, sha256, whole
-from oddsbook.support.sheets import csv_bytes
+from oddsbook.support.sheets import csv_bytes, without_caveats
 
 
 def _comparable(name: str, content: Content, is_of_this_version: bool) -> str:
@@ -31,11 +31,11 @@ def _comparable(name: str, content: Content, is_of_this_version: bool) -> str:
 @dataclass(frozen=True)
 class Remade:
     is_of_this_version: bool
-    # By each file's path in the game's folder.
-    digests: dict[str, str]
+    # By each file's path in the game's folder, the digests of the forms that it may have.
+    digests: dict[str, set[str]]
 
     def agrees(self, name: str, content: Content) -> bool:
-        return _comparable(name, content, self.is_of_this_version) == self.digests[name]
+        return _comparable(name, content, self.is_of_this_version) in self.digests[name]
 
 
 def _data_of_figures(game: StoredGame) -> dict[str, bytes]:
@@ -50,11 +50,18 @@ def _data_of_figures(game: StoredGame) -> dict[str, bytes]:
     return files
 
 
+def _forms(content: Content) -> set[Content]:
+    return {content, without_caveats(content)} if isinstance(content, bytes) else {content}
+
+
 def remake(game: StoredGame) -> Remade:
     exporter = family.exporter(game.spec)
     tables = {**quantity_tables(game), **(exporter.files(game) if exporter else {})}
     files = {f"tables/{name}": content for name, content in tables.items()}
     if game.is_of_this_version:
         files |= {f"figures/{name}": content for name, content in _data_of_figures(game).items()}
-    digests = {name: _comparable(name, content, game.is_of_this_version) for name, content in files.items()}
+    digests = {
+        name: {_comparable(name, form, game.is_of_this_version) for form in _forms(content)}
+        for name, content in files.items()
+    }
     return Remade(game.is_of_this_version, digests)

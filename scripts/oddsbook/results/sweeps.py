@@ -13,14 +13,14 @@ from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.solution import Solution
-from oddsbook.exact.strength import plain_forms, strength, strength_label
+from oddsbook.exact.strength import caveat, plain_forms, strength, strength_label
 from oddsbook.exact.values import Bounds, Estimate, Number, central
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.certificates import read_certificate
 from oddsbook.results.checks import audit_solution
 from oddsbook.simulation.record import with_estimates
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.sheets import csv_bytes
+from oddsbook.support.sheets import CAVEAT, csv_bytes, without_caveats
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -135,6 +135,8 @@ class SolvedSweep:
             more["trials"] = values.map(lambda value: value.trials)
         if strength(self.answers) != "exact":
             more["known_as"] = values.map(strength_label)
+        if any(caveats := [caveat(value, self.spec.assumption) for value in values]):
+            more[CAVEAT] = caveats
         return csv_bytes([*columns, *more], zip(*columns.values(), *more.values(), strict=True))
 
 
@@ -178,5 +180,5 @@ def check_sweep(path: Path, record: Mapping[str, Any]) -> None:
     if record["best"] != sweep.best:
         raise OddsbookError(f"{path} marks the wrong points as the {sweep.extreme}.")
     table = path.with_suffix(".csv")
-    if table.is_file() and table.read_bytes() != sweep.csv():
+    if table.is_file() and table.read_bytes() not in (remade := sweep.csv(), without_caveats(remade)):
         raise OddsbookError(f"{table} differs from the checked values in {path.name}.")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from oddsbook.exact.addresses import leaves
+from oddsbook.exact.strength import caveat
 from oddsbook.exact.values import Value
 from oddsbook.publish.text.wording import Wording
 from oddsbook.results.stored import StoredGame
@@ -15,6 +16,7 @@ MOST_ENTRIES_PER_TABLE = 1000
 _DIGIT_NAMES = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _PREAMBLE = r"""% \odds{game}{quantity} gives a decimal, and \oddsfraction{game}{quantity} the exact value.
 % Of a number that is only proved to some digits, or estimated, \oddsfraction gives all that is known.
+% \oddscaveat{game}{quantity} gives the assumption or the warning that goes with a number, or nothing.
 % In an entry's key, a character other than letters, digits, spaces and _./+,()- is its code: & is -26-.
 % An entry of a table is named as in match_distribution.3. An unknown name is an error.
 % Each single number also has two macros of its own, such as \oddsKuhnValue and \oddsKuhnValueFraction.
@@ -25,6 +27,10 @@ _PREAMBLE = r"""% \odds{game}{quantity} gives a decimal, and \oddsfraction{game}
   \else\errmessage{numbers.tex has no \detokenize{#1}}\fi}
 \providecommand{\odds}[2]{\oddslookup{#1:#2:decimal}}
 \providecommand{\oddsfraction}[2]{\oddslookup{#1:#2:fraction}}
+\providecommand{\oddsqualify}[3]{\expandafter\def\csname odds:\detokenize{#1:#2}:caveat\endcsname{#3}}
+\providecommand{\oddscaveat}[2]{\ifcsname odds:\detokenize{#1:#2}:caveat\endcsname\oddslookup{#1:#2:caveat}%
+  \else\ifcsname odds:\detokenize{#1:#2}:decimal\endcsname
+  \else\errmessage{numbers.tex has no \detokenize{#1:#2}}\fi\fi}
 """
 
 
@@ -59,6 +65,9 @@ def numbers_tex(games: Sequence[StoredGame], digits: int) -> bytes:
             for address, value in islice(leaves(quantity, name), MOST_ENTRIES_PER_TABLE):
                 forms = _forms(value, wording)
                 lines.append(rf"\oddsdefine{{{game.name}}}{{{_key(address)}}}{{{forms[0]}}}{{{forms[1]}}}")
+                if words := caveat(value, game.spec.assumption):
+                    text = re.sub("`(.*?)`", r"\\texttt{\1}", words.replace("_", r"\_"))
+                    lines.append(rf"\oddsqualify{{{game.name}}}{{{_key(address)}}}{{{text}}}")
                 if address == name and uses[macro := macros[game.name, name]] == 1:
                     lines.append(rf"\newcommand{{\{macro}}}{{\ensuremath{{{forms[0]}}}}}")
                     lines.append(rf"\newcommand{{\{macro}Fraction}}{{\ensuremath{{{forms[1]}}}}}")

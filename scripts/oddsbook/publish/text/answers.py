@@ -6,7 +6,7 @@ from typing import Any
 
 from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.strength import plain_forms, strength_label
+from oddsbook.exact.strength import caveat, plain_forms, strength_label
 from oddsbook.exact.values import Bounds, Estimate, Formula
 from oddsbook.publish.text.numbers import Formatter
 
@@ -34,8 +34,8 @@ def how_known(value: Any) -> str:
     """The label, and for an estimate what it rests on."""
     if not isinstance(value, Estimate):
         return strength_label(value)
-    doubt = "" if value.is_reliable else "; the standard error cannot be trusted"
-    return f"{strength_label(value)} from {value.trials:,} games{doubt}"
+    known, doubt = f"{strength_label(value)} from {value.trials:,} games", caveat(value, "")
+    return f"{known}; {doubt}" if doubt else known
 
 
 def answer_line(address: str, value: Any, digits: int) -> str:

@@ -10,6 +10,7 @@ from typing import cast
 
 from oddsbook.exact.decimals import plain_decimal, rounded
 from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.strength import caveat
 from oddsbook.exact.values import Bounds
 from oddsbook.games.custom.bounded.check import stored_game
 from oddsbook.games.custom.bounded.findings import BoundedGame
@@ -28,7 +29,7 @@ from oddsbook.results.stored import StoredGame
 from oddsbook.rules.answers import describer
 from oddsbook.rules.features import Describe, Namer, in_words
 from oddsbook.rules.labels import label
-from oddsbook.support.sheets import csv_bytes
+from oddsbook.support.sheets import CAVEAT, csv_bytes
 
 _MOST_ROWS = 8
 _MOST_PLACES = 30
@@ -180,6 +181,8 @@ def files(stored: StoredGame) -> dict[str, bytes]:
         game = stored_game(spec, rules, stored.solution.certificate)
     header = ["number", "state", "player", "move", "chance", "low", "high"]
     rows = _sheet_rows(game, min((spec.proved_digits or 0) + 1, _MOST_PLACES))
+    if words := caveat(game.enclosure.at(0), spec.assumption):
+        header, rows = [*header, CAVEAT], ([*row, words] for row in rows)
     heading, file = csv_bytes(header, []), io.BytesIO()
     file.write(heading)
     while batch := list(islice(rows, _ROWS_AT_A_TIME)):
