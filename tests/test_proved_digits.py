@@ -1,5 +1,6 @@
 """Bounds in place of exact values: known answers, hard cases, and random games against the exact solvers."""
 
+import csv
 import json
 import random
 import re
@@ -16,13 +17,20 @@ from oddsbook import family
 from oddsbook.api import read_entry
 from oddsbook.cli import main
 from oddsbook.exact.solution import Solution
+from oddsbook.exact.values import Bounds
+from oddsbook.models.bounds import totals
 from oddsbook.models.bounds.enclosure import packed, unpacked
+from oddsbook.publish.remade import remake
 from oddsbook.results.checks import audit_solution
+from oddsbook.results.claims import judge
+from oddsbook.results.stored import StoredGame
 from oddsbook.solvers.bounds import floats
 from oddsbook.solvers.graphs import cost
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
 from reading import page_text
+from solving import solved as solved_and_checked
+from solving import spec_of
 
 RULES = HOME / "config/examples/rules"
 DARTS = {"family": "custom", "rules": str(RULES / "darts.py"), "future_rewards": [0, 3], "proved_digits": 12}
@@ -208,6 +216,42 @@ def test_random_questions_hold_the_exact_answers(game):
     assert solved > 5
 
 
+def test_random_questions_allow_for_what_happens_beyond_the_explored_states(game):
+    """A long race is cut short, with so few digits that the rest still counts."""
+    ask = {"meets": {"chance": "marked"}, "meets_if": {"chance": "marked", "given": "condition"}}
+    for seed in range(6):
+        rng = random.Random(seed)
+        near, far = rng.sample(range(1, 9), 2), rng.sample(range(33, 40), 2)
+        marked = [{near[0], far[0]}, {far[0]}, {near[1]}][seed % 3]
+        condition = {near[1], far[1]} if seed % 2 else {near[1]}
+        source = f"""
+            def start(): return 0
+            def moves(s):
+                steps = [(F(1, 4), -1, 0), (F(1, 2), s + 1, 0), (F(1, 4), s + 2, 0)]
+                return {{"go": steps}} if 0 <= s < 99 else {{}}
+            def marked(s): return s in {marked}
+            def condition(s): return s in {condition}
+        """
+        exact = outcome(game(source, ask=ask))
+        bounded = outcome(game(source, ask=ask, proved_digits=1, future_rewards=[0, 1]))
+        assert bounded["explored_states"] < 99
+        for name in ask:
+            assert_encloses(bounded[name], exact[name], 1)
+
+
+@pytest.mark.parametrize("top", [(1, 2), (-1, 2), (-2, -1)])
+def test_a_ratio_of_bounds_holds_every_ratio_within_them(top):
+    ratios = [Fraction(above, below) for above in top for below in (3, 4, 5)]
+    found = totals._ratio(Bounds(*map(Fraction, top)), Bounds(Fraction(3), Fraction(5)))
+    assert found == Bounds(min(ratios), max(ratios))
+
+
+def test_an_opponent_gets_the_rest_of_a_constant_sum(game):
+    table = {0: {"go": [(Fraction(1, 3), 1, (5, 2)), (Fraction(2, 3), 1, (1, 6))]}}
+    bounds = oddsbook.solve(game(tabled(table, "A"), players=["A", "B"], proved_digits=9)).bounds
+    assert_encloses(bounds["player_values"], {"A": Fraction(7, 3), "B": Fraction(14, 3)}, 9)
+
+
 def test_random_simultaneous_games_hold_the_value_of_a_long_finite_game(game):
     """Each round ends play with a chance of a half, so 30 rounds are within 2^-28 of the endless game."""
     for seed in range(6):
@@ -337,6 +381,17 @@ def test_any_other_forgery_fails(forge):
     assert failures(PENALTIES | {"proved_digits": 8}, forge)
 
 
+@pytest.mark.parametrize(("prizes", "verdict"), [((101, -100), "unjudged"), ((0, 1), "wrong")])
+def test_a_simulated_claim_allows_for_a_tied_move_that_pays_more_than_0_or_1(game, prizes, verdict):
+    flips = {"calm": (1, 0), "other": prizes}
+    table = {0: {name: [(Fraction(1, 2), 1, prize) for prize in pair] for name, pair in flips.items()}}
+    spec = spec_of(game(tabled(table), proved_digits=6))
+    solution = solved_and_checked(spec)
+    assert solution.quantities["is_probability"]
+    claim = {"quantity": "value", "published": "0.90", "trials": 10_000}
+    assert judge(spec, solution, claim)["verdict"] == verdict
+
+
 def test_a_costly_exact_solve_warns_once_and_finishes(monkeypatch, capsys):
     exact = {key: PIG[key] for key in ("family", "rules", "players")} | {"parameters": {"target": 10}}
     oddsbook.solve(exact)
@@ -431,12 +486,14 @@ def test_a_report_with_claims_sweeps_and_notes_verifies(game, tmp_path):
 def test_no_output_shows_an_answer_as_stronger_than_it_is(game, tmp_path):
     tie = {0: {"calm": [(1, 1, 2)], "wild": [(Fraction(1, 2), 1, 102), (Fraction(1, 2), 1, -98)]}}
     fee = "def start(): return 0\ndef moves(s, fee): return {} if s else {'go': [(1, 1, F(1, 3) - fee)]}"
+    tail = "def play(rng, n): return n / rng.random() + rng.choice(1)"
     games = {
         "kick": PENALTIES | {"proved_digits": 1},
         "tie": game(
             tabled(tie), proved_digits=3, claims=[{"quantity": "value", "published": "2.9", "trials": 10000}]
         ),
-        "tail": {"family": "experiment", "source": "def play(rng): return 1 / rng.random() + rng.choice(1)"},
+        "tail": {"family": "experiment", "source": tail, "parameters": {"n": 1}, "sweep": {"n": [1, 2]}},
+        "darts": DARTS | {"proved_digits": 3, "sweep": {"goal": ["max", "min"]}},
         "fee": game(fee, proved_digits=3, parameters={"fee": 0}, sweep={"fee": [0, "1/3"]}),
     }
     config = tmp_path / "config.yaml"
@@ -450,3 +507,23 @@ def test_no_output_shows_an_answer_as_stronger_than_it_is(game, tmp_path):
     assert "Proved,0.333333333333,0," in (results / "fee/figures/sweep.csv").read_text()
     summary = page_text((results / "report/index.html").read_text(encoding="utf-8"))
     assert "Estimated, with a standard error that cannot be trusted" in summary
+    assumed, doubted = "only if `future_rewards` is true", "the standard error cannot be trusted"
+    for name, caveat in [
+        ("darts/tables/quantities.csv", assumed),
+        ("darts/tables/policy.csv", assumed),
+        ("darts/sweep.csv", assumed),
+        ("tail/tables/quantities.csv", doubted),
+        ("tail/sweep.csv", doubted),
+        ("fee/tables/quantities.csv", None),
+        ("fee/sweep.csv", None),
+    ]:
+        assert next(csv.DictReader((results / name).read_text().splitlines())).get("caveat") == caveat, name
+    assert re.findall(r"(?m)^\\oddsqualify(.*)", (results / "report/numbers.tex").read_text()) == [
+        f"{{tail}}{{value}}{{{doubted}}}",
+        r"{darts}{value}{only if \texttt{future\_rewards} is true}",
+    ]
+    remade = remake(StoredGame.read(results / "tail", "Tail"))
+    table = (results / "tail/tables/quantities.csv").read_text()
+    earlier = table.replace(",caveat", "").replace(f",{doubted}", "")
+    assert remade.agrees("tables/quantities.csv", earlier.encode())
+    assert not remade.agrees("tables/quantities.csv", table.replace(doubted, "").encode())
