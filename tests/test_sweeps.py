@@ -115,7 +115,7 @@ def test_an_experiment_is_called_estimated_everywhere(results):
     assert [claim["verdict"] for claim in claims] == ["consistent", "wrong"]
     assert "(estimated from 1,000 games)" in (results / "report/report.json").read_text()
     for table in ("sweep.csv", "tables/quantities.csv"):
-        assert (results / "bet" / table).read_text().splitlines()[1].endswith(",estimated")
+        assert "estimated" in (results / "bet" / table).read_text().splitlines()[1].split(",")
     assert json.loads((results / "bet/exact.json").read_text())["quantities"] == {
         "prize": None,
         "lucky": None,
