@@ -525,5 +525,6 @@ def test_no_output_shows_an_answer_as_stronger_than_it_is(game, tmp_path):
     remade = remake(StoredGame.read(results / "tail", "Tail"))
     table = (results / "tail/tables/quantities.csv").read_text()
     earlier = table.replace(",caveat", "").replace(f",{doubted}", "")
-    assert remade.agrees("tables/quantities.csv", earlier.encode())
+    assert remade.agrees("tables/quantities.csv", table.encode())
+    assert not remade.agrees("tables/quantities.csv", earlier.encode()), "only version 1.0.0 may lack it"
     assert not remade.agrees("tables/quantities.csv", table.replace(doubted, "").encode())

@@ -62,8 +62,8 @@ def extended(numbers: Numbers, more: Sequence[Any]) -> Numbers:
     """In place if they fit, and else in a wider array or a list."""
     while isinstance(numbers, array):
         try:
-            # This is three times as fast as the array's own `extend`.
-            numbers.frombytes(struct.pack(f"{len(more)}{numbers.typecode}", *more))
+            # Three times as fast as `extend`. The formats that `struct.pack` caches would pin freed pages.
+            numbers.frombytes(struct.Struct(f"{len(more)}{numbers.typecode}").pack(*more))
             return numbers
         except struct.error:
             wider = _WIDER_TYPE.get(numbers.typecode)

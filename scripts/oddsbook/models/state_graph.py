@@ -1,6 +1,5 @@
 """A finite game as numbered states, each with moves, each with outcomes."""
 
-import gc
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -76,8 +75,6 @@ class StateGraph:
         """Of a large graph that is complete."""
         if len(self) > MOST_UNPACKED:
             self.states = Packed(self.states)
-            # Python's spare tuples, which a collection drops, hold on to the pages of the states.
-            gc.collect()
             return_freed_memory()
 
     def without_moves(self) -> "StateGraph":

@@ -50,8 +50,10 @@ def _data_of_figures(game: StoredGame) -> dict[str, bytes]:
     return files
 
 
-def _forms(content: Content) -> set[Content]:
-    return {content, without_caveats(content)} if isinstance(content, bytes) else {content}
+def _forms(content: Content, is_of_this_version: bool) -> set[Content]:
+    if is_of_this_version or not isinstance(content, bytes):
+        return {content}
+    return {content, without_caveats(content)}
 
 
 def remake(game: StoredGame) -> Remade:
@@ -60,8 +62,9 @@ def remake(game: StoredGame) -> Remade:
     files = {f"tables/{name}": content for name, content in tables.items()}
     if game.is_of_this_version:
         files |= {f"figures/{name}": content for name, content in _data_of_figures(game).items()}
+    is_current = game.is_of_this_version
     digests = {
-        name: {_comparable(name, form, game.is_of_this_version) for form in _forms(content)}
+        name: {_comparable(name, form, is_current) for form in _forms(content, is_current)}
         for name, content in files.items()
     }
-    return Remade(game.is_of_this_version, digests)
+    return Remade(is_current, digests)

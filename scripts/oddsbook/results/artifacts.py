@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from oddsbook import __version__
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import file_sha256, sha256, tail, write_file
 
@@ -122,3 +123,8 @@ def listed_files(path: Path, record: Record, missing_ok: bool = False) -> dict[s
             raise DamagedArtifact(file, "was changed after it was written", output)
         files[name] = file
     return files
+
+
+def is_of_this_version(record: Mapping[str, Any]) -> bool:
+    provenance = record.get("provenance")
+    return isinstance(provenance, dict) and provenance.get("oddsbook") == __version__

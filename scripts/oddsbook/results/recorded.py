@@ -88,7 +88,12 @@ def compare_claims(claims: Sequence[Mapping[str, Any]], game: StoredGame) -> Non
             judge = NumberJudge(spec, solution, read_certificate(ClaimedNumber, stored))
             if solution.edition == 1 and _is_first_edition_verdict(stored, judge):
                 continue
-        if fault := _differs_from(stored, verdict_on(spec, solution, stored, game.records.get("formula"))):
+        verdict = verdict_on(spec, solution, stored, game.records.get("formula"))
+        # Version 1.0.0 held a simulation to the stored play's spread, even where the bounds leave ties.
+        was_stricter = solution.bounds and stored.get("trials") and not game.is_of_this_version
+        if was_stricter and (stored.get("verdict"), verdict.word) == ("wrong", "unjudged"):
+            continue
+        if fault := _differs_from(stored, verdict):
             raise OddsbookError(f"claim {number} has {fault}.")
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from oddsbook import __version__
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
@@ -71,9 +70,8 @@ class StoredGame:
     @property
     def is_of_this_version(self) -> bool:
         """Another version may have had other checks, other figures and other words in its tables."""
-        provenance = self.records["exact"].get("provenance")
-        version = provenance.get("oddsbook") if isinstance(provenance, dict) else None
-        return self.records["exact"].get("edition") == EDITION and version == __version__
+        exact = self.records["exact"]
+        return exact.get("edition") == EDITION and artifacts.is_of_this_version(exact)
 
     @property
     def claims(self) -> list[Record]:

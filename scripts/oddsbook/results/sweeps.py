@@ -17,6 +17,7 @@ from oddsbook.exact.strength import caveat, plain_forms, strength, strength_labe
 from oddsbook.exact.values import Bounds, Estimate, Number, central
 from oddsbook.proofs.audit import Audit
 from oddsbook.proofs.certificates import read_certificate
+from oddsbook.results.artifacts import is_of_this_version
 from oddsbook.results.checks import audit_solution
 from oddsbook.simulation.record import with_estimates
 from oddsbook.support.errors import OddsbookError
@@ -180,5 +181,7 @@ def check_sweep(path: Path, record: Mapping[str, Any]) -> None:
     if record["best"] != sweep.best:
         raise OddsbookError(f"{path} marks the wrong points as the {sweep.extreme}.")
     table = path.with_suffix(".csv")
-    if table.is_file() and table.read_bytes() not in (remade := sweep.csv(), without_caveats(remade)):
+    remade = sweep.csv()
+    forms = [remade] if is_of_this_version(record) else [remade, without_caveats(remade)]
+    if table.is_file() and table.read_bytes() not in forms:
         raise OddsbookError(f"{table} differs from the checked values in {path.name}.")

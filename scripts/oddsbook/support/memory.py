@@ -23,6 +23,7 @@ def peak_megabytes() -> float:
 
 def return_freed_memory() -> None:
     """Now and from now on. The GNU C library would keep freed arrays of up to 32 MB for later use."""
+    gc.collect()  # It also drops Python's spare tuples, which hold on to their pages.
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.mallopt(_M_MMAP_THRESHOLD, 2**20)
         library.malloc_trim(0)

@@ -39,10 +39,12 @@ def _by_identity(items: list[T]) -> tuple[list[T], Array]:
     """The distinct objects of a list, and each item's place among them."""
     # An array of objects holds their addresses. `id` is ten times slower, as it calls every audit hook.
     addresses = np.frombuffer(np.fromiter(items, object, len(items)).tobytes(), np.intp)
-    rising = np.sort(addresses)
-    distinct = rising[np.diff(rising, prepend=0) != 0]
-    places, examples = np.searchsorted(distinct, addresses).astype(np.int32), np.empty(len(distinct), int)
-    examples[places] = np.arange(len(items))
+    distinct = np.unique(addresses)
+    places, examples = (
+        np.searchsorted(distinct, addresses).astype(np.int32),
+        np.empty(len(distinct), np.int32),
+    )
+    examples[places] = np.arange(len(items), dtype=np.int32)
     return [items[example] for example in examples.tolist()], places
 
 

@@ -35,17 +35,19 @@ class _Certificate:
     totals: list[StoredEnclosure] = field(default_factory=list)
 
 
-def _walk(spec: CustomSpec, rules: Rules, stored: _Certificate) -> StateGraph:
+def _walk(spec: CustomSpec, rules: Rules, stored: _Certificate, packs: bool) -> StateGraph:
     explored = plain_walk(rules, stored.explored)
     if len(explored) != stored.explored or (len(explored.states) > len(explored) and not spec.future_rewards):
         raise UnreadableCertificate(f"explored: the rules do not have {stored.explored:,} states")
+    if packs and not spec.future_rewards:
+        explored.pack_states()
     return explored
 
 
-def stored_game(spec: CustomSpec, rules: Rules, raw: Mapping[str, Any]) -> BoundedGame:
-    """It fits the rules, but is not yet proved."""
+def stored_game(spec: CustomSpec, rules: Rules, raw: Mapping[str, Any], packs: bool = True) -> BoundedGame:
+    """It fits the rules, but is not yet proved. With `packs`, a large game's states go to disk."""
     stored = read_certificate(_Certificate, raw)
-    graphs = closed_graphs(_walk(spec, rules, stored), spec.future_rewards, rules.moves)
+    graphs = closed_graphs(_walk(spec, rules, stored, packs), spec.future_rewards, rules.moves)
     if spec.players and remaining_sums(graphs[LOW]) is None:
         raise UnreadableCertificate("the players are not two opponents")
     play, enclosure = read_play(graphs[LOW], raw), stored.enclosure.read(len(graphs[LOW]))
@@ -55,14 +57,14 @@ def stored_game(spec: CustomSpec, rules: Rules, raw: Mapping[str, Any]) -> Bound
 def restore(spec: CustomSpec, rules: Rules, raw: Mapping[str, Any]) -> SolvedGame:
     """Beyond the explored states, an endless game pays the middle of `future_rewards` and stops."""
     stored = read_certificate(_Certificate, raw)
-    graph = _walk(spec, rules, stored)
+    graph = _walk(spec, rules, stored, packs=True)
     if spec.future_rewards:
         graph = closed(graph, (spec.future_rewards[0] + spec.future_rewards[1]) / 2, rules.moves)
     return read_play(graph, raw).solved(graph, stored.enclosure.read(len(graph)))
 
 
 def check(spec: CustomSpec, rules: Rules, solution: Solution, audit: Audit, value_only: bool = False) -> None:
-    game = stored_game(spec, rules, solution.certificate)
+    game = stored_game(spec, rules, solution.certificate, packs=not value_only)
     states, keys = game.graphs[LOW].states, ["value", *(["player_values"] if spec.players else [])]
     try:
         prove_guarantees(game.graphs, game.play, game.enclosure)

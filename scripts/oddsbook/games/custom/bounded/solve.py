@@ -1,7 +1,7 @@
 """Bounds a game's value. An endless game is explored ever further, until the bounds close."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from oddsbook.models.bounds.enclosure import Enclosure, shortfall
 from oddsbook.models.bounds.flat_game import FlatGame
 from oddsbook.models.bounds.play import LOW, closed_graphs
 from oddsbook.models.opponents import remaining_sums
-from oddsbook.models.state_graph import StateGraph
+from oddsbook.models.state_graph import MOST_UNPACKED, StateGraph
 from oddsbook.rules.fast_walk import LimitReached, Walk, fast_walk
 from oddsbook.rules.game import Rules
 from oddsbook.rules.labels import label
@@ -26,9 +26,9 @@ from oddsbook.solvers.graphs.cycles import EndlessPlay
 from oddsbook.solvers.graphs.player_refusals import Refusal
 from oddsbook.solvers.graphs.refusals import refusal
 from oddsbook.support.errors import OddsbookError
+from oddsbook.support.memory import return_freed_memory
 
 _FIRST_STATES = 32
-_FORGET_FROM_STATES = 300_000
 _NO_STRATEGIES = (
     "no strategies were found that end the game and guarantee bounds so close. Play may go on for ever, "
     "or a player who chooses at once may have no best strategy. Add a rule that ends such play, or lower "
@@ -61,9 +61,12 @@ class _Forgotten:
 
 def _walked(spec: CustomSpec, rules: Rules) -> StateGraph:
     graph = fast_walk(rules)
-    if spec.questions or len(graph) < _FORGET_FROM_STATES:
-        return graph
-    return replace(graph, states=cast(list[Any], _Forgotten(rules)))
+    if spec.questions:
+        graph.pack_states()
+    elif len(graph) > MOST_UNPACKED:
+        graph.states = cast(list[Any], _Forgotten(rules))
+        return_freed_memory()
+    return graph
 
 
 def _digits(spec: CustomSpec) -> int:
