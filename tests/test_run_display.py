@@ -9,6 +9,10 @@ import sys
 import pytest
 
 from conftest import ROOT, oddsbook
+from oddsbook.config.book import load_book
+from oddsbook.pipeline import watched
+from oddsbook.support.errors import OddsbookError
+from oddsbook.support.paths import WATCH_VARIABLE
 from oddsbook.support.progress import Progress, never_silent
 
 CONFIG = "games:\n  coin: {family: custom, rules: game.py}\n"
@@ -55,12 +59,21 @@ def test_a_killed_job_says_so_last(tmp_path, options):
         assert "solve_dp:mem_mb=" in text
 
 
+def test_watch_does_not_follow_the_folder_after_a_syntax_error(tmp_path, monkeypatch):
+    write_game(tmp_path, "not Python at all")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(WATCH_VARIABLE, "read.json")
+    with pytest.raises(OddsbookError), watched.listing_what_is_read():
+        load_book([tmp_path / "config.yaml"])
+    listed = watched.read_list(tmp_path / "read.json")
+    assert str(tmp_path / "game.py") in listed and str(tmp_path) not in listed
+
+
 def test_watch_survives_broken_saves_and_ends_a_build_that_hangs(tmp_path):
     def wait_for(text):
         assert any(text in line for line in watcher.stdout), f"ended without {text!r}"
 
     write_game(tmp_path, "not Python at all")
-    (helper := tmp_path / "helper.py").write_text("while True: pass")
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "oddsbook", "run", TARGET, "--watch"],
         cwd=tmp_path,
@@ -73,6 +86,10 @@ def test_watch_survives_broken_saves_and_ends_a_build_that_hangs(tmp_path):
             wait_for("game.py, line 5")
             wait_for("Watching")
             (tmp_path / "game.py").write_text(RULES.format("import helper"))
+            wait_for("No module named 'helper'")
+            wait_for("Watching")
+            (helper := tmp_path / "helper.py").write_text("while True: pass")
+            wait_for("Changed: helper.py")
             wait_for("] solve_dp coin: ")
             helper.write_text("print('from the helper')")
             wait_for("Changed: helper.py")

@@ -1,7 +1,7 @@
 """The files that a build has read, with their state at that time. `oddsbook run --watch` waits for a change.
 
-The list is of what reading the config opened, or tried to. So it holds a rules file, its modules
-and its data, and it is there even when the config is refused.
+The list is of what reading the config opened, or looked for. So it holds a rules file, its modules
+and its data, even missing ones, and it is there even when the config is refused.
 """
 
 import json
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from oddsbook.rules.companions import SOUGHT
 from oddsbook.support.files import write_file
 from oddsbook.support.paths import PACKAGE, WATCH_VARIABLE
 
@@ -56,9 +57,12 @@ def listing_what_is_read() -> Iterator[Callable[[Iterable[Path]], None]]:
                 states.setdefault(path, state)
 
     def listen(event: str, arguments: tuple[Any, ...]) -> None:
-        if is_listening and event == "open" and not isinstance(arguments[0], int):
+        if is_listening and event == SOUGHT:
+            add(arguments)
+        elif is_listening and event == "open" and not isinstance(arguments[0], int):
             path, _, flags = arguments
-            if flags & os.O_ACCMODE == os.O_RDONLY:
+            # A syntax error in unnamed code opens "". As a path that is the folder, which each build changes.
+            if path and flags & os.O_ACCMODE == os.O_RDONLY:
                 add([os.fsdecode(path)])
 
     sys.addaudithook(listen)

@@ -23,6 +23,8 @@ Stored = str | Mapping[str, str]
 
 MOST_STORED_BYTES = 4_000_000
 MOST_FILES = 1_000
+# The audit event for a file that is looked for by name, and may not exist yet.
+SOUGHT = "oddsbook.sought"
 _READS_FILES = re.compile(
     r"\b(open|Path|__file__|read_\w+|load\w*|genfromtxt|fromfile|glob|listdir|scandir|connect|run_path)\b"
 )
@@ -164,6 +166,8 @@ def _matches(pattern: str, folders: Sequence[Path]) -> dict[str, Path]:
     for folder in folders:
         try:
             is_pattern = "*" in pattern and not PurePath(pattern).is_absolute()
+            if not is_pattern and PurePath(pattern).suffix:
+                sys.audit(SOUGHT, folder / pattern)
             paths = list(folder.glob(pattern)) if is_pattern else [folder / pattern]
             matches = {
                 _name(file, folder, pattern): file
