@@ -2,7 +2,10 @@
 
 import sys
 
-from oddsbook.pipeline.starting import start
-
 if __name__ == "__main__":
-    start(*sys.argv[1:])
+    try:
+        from oddsbook.pipeline.starting import start
+
+        start(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(1)

@@ -91,3 +91,19 @@ def test_a_killed_job_fails_and_a_killed_starter_takes_its_job_along(job):
         assert status(starter) == -signal.SIGKILL
         while Path(f"/proc/{process}").exists():
             time.sleep(0.01)
+
+
+def test_a_build_that_stops_does_not_wait_for_imports(tmp_path, monkeypatch):
+    monkeypatch.setenv(SOCKETS_VARIABLE, "")
+    monkeypatch.setenv("PYTHONPATH", f"{SCRIPTS}:{tmp_path}")
+    (tmp_path / "slow.py").write_text("import time; time.sleep(30); open(__file__ + '.done', 'w')")
+    with solving("slow"):
+        pass
+    assert not (tmp_path / "slow.py.done").exists()
+
+
+def test_ctrl_c_during_a_jobs_imports_prints_nothing(tmp_path):
+    (tmp_path / "flint.py").write_text("raise KeyboardInterrupt")
+    command = [sys.executable, SCRIPTS / "start.py", "solve"]
+    done = subprocess.run(command, env={"PYTHONPATH": str(tmp_path)}, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (1, b"")

@@ -16,7 +16,6 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -43,27 +42,26 @@ def _fork(work: Callable[[], object]) -> int:
         os._exit(0)
     except SystemExit as exit:
         print(exit, file=sys.stderr, flush=True)
-    except BaseException:
+    except Exception:
         traceback.print_exc()
     finally:
         os._exit(1)
-
-
-def _wait_for_children(options: int = 0) -> None:
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, options)[0]:
-            pass
 
 
 def serve(preloads: list[Preload]) -> None:
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     for module in _SHARED_MODULES:
         import_module(module)
+    servers = []
     while preloads:
         preload = preloads.pop()
-        _fork(partial(_serve_stage, preload, preloads, on_interrupt))
+        servers.append(_fork(partial(_serve_stage, preload, preloads, on_interrupt)))
         os.close(preload.listener)
-    _wait_for_children()
+    sys.stdin.read()
+    # Some may still be importing, and a build that stops early should not wait for that.
+    for server in servers:
+        os.kill(server, signal.SIGKILL)
+        os.waitpid(server, 0)
     os._exit(0)
 
 
@@ -75,23 +73,25 @@ def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> 
     for module in filter(find_spec, preload.modules):
         import_module(module)
     gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Leaves no zombies.
     with socket.socket(fileno=preload.listener) as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
             with listener.accept()[0] as connection:
                 _fork(partial(_attend, preload.stage, listener, connection, on_interrupt))
-            _wait_for_children(os.WNOHANG)
-    _wait_for_children()
 
 
 def _attend(stage: str, listener: socket.socket, connection: socket.socket, on_interrupt: Any) -> None:
     """Run one job, and answer with its exit status."""
     listener.close()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _, streams, _, _ = socket.recv_fds(connection, 1, len(STANDARD_STREAMS))
-    connection.sendall(ACCEPTED)
     with connection.makefile("rb") as request:
         arguments, folder, environment = marshal.load(request)
 
     def run_job() -> None:
+        # The starter ignores Ctrl-C once it is accepted, so the job must heed it by then.
+        signal.signal(signal.SIGINT, on_interrupt)
+        connection.sendall(ACCEPTED)
         connection.close()
         for stream, place in zip(streams, STANDARD_STREAMS, strict=True):
             os.dup2(stream, place)
@@ -100,7 +100,6 @@ def _attend(stage: str, listener: socket.socket, connection: socket.socket, on_i
         os.environ.clear()
         os.environ.update(environment)
         tempfile.tempdir = None
-        signal.signal(signal.SIGINT, on_interrupt)
         run_here(stage, *arguments)
 
     def kill_if_abandoned() -> None:

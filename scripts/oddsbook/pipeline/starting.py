@@ -25,25 +25,20 @@ def run_here(stage: str, *arguments: str) -> None:
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-def _is_accepted(connection: socket.socket, stage: str) -> bool:
+def _is_accepted(connection: socket.socket, stage: str, arguments: tuple[str, ...]) -> bool:
     with suppress(KeyError, OSError):
         connection.connect(f"{os.environ[SOCKETS_VARIABLE]}/{stage}")
         socket.send_fds(connection, [b"."], STANDARD_STREAMS)
+        connection.sendall(marshal.dumps((arguments, str(Path.cwd()), dict(os.environ))))
         return connection.recv(1) == ACCEPTED
     return False
 
 
 def start(stage: str, *arguments: str) -> None:
     """A forked job gets this process's streams, folder and environment, and is killed if this one is."""
-    # Ctrl-C ends the wait quietly.
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
     with socket.socket(socket.AF_UNIX) as connection:
-        if _is_accepted(connection, stage):
-            # From now on it reaches the job too, which needs a moment to say so in its log.
+        if _is_accepted(connection, stage, arguments):
+            # From now on Ctrl-C reaches the job too, which needs a moment to say so in its log.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-            connection.sendall(marshal.dumps((arguments, str(Path.cwd()), dict(os.environ))))
             sys.exit(ord(connection.recv(1) or b"\1"))
-    signal.signal(signal.SIGINT, handler)
     run_here(stage, *arguments)
