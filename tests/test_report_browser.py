@@ -124,6 +124,14 @@ def test_a_table_shows_a_shade_only_while_it_has_more(opened):
     assert right_edge() == 255
 
 
+def test_the_payoff_matrix_fits_a_phone_with_one_line_a_row(opened):
+    page = opened("default", 360)
+    rows = page.locator(".dense", has_text="payoff for each betting set").locator("tbody tr").all()
+    heights = [row.bounding_box()["height"] for row in rows]
+    assert max(heights) < min(heights) + 3
+    assert page.evaluate(OVERFLOWING, "html, .dense") == []
+
+
 def test_the_dark_theme_reaches_the_figures(opened):
     shot = picture(opened("default", 390, color_scheme="dark").locator("figure img").first)
     darkest, lightest = shot.getextrema()

@@ -11,6 +11,7 @@ from oddsbook.publish.documents import pandoc
 from oddsbook.publish.documents.pandoc import Element, element
 
 _LONGEST_CELL = 44
+_LEAST_DENSE_COLUMNS = 7
 _LEAST_LABEL_PIXELS = 11
 # What a phone of 360 px gives a figure.
 _PHONE_PIXELS = 352
@@ -25,6 +26,8 @@ def _table(table: Any) -> Element:
         for row in (row for body in table[4] for row in body[3]):
             for cell, texts in zip(row[1], columns, strict=False):
                 cell[0][2].append(["data-column", texts[0]])
+    elif len(columns) >= _LEAST_DENSE_COLUMNS:
+        classes.append("dense")
     specs = [[alignment, {"t": "ColWidthDefault"}] for alignment, _ in table[2]]
     return element(
         "Div", ["", classes, [["tabindex", "0"]]], [element("Table", *table[:2], specs, *table[3:])]
