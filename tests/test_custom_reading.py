@@ -31,6 +31,7 @@ def walked(spec, walk=plain_walk):
         "{'b': [(1, 1, 0)], 'a 10': ((1, 'x', 2),), 'a 9': [[1, None, Fraction(1, 3)]]}",
         "{'a': [(HALF, 1, 1), (Fraction(1, 3), 2, True), (Fraction(1, 6), 1, 1)]}",
         "{'a': [(0, [], 0.5), (0, 1, 1), (1, 2, 0)], 'b': [(1, 3, 0), (0, 4, 0)]}",
+        "{'a': [(0, 1, Fraction(0.1)), (1, 2, 0)]}",
         "{'a': [(HALF, (1, (True, HALF)), 0), (HALF, Pair(float('inf'), frozenset('ab')), 0)]}",
         "{'a': [(True, 1, numpy.int64(3))], 'b': [(HALF, 1, 0), (HALF, 1, 0)]}",
         "collections.OrderedDict(z=[(Fraction(2, 3), 1, HALF), (Fraction(1, 3), 2, 0)], a=[(1, 2, 0)])",

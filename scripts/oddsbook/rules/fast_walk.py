@@ -123,9 +123,9 @@ class Walk:
                     is_on_scale = False
                 else:
                     weight *= scale // denominator
-            if type(reward) is not int or (reward and self._has_many_players):
-                self._inspect_reward(state, reward)
             if weight:
+                if type(reward) is not int or (reward and self._has_many_players):
+                    self._inspect_reward(state, reward)
                 if (number := numbers.get(target)) is None:
                     number = numbers[target] = len(states)
                     states.append(target)
