@@ -59,6 +59,15 @@ def test_a_killed_job_says_so_last(tmp_path, options):
         assert "solve_dp:mem_mb=" in text
 
 
+def test_a_terminated_build_says_that_it_was_interrupted(tmp_path):
+    write_game(tmp_path, "import os; os.kill(int(os.environ['ODDSBOOK_BUILD']), 15)")
+    done = oddsbook("run", "results/coin/checks.json", "--config", "trials=0", cwd=tmp_path)
+    assert (done.returncode, done.stderr.split("\n")[-2]) == (
+        1,
+        "Interrupted. The next build goes on from here.",
+    )
+
+
 def test_watch_does_not_follow_the_folder_after_a_syntax_error(tmp_path, monkeypatch):
     write_game(tmp_path, "not Python at all")
     monkeypatch.chdir(tmp_path)

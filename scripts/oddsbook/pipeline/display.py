@@ -15,6 +15,7 @@ from oddsbook.support import progress
 from oddsbook.support.errors import clipped
 
 _OPENING_REMARKS = ("Building DAG of jobs", "Workflow has started", "Assuming unrestricted", "host:")
+_ON_SIGNALS = ("Terminating processes", "Will exit after finishing")
 _CLEAR_LINE = "\r\x1b[K"
 _SECONDS_BETWEEN_REDRAWS = 0.25
 
@@ -74,7 +75,7 @@ class Display(logging.Filter):
         elif event == "job_error":
             self._running.pop(fields["jobid"], None)
             self._errors.append(str(record.msg))
-        elif str(record.msg).startswith("Terminating processes"):
+        elif str(record.msg).startswith(_ON_SIGNALS):
             self._is_interrupted = True
         elif record.levelno >= logging.ERROR:
             self._errors.append(str(record.msg))
