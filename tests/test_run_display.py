@@ -60,7 +60,9 @@ def test_a_killed_job_says_so_last(tmp_path, options):
 
 
 def test_a_terminated_build_says_that_it_was_interrupted(tmp_path):
-    write_game(tmp_path, "import os; os.kill(int(os.environ['ODDSBOOK_BUILD']), 15)")
+    write_game(tmp_path, "pass")
+    with (tmp_path / "game.py").open("a") as rules:
+        rules.write("import os; os.kill(int(os.environ['ODDSBOOK_BUILD']), 15)")
     done = oddsbook("run", "results/coin/checks.json", "--config", "trials=0", cwd=tmp_path)
     assert (done.returncode, done.stderr.split("\n")[-2]) == (
         1,

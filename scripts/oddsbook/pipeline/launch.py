@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from importlib.util import find_spec
@@ -134,6 +135,8 @@ class Build:
             if not self._uses_conda:
                 libraries.require_installed(self.plan.libraries())
             guard.tidy(self.plan)
+        # Snakemake's handler of SIGTERM takes this lock, and would hang in a thread that holds it already.
+        self._workflow.scheduler._lock = threading.RLock()
         if self._workflow.local_exec:
             _lift_idle_rate_limit(self._workflow)
             if not self._workflow.deployment_settings.deployment_method:
