@@ -16,6 +16,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -48,6 +49,13 @@ def _fork(work: Callable[[], object]) -> int:
         os._exit(1)
 
 
+def _reap(*_: object) -> None:
+    """Children that were only ignored would not count towards the build's time and memory."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def serve(preloads: list[Preload]) -> None:
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     for module in _SHARED_MODULES:
@@ -73,7 +81,7 @@ def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> 
     for module in filter(find_spec, preload.modules):
         import_module(module)
     gc.freeze()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Leaves no zombies.
+    signal.signal(signal.SIGCHLD, _reap)
     with socket.socket(fileno=preload.listener) as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
             with listener.accept()[0] as connection:
