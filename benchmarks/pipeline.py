@@ -1,4 +1,4 @@
-"""Whole Snakemake runs. Their memory is the sum over all of a run's processes."""
+"""Whole Snakemake runs. Their memory is that of a run's largest job."""
 
 import json
 import os
@@ -38,8 +38,11 @@ def _headline(folder: Path, game: str) -> Answer:
         raise RuntimeError("the build made no report")
     if not json.loads((results / game / "checks.json").read_bytes())["passed"]:
         raise RuntimeError(f"{game} failed its checks")
-    quantities = json.loads((results / game / "exact.json").read_bytes())["quantities"]
-    return Answer(to_fraction(quantities.get("value") or quantities["win_probability"]))
+    exact = json.loads((results / game / "exact.json").read_bytes())
+    if bounds := exact.get("bounds"):
+        low, high = map(to_fraction, bounds["value"])
+        return Answer(low, float(high - low))
+    return Answer(to_fraction(exact["quantities"].get("value") or exact["quantities"]["win_probability"]))
 
 
 def cold_build(game: dict[str, Any] | None = None) -> Work:

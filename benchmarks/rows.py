@@ -130,6 +130,11 @@ LARGE = {
     "million-red-black": Side(
         "Build: red-black, a million states", "pipeline.cold_build", _custom("red_black")
     ),
+    "million-pig": Side(
+        "Build: Pig to 100, ten proved digits",
+        "pipeline.cold_build",
+        _custom("pig", target=100) | {"players": ["A", "B"], "proved_digits": 10},
+    ),
 }
 
 GROWTH = {

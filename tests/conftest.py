@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -14,6 +15,9 @@ from in_process import build_in_process
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 SMALL = FIXTURES / "small" / "config.yaml"
+
+# With Numba, SymPy and Matplotlib loaded, each full collection is slow.
+gc.set_threshold(50_000)
 
 
 def snakemake(folder, *options, root=ROOT, env=None):

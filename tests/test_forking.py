@@ -55,7 +55,7 @@ def job(tmp_path, monkeypatch):
 
 
 def solving(*modules):
-    return preloaded([Stage("solve_dp", "solve", list(modules), {})])
+    return preloaded([Stage("solve_dp", "solve", list(modules), {})], cores=1)
 
 
 def status(starter):

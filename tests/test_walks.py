@@ -123,7 +123,7 @@ def offering(rules, table, players, rng):
 @pytest.mark.parametrize(("players", "packs"), [(0, False), (0, True), (2, False), (3, False)])
 def test_both_walks_read_what_the_rules_say(rules, players, packs, monkeypatch):
     monkeypatch.setattr(state_graph, "MOST_UNPACKED", 0)
-    monkeypatch.setattr(state_graph.gc, "collect", int)  # It is slow.
+    monkeypatch.setattr(state_graph, "return_freed_memory", int)  # It is slow.
     monkeypatch.setattr(batch, "_FLAT_FROM_LOTTERIES", 4)
     monkeypatch.setattr(batch, "_MOST_REMEMBERED", 6)
     monkeypatch.setattr(fast_walk, "_CLOSELY_WATCHED", 2)

@@ -33,6 +33,7 @@ class Preload(NamedTuple):
     modules: list[str]
     # The descriptor of a socket that is listening already, so that an early job can wait its turn.
     listener: int
+    waits_for_a_job: bool
 
 
 def _fork(work: Callable[[], object]) -> int:
@@ -73,9 +74,16 @@ def serve(preloads: list[Preload]) -> None:
     os._exit(0)
 
 
+def _has_job(listener: int) -> bool:
+    """Waits for one. False once the build is over."""
+    return sys.stdin.fileno() not in select.select([listener, sys.stdin.fileno()], [], [])[0]
+
+
 def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> None:
     for other in others:
         os.close(other.listener)
+    if preload.waits_for_a_job and not _has_job(preload.listener):
+        return
     runpy.run_path(str(SCRIPTS / f"{preload.stage}.py"))
     # A family may lack an optional part.
     for module in filter(find_spec, preload.modules):
@@ -83,7 +91,7 @@ def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> 
     gc.freeze()
     signal.signal(signal.SIGCHLD, _reap)
     with socket.socket(fileno=preload.listener) as listener:
-        while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        while _has_job(preload.listener):
             with listener.accept()[0] as connection:
                 _fork(partial(_attend, preload.stage, listener, connection, on_interrupt))
 

@@ -140,7 +140,8 @@ class Build:
         if self._workflow.local_exec:
             _lift_idle_rate_limit(self._workflow)
             if not self._workflow.deployment_settings.deployment_method:
-                self._helpers.enter_context(preloaded(self._stages_to_run()))
+                cores = self._workflow.resource_settings.cores
+                self._helpers.enter_context(preloaded(self._stages_to_run(), cores))
 
     def _stages_to_run(self) -> list[Stage]:
         orders = {job.input.get("order") for job in self._workflow.dag.needrun_jobs()}

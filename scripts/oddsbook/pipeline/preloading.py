@@ -19,7 +19,7 @@ from oddsbook.support.paths import SCRIPTS
 _LATE_IMPORTS = {"check": ["scipy.special"], "plot": ["matplotlib.backends.backend_pdf"]}
 
 
-def _launch(folder: str, stages: Iterable[Stage]) -> "subprocess.Popen[bytes]":
+def _launch(folder: str, stages: Iterable[Stage], cores: int | None) -> "subprocess.Popen[bytes]":
     modules = defaultdict[str, set[str]](set)
     for stage in stages:
         modules[stage.script].update(stage.modules, _LATE_IMPORTS.get(stage.script, ()))
@@ -27,7 +27,8 @@ def _launch(folder: str, stages: Iterable[Stage]) -> "subprocess.Popen[bytes]":
         preloads = []
         for script, names in modules.items():
             listener = socket.create_server(f"{folder}/{script}", family=socket.AF_UNIX)
-            preloads.append(Preload(script, sorted(names), listeners.enter_context(listener).fileno()))
+            descriptor = listeners.enter_context(listener).fileno()
+            preloads.append(Preload(script, sorted(names), descriptor, waits_for_a_job=cores == 1))
         # If an import fails there, the job meets it again, and says so in its log.
         return subprocess.Popen(
             [sys.executable, SCRIPTS / "preload.py", json.dumps(preloads)],
@@ -39,13 +40,13 @@ def _launch(folder: str, stages: Iterable[Stage]) -> "subprocess.Popen[bytes]":
 
 
 @contextmanager
-def preloaded(stages: Iterable[Stage]) -> Iterator[None]:
+def preloaded(stages: Iterable[Stage], cores: int | None) -> Iterator[None]:
     with ExitStack() as stack:
         # On macOS, some system libraries crash after a fork.
         if sys.platform == "linux":
             with suppress(OSError):
                 # Only its owner can enter the folder, and so reach the sockets.
                 folder = stack.enter_context(TemporaryDirectory(prefix="oddsbook-"))
-                stack.enter_context(_launch(folder, stages))
+                stack.enter_context(_launch(folder, stages, cores))
                 os.environ[SOCKETS_VARIABLE] = folder
         yield
