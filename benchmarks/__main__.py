@@ -5,16 +5,25 @@ import os
 import platform
 import sys
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
 from benchmarks import estimates, formulas, hidden, players, proved, rows
-from benchmarks.measure import Measurement, Unfinished, measure
+from benchmarks.measure import Measurement, Side, Unfinished, measure
+from benchmarks.rows import Race
 
 RACES = rows.RACES | players.RACES | hidden.RACES | formulas.RACES | estimates.RACES | proved.RACES
 LARGE = rows.LARGE | hidden.LARGE
 GROWTH = rows.GROWTH | formulas.GROWTH | estimates.GROWTH
 
 _measured = cache(measure)
+
+
+def _in_turns(sides: tuple[Side, Side], rounds: int) -> list[Measurement | None]:
+    """Each side's median round. Taking turns evens out a machine whose speed drifts."""
+    runs = [[measure(side) for side in sides] for _ in range(rounds)]
+    return [
+        sorted(own, key=lambda run: run.seconds if run else 0)[rounds // 2] for own in zip(*runs, strict=True)
+    ]
 
 
 def _figure(number: float) -> str:
@@ -31,16 +40,23 @@ def _memory(found: Measurement) -> str:
     return f"{found.peak_bytes / 1e6:,.0f} MB"
 
 
-def _race(name: str) -> list[str]:
+def _race(name: str, rounds: int) -> list[str]:
     race = RACES[name]
+    if rounds > 1 and not race.baseline.most_seconds:
+        return _compared(race, *_in_turns((race.ours, race.baseline), rounds))
     ours = _measured(race.ours)
     assert ours
-    cells = [race.work, _time(ours, race.per_game), race.baseline.label]
     try:
-        theirs = _measured(race.baseline)
+        return _compared(race, ours, _measured(race.baseline))
     except Unfinished:
         stopped = race.baseline.most_seconds
-        return [*cells, f"stopped at {stopped} s", f"over {_figure(stopped / ours.seconds)}x", _memory(ours)]
+        ending = [f"stopped at {stopped} s", f"over {_figure(stopped / ours.seconds)}x", _memory(ours)]
+        return [race.work, _time(ours, race.per_game), race.baseline.label, *ending]
+
+
+def _compared(race: Race, ours: Measurement | None, theirs: Measurement | None) -> list[str]:
+    assert ours
+    cells = [race.work, _time(ours, race.per_game), race.baseline.label]
     if not theirs:
         return [*cells, "not installed", "", _memory(ours)]
     if not ours.answer.agrees_with(theirs.answer):
@@ -62,22 +78,22 @@ def _growth(name: str) -> list[str]:
     return [*labels, f"{_time(usual)}, {_time(larger)}", growth, f"{_memory(usual)}, {_memory(larger)}"]
 
 
-_TABLES: list[tuple[Iterable[str], Callable[[str], list[str]], str]] = [
-    (
-        RACES,
-        _race,
-        "Work | Oddsbook | Baseline | Its result | Speed-up | Peak memory of each",
-    ),
-    (LARGE, _large, "Large work | Time | Peak memory"),
-    (GROWTH, _growth, "Usual size | Ten times that | Times | Growth | Peak memory of each"),
-]
+def _tables(rounds: int) -> list[tuple[Iterable[str], Callable[[str], list[str]], str]]:
+    race = partial(_race, rounds=rounds)
+    return [
+        (RACES, race, "Work | Oddsbook | Baseline | Its result | Speed-up | Peak memory of each"),
+        (LARGE, _large, "Large work | Time | Peak memory"),
+        (GROWTH, _growth, "Usual size | Ten times that | Times | Growth | Peak memory of each"),
+    ]
 
 
 def main() -> int:
     names = [*RACES, *LARGE, *GROWTH]
     parser = argparse.ArgumentParser("python -m benchmarks", epilog=f"Rows: {' '.join(names)}")
     parser.add_argument("rows", nargs="*", help="names of rows, or their beginnings. Default: all")
-    wanted = tuple(parser.parse_args().rows) or ("",)
+    parser.add_argument("--rounds", type=int, default=1, help="how often the two sides of a row take turns")
+    options = parser.parse_args()
+    wanted = tuple(options.rows) or ("",)
     if unknown := [start for start in wanted if not any(name.startswith(start) for name in names)]:
         parser.error(f"no row begins with {unknown[0]!r}. Choose from: {', '.join(names)}")
     print(
@@ -88,7 +104,7 @@ def main() -> int:
     )
     os.environ["ODDSBOOK_PROGRESS_SECONDS"] = "inf"
     failed = False
-    for table, cells, header in _TABLES:
+    for table, cells, header in _tables(options.rounds):
         if chosen := [name for name in table if name.startswith(wanted)]:
             print(f"\n| {header} |\n{'|---' * (header.count('|') + 1)}|")
         for name in chosen:

@@ -93,16 +93,16 @@ def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> 
     with socket.socket(fileno=preload.listener) as listener:
         while _has_job(preload.listener):
             with listener.accept()[0] as connection:
-                _fork(partial(_attend, preload.stage, listener, connection, on_interrupt))
+                _fork(partial(_attend, listener, connection, on_interrupt))
 
 
-def _attend(stage: str, listener: socket.socket, connection: socket.socket, on_interrupt: Any) -> None:
+def _attend(listener: socket.socket, connection: socket.socket, on_interrupt: Any) -> None:
     """Run one job, and answer with its exit status."""
     listener.close()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _, streams, _, _ = socket.recv_fds(connection, 1, len(STANDARD_STREAMS))
     with connection.makefile("rb") as request:
-        arguments, folder, environment = marshal.load(request)
+        stage, arguments, folder, environment = marshal.load(request)
 
     def run_job() -> None:
         # The starter ignores Ctrl-C once it is accepted, so the job must heed it by then.

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from oddsbook.pipeline.forking import Preload
 from oddsbook.pipeline.plan import Stage
-from oddsbook.pipeline.starting import SOCKETS_VARIABLE
+from oddsbook.pipeline.starting import SOCKETS_VARIABLE, host_of
 from oddsbook.support.paths import SCRIPTS
 
 # What a stage imports only when it gets there.
@@ -22,7 +22,7 @@ _LATE_IMPORTS = {"check": ["scipy.special"], "plot": ["matplotlib.backends.backe
 def _launch(folder: str, stages: Iterable[Stage], cores: int | None) -> "subprocess.Popen[bytes]":
     modules = defaultdict[str, set[str]](set)
     for stage in stages:
-        modules[stage.script].update(stage.modules, _LATE_IMPORTS.get(stage.script, ()))
+        modules[host_of(stage.script)].update(stage.modules, _LATE_IMPORTS.get(stage.script, ()))
     with ExitStack() as listeners:
         preloads = []
         for script, names in modules.items():
