@@ -14,6 +14,7 @@ from oddsbook.simulation.stream import (
     cut_points,
     fill_below,
     new_stream,
+    pieces_of,
     renew_words,
 )
 
@@ -34,7 +35,8 @@ def numpy_words(generator, count):
 
 def drawn(bound, count):
     draws = np.zeros(count, dtype=U64)
-    fill_below(new_stream(1, (0, 0)), U64(bound), draws, U64(count))
+    stream = new_stream(1, (0, 0))
+    fill_below(stream, pieces_of(stream), U64(bound), draws, U64(count))
     return draws
 
 
@@ -42,7 +44,7 @@ def test_the_first_generator_is_numpys_sfc64():
     stream, draws = new_stream(2**200 + 5, (1, 7)), np.zeros(500, dtype=U64)
     expected = np.random.SFC64(np.random.SeedSequence(2**200 + 5, spawn_key=(1, 7)))
     for _ in range(2):
-        fill_below(stream, U64(2**63), draws, U64(500))
+        fill_below(stream, pieces_of(stream), U64(2**63), draws, U64(500))
         assert draws.tolist() == (expected.random_raw(500) >> U64(1)).tolist()
 
 

@@ -40,13 +40,23 @@ def _statements(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
                     yield from _statements(inner)
 
 
+def _opening(path: Path) -> ast.Module:
+    """The file as far as it may import anything. Parsing the rest would slow the start of every run."""
+    source = path.read_bytes()
+    stop = source.find(b"\n\n\ndef ", max(source.rfind(b"import"), 0))
+    try:
+        return ast.parse(source if stop < 0 else source[:stop], path)
+    except SyntaxError:  # The cut fell inside a string, or the file is at fault.
+        return ast.parse(source, path)
+
+
 @cache
 def imports(path: Path) -> frozenset[str]:
     """The modules that a file may import. In `from a import b`, `a.b` may be one."""
     if path.suffix != ".py":
         return frozenset()
     modules = set()
-    for node in _statements(ast.parse(path.read_bytes(), path).body):
+    for node in _statements(_opening(path).body):
         if isinstance(node, ast.Import):
             modules |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):

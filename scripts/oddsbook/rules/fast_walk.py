@@ -121,10 +121,12 @@ class Walk:
                     raise ValueError("not a probability")
                 if not total:
                     scale = denominator
-                elif scale % denominator:
-                    is_on_scale = False
-                else:
-                    weight *= scale // denominator
+                elif denominator != scale:
+                    times, rest = divmod(scale, denominator)
+                    if rest:
+                        is_on_scale = False
+                    else:
+                        weight *= times
             if weight:
                 if type(reward) is not int or (reward and self._has_many_players):
                     self._inspect_reward(state, reward)

@@ -80,10 +80,12 @@ class _Reader:
                     raise ValueError("not a probability")
                 if not total:
                     scale = bottom
-                elif scale % bottom:
-                    is_on_scale = False
-                else:
-                    weight *= scale // bottom
+                elif bottom != scale:
+                    times, rest = divmod(scale, bottom)
+                    if rest:
+                        is_on_scale = False
+                    else:
+                        weight *= times
             if not weight:
                 continue
             if (type(reward) is not int or self.players > 2) and not is_usual_reward(reward, self.players):

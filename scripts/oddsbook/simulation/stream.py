@@ -48,6 +48,11 @@ def new_stream(entropy: int, position: tuple[int, ...]) -> Array:
     return stream
 
 
+def pieces_of(stream: Array) -> Array:
+    """Its output as 16-bit numbers. A kernel that made this view itself would be slow to compile."""
+    return stream[OUTPUT:].view(U16)
+
+
 def cut_points(chances: Sequence[Fraction]) -> list[int]:
     """Running totals out of 2^63. A 63-bit draw falls in each cell with its chance, to 2^-63."""
     total, cuts = Fraction(0), []
@@ -86,7 +91,7 @@ def _word(stream: Array) -> Any:
 def renew_pieces(stream: Array, pieces: Array, bound: Any, count: int) -> None:
     """Draw 16-bit numbers whose product with `bound` has a uniform upper half (Lemire's rejection method).
 
-    `pieces` is `stream[OUTPUT:]` seen as 16-bit numbers, and `count` is at most `PIECES_AT_ONCE`.
+    `pieces` is `pieces_of(stream)`, and `count` is at most `PIECES_AT_ONCE`.
     """
     renew_words(stream, (count + 3) >> 2)
     least = U16(U32(65536) % bound)
@@ -103,7 +108,7 @@ def renew_pieces(stream: Array, pieces: Array, bound: Any, count: int) -> None:
 
 
 @compiled
-def fill_below(stream: Array, bound: Any, draws: Array, count: Any) -> None:
+def fill_below(stream: Array, pieces: Array, bound: Any, draws: Array, count: Any) -> None:
     """Fill `draws[:count]` uniformly from 0..bound-1, with no bias. Pass only `U64`, to compile it once."""
     wanted: Any = np.int64(count)
     if bound > U64(4096):
@@ -116,7 +121,7 @@ def fill_below(stream: Array, bound: Any, draws: Array, count: Any) -> None:
                 draw = _word(stream) >> shift
             draws[place] = draw
         return
-    scale, pieces = U32(U16(bound)), stream[OUTPUT:].view(U16)
+    scale = U32(U16(bound))
     for first in range(0, wanted, PIECES_AT_ONCE):
         rest, size = draws[first:], min(wanted - first, PIECES_AT_ONCE)
         renew_pieces(stream, pieces, scale, size)

@@ -18,6 +18,7 @@ from oddsbook.simulation.stream import (
     aligned_zeros,
     compiled,
     compiled_part,
+    pieces_of,
     renew_pieces,
     renew_words,
 )
@@ -139,7 +140,7 @@ def experiments(spec: MatchingSpec, _solution: Solution | None) -> list[Experime
         if spec.deck < 2**8 and spec.ranks <= _MOST_SORTED_RANKS:
             below = np.cumsum([0, *copies]).astype(U8)
             scratch = aligned_zeros((2 + len(below)) * _SORTED_BATCH, U8).reshape(-1, _SORTED_BATCH)
-            pieces, kept = stream[OUTPUT:].view(U16), np.zeros(_SORTED_BATCH, U16)
+            pieces, kept = pieces_of(stream), np.zeros(_SORTED_BATCH, U16)
             _deal_sorted(stream, pieces, games, below, chant, to_the_end, scratch, kept, counts)
         else:
             deck = np.repeat(np.arange(len(copies), dtype=rank_type), copies)

@@ -20,6 +20,7 @@ from oddsbook.simulation.stream import (
     compiled_part,
     cut_points,
     fill_below,
+    pieces_of,
     renew_words,
 )
 from oddsbook.simulation.tally import Tallies, Tally
@@ -59,6 +60,7 @@ def _act(
 @compiled
 def _play(
     stream: Array,
+    pieces: Array,
     games: int,
     ends: Array,
     plain: bool,
@@ -73,8 +75,8 @@ def _play(
     first, second, places = scratch[0], scratch[1], scratch[2]
     for played in range(0, games, _BATCH):
         count = U64(min(_BATCH, games - played))
-        fill_below(stream, ends[0, -1], first, count)
-        fill_below(stream, ends[1, -1] - U64(one_deck), second, count)
+        fill_below(stream, pieces, ends[0, -1], first, count)
+        fill_below(stream, pieces, ends[1, -1] - U64(one_deck), second, count)
         if one_deck:
             for game in range(count):
                 second[game] += U64(second[game] >= first[game])
@@ -117,9 +119,8 @@ def experiments(spec: PokerSpec, solution: Solution) -> list[Experiment]:
 
     def play(stream: Array, games: int) -> Tallies:
         scratch, counts = np.zeros((4, _BATCH), dtype=U64), np.zeros((len(positions), 3), dtype=int)
-        _play(
-            stream, games, ends, plain, spec.deal == "cards", flat_cuts, first_child, turns, scratch, counts
-        )
+        pieces, one_deck = pieces_of(stream), spec.deal == "cards"
+        _play(stream, pieces, games, ends, plain, one_deck, flat_cuts, first_child, turns, scratch, counts)
         results, endings = [], {}
         for position, (lower, equal, higher) in zip(positions, counts.tolist(), strict=True):
             if not position.moves:

@@ -11,7 +11,7 @@ from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.solution import Solution
 from oddsbook.games.stopping.spec import StoppingSpec
 from oddsbook.simulation.play import Experiment, curve_games
-from oddsbook.simulation.stream import U64, Array, compiled, compiled_part, fill_below
+from oddsbook.simulation.stream import U64, Array, compiled, compiled_part, fill_below, pieces_of
 from oddsbook.simulation.tally import Tallies, Tally
 
 MOST_SIMULATED_SCORES = 2000
@@ -22,6 +22,7 @@ _GAMES_IN_CACHE = 2**16
 @compiled
 def _play(
     stream: Array,
+    pieces: Array,
     decks: Array,
     steps: Array,
     replace: bool,
@@ -42,7 +43,7 @@ def _play(
         for slot in range(alive):
             playing[slot] = slot
         while alive and place < size:
-            fill_below(stream, U64(size - place), draws, alive)
+            fill_below(stream, pieces, U64(size - place), draws, alive)
             undealt, survivors = decks[place:], U64(0)
             for slot in range(alive):
                 game = U64(playing[slot])
@@ -62,6 +63,7 @@ def _play(
 @compiled
 def _play_every_rule(
     stream: Array,
+    pieces: Array,
     games: int,
     decks: Array,
     points: Array,
@@ -84,7 +86,7 @@ def _play_every_rule(
             playing[game], scores[game], passed[game] = game, 0, 0
         while alive and (replace or drawn < size):
             place, survivors = 0 if replace else drawn, U64(0)
-            fill_below(stream, U64(size - place), draws, alive)
+            fill_below(stream, pieces, U64(size - place), draws, alive)
             drawn += 1
             for slot in range(alive):
                 game, chosen = playing[slot], U64(place) + draws[slot]
@@ -149,7 +151,8 @@ def _compiled_player(spec: StoppingSpec, steps: list[int], threshold: int, table
     def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
         finals, scratch = np.zeros(games, dtype=np.int64), np.zeros((2, batch), dtype=U64)
         if threshold > 0 and table[:1].all():
-            _play(stream, np.tile(deck, batch), step_of_kind, spec.replace, threshold, table, scratch, finals)
+            pieces, decks = pieces_of(stream), np.tile(deck, batch)
+            _play(stream, pieces, decks, step_of_kind, spec.replace, threshold, table, scratch, finals)
         if not len(table):
             scores = _times(finals)
             return scores.pop(-1, 0), scores
@@ -170,7 +173,7 @@ def _long_number_player(spec: StoppingSpec, threshold: int) -> _Player:
         playing, draws = np.flatnonzero(scores < threshold), np.zeros(games, dtype=U64)
         busted, place = np.zeros(games, dtype=bool), 0
         while len(playing) and place < spec.deck:
-            fill_below(stream, U64(spec.deck - place), draws, U64(len(playing)))
+            fill_below(stream, pieces_of(stream), U64(spec.deck - place), draws, U64(len(playing)))
             chosen = place + draws[: len(playing)]
             kinds = decks[playing, chosen]
             decks[playing, chosen], decks[playing, place] = decks[playing, place], kinds
@@ -224,9 +227,9 @@ def _simple_rules_experiment(spec: StoppingSpec) -> Experiment:
     def play(stream: Array, games: int) -> Tallies:
         by_count, by_limit = (np.zeros((rows + 1, 4), np.int64) for rows in (spec.most_draws, len(limits)))
         scratch, progress = np.zeros((2, batch), U64), np.zeros((2, batch), np.int64)
-        decks = np.tile(deck, (batch, 1))
+        pieces, decks = pieces_of(stream), np.tile(deck, (batch, 1))
         _play_every_rule(
-            stream, games, decks, points, spec.replace, limits, scratch, progress, by_count, by_limit
+            stream, pieces, games, decks, points, spec.replace, limits, scratch, progress, by_count, by_limit
         )
 
         def kept(total: int, high: int, low: int) -> Tally:

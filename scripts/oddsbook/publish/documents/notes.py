@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from oddsbook.publish.documents import maths, pandoc
@@ -57,11 +58,14 @@ def _blocks(note: Note, parsed: list[Element], boxes: list[Element]) -> list[Ele
 def with_notes(document: Element, notes: Sequence[Note]) -> Element:
     """Each note's place in the article is a division that holds the note's boxes."""
 
+    with ThreadPoolExecutor() as pool:
+        parsed = list(pool.map(_parsed, notes))
+
     def fill(kind: str, content: Any) -> list[Element] | None:
         if kind != "Div" or "note" not in content[0][1]:
             return None
-        note = notes[int(dict(content[0][2])["number"])]
-        return _blocks(note, _parsed(note), content[1])
+        number = int(dict(content[0][2])["number"])
+        return _blocks(notes[number], parsed[number], content[1])
 
     filled: Element = pandoc.rewritten(document, fill)
     return filled
