@@ -1,5 +1,6 @@
 """The moves of a run of states as arrays, so that NumPy can loop over their exact numbers."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from operator import itemgetter
@@ -25,7 +26,7 @@ class MoveArrays(NamedTuple):
 
 def objects(items: Iterable[Any]) -> NDArray[Any]:
     """NumPy's own integers would overflow."""
-    return np.fromiter(items, object)
+    return np.asarray(items).astype(object) if isinstance(items, array) else np.fromiter(items, object)
 
 
 def _columns(lotteries: Sequence[Lottery], moves: slice, outcomes: slice) -> tuple[Iterable[Any], ...]:

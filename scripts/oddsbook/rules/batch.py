@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
+
 from oddsbook.models.lottery import FlatLotteries, Lottery, extended
 from oddsbook.models.state_graph import Menu, StateGraph
 from oddsbook.rules.moves import Outcome, as_reward, lottery_paying, on_one_scale
@@ -54,8 +56,9 @@ class Batch:
 
     def hand_over(self) -> None:
         """Move it all into the graph."""
-        graph, earlier, stops = self.graph, len(self.graph.targets), array("i")
-        extended(stops, [earlier + stop for stop in self.firsts[1:]])
+        graph, stops = self.graph, array("i")
+        extended(stops, self.firsts[1:])
+        np.frombuffer(stops, np.intc)[:] += len(graph.targets)
         if isinstance(graph.lotteries, FlatLotteries):
             graph.lotteries.extend(stops, self.terms[::2], self.scales, self._rewards())
         else:

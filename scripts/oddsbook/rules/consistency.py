@@ -8,7 +8,7 @@ from typing import Any
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.models.state_graph import StateGraph
 from oddsbook.rules.game import ONLY_ARGUMENTS, Rules
-from oddsbook.rules.moves import Offered, asked_afresh, payoffs_of
+from oddsbook.rules.moves import Offered, asked_afresh, on_one_scale, payoffs_of
 from oddsbook.rules.players import choosers
 from oddsbook.rules.states import MOST_DEPTH, types_in
 from oddsbook.support.errors import clipped
@@ -37,6 +37,17 @@ def _recorded(graph: StateGraph, number: int) -> _Merged:
     return merged
 
 
+def _is_as_recorded(graph: StateGraph, number: int, offered: Offered) -> bool:
+    """Outcome for outcome, which is quicker to see than that they merge alike."""
+    return tuple(offered) == graph.menus[number].names and all(
+        lottery.payoffs is None
+        and on_one_scale(outcomes) == (list(lottery.weights), lottery.scale)
+        and [(target, reward) for _, target, reward in outcomes]
+        == [(graph.states[target], reward) for target, reward in zip(targets, lottery.rewards, strict=True)]
+        for outcomes, (targets, lottery) in zip(offered.values(), graph.moves(number), strict=True)
+    )
+
+
 @dataclass
 class Consistency:
     rules: Rules
@@ -45,11 +56,12 @@ class Consistency:
     def ask_again(self, graph: StateGraph, number: int) -> None:
         state, menu, rules = graph.states[number], graph.menus[number], self.rules
         offered = asked_afresh(rules, state)
-        recorded, again = _recorded(graph, number), _merged(rules, offered)
-        for name in [*recorded, *again]:
-            if recorded.get(name) != again.get(name):
-                fault = f"`moves` answered differently when asked again. It {ONLY_ARGUMENTS}"
-                raise rules.moves.mistake(fault, state, move=name)
+        if not _is_as_recorded(graph, number, offered):
+            recorded, again = _recorded(graph, number), _merged(rules, offered)
+            for name in [*recorded, *again]:
+                if recorded.get(name) != again.get(name):
+                    fault = f"`moves` answered differently when asked again. It {ONLY_ARGUMENTS}"
+                    raise rules.moves.mistake(fault, state, move=name)
         if rules.player and choosers(rules, state, menu.names) != menu.choosers:
             raise rules.player.mistake(
                 f"`player` answered differently when asked again. It {ONLY_ARGUMENTS}", state

@@ -110,7 +110,7 @@ class Walk:
             raise TypeError("not a list")
         batch, states, numbers = self._batch, self._states, self._numbers
         known, last_chance, is_on_scale = len(states), _NO_CHANCE, True
-        scale = total = 0
+        scale, total = 1, 0
         for chance, target, reward in outcomes:
             if chance is not last_chance:
                 if type(chance) is not Fraction and type(chance) is not int:
@@ -139,7 +139,7 @@ class Walk:
                 total += weight
         if not is_on_scale:
             total, scale = batch.reweigh(outcomes)
-        if type(total) is not int or total != scale or not total:
+        if type(total) is not int or total != scale:
             raise ValueError("not probabilities")
         if total % SUSPECT == 0:
             self._floats.inspect(state, [total])

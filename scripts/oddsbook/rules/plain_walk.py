@@ -66,7 +66,7 @@ class _Reader:
             raise TypeError("not a list")
         batch, numbers, new = self.batch, self.numbers, []
         last_chance, is_on_scale, all_simple = _NO_CHANCE, True, True
-        scale = total = 0
+        scale, total = 1, 0
         for outcome in outcomes:
             if type(outcome) is not tuple:
                 raise TypeError("not an outcome")
@@ -102,10 +102,14 @@ class _Reader:
             total += weight
         if not is_on_scale:
             total, scale = batch.reweigh(outcomes)
-        if type(total) is not int or total != scale or not total:
+        if type(total) is not int or total != scale:
             raise ValueError("not probabilities")
         first_new = len(numbers)
-        if new:
+        if len(new) == 1:
+            ((place, state),) = new
+            batch.targets[place] = numbers[state] = first_new
+            self.states.append(state)
+        elif new:
             self._number(new)
         if not all_simple or (self.kinds and any(map(self.kinds.get, batch.targets[batch.firsts[-1] :]))):
             self._compare_types(outcomes, first_new)
@@ -114,7 +118,7 @@ class _Reader:
 
     def _number(self, new: list[tuple[int, Any]]) -> None:
         """`new` holds each outcome of the newest move that leads to a new state, and that state."""
-        for state in in_order([state for _, state in new]) if len(new) > 1 else [new[0][1]]:
+        for state in in_order([state for _, state in new]):
             self.numbers[state] = len(self.states)
             self.states.append(state)
         for outcome, state in new:

@@ -73,11 +73,14 @@ def solve_layers(graph: StateGraph) -> LayeredPlay | None:
         if (worths := _worths(moves, play.values)) is None:
             return None
         numerators, denominator = worths
-        states, firsts, counts = np.unique(moves.owners, return_index=True, return_counts=True)
+        counts = np.diff(first_move[layer.start : layer.stop + 1])
+        states, counts = layer.start + np.flatnonzero(counts), counts[counts > 0]
+        firsts = first_move[states] - first_move[layer.start]
         best = (np.minimum if graph.minimises else np.maximum).reduceat(numerators, firsts)
         best_moves = np.flatnonzero(numerators == np.repeat(best, counts))
-        play.policy[states] = best_moves[np.searchsorted(best_moves, firsts)] - firsts
-        play.best_moves[states] = np.diff(np.searchsorted(best_moves, firsts), append=len(best_moves))
+        places = np.searchsorted(best_moves, firsts)
+        play.policy[states] = best_moves[places] - firsts
+        play.best_moves[states] = np.searchsorted(best_moves, firsts + counts) - places
         shared = math.gcd(denominator, *best)
-        play.values.put(states, best // shared, denominator // shared)
+        play.values.put(states, best // shared if shared > 1 else best, denominator // shared)
     return play
