@@ -40,7 +40,7 @@ def solve(spec: CustomSpec, rules: Rules, value_only: bool = False) -> Solution:
     try:
         if spec.future_rewards:
             return _explore(spec, rules, value_only)
-        return _solution(spec, rules, _bounded(spec, rules, _walked(spec, rules)), value_only)
+        return _solution(spec, rules, _bounded(spec, rules, _walked(spec, rules, value_only)), value_only)
     except Unsettled:
         raise OddsbookError(f"{rules.moves.place(rules.start)}: {_NO_STRATEGIES}") from None
 
@@ -59,13 +59,14 @@ class _Forgotten:
         return self._states[number]
 
 
-def _walked(spec: CustomSpec, rules: Rules) -> StateGraph:
+def _walked(spec: CustomSpec, rules: Rules, value_only: bool) -> StateGraph:
     graph = fast_walk(rules)
     if spec.questions:
         graph.pack_states()
     elif len(graph) > MOST_UNPACKED:
         graph.states = cast(list[Any], _Forgotten(rules))
-        return_freed_memory()
+        if not value_only:  # It slows every later array down, and the value alone needs fewer.
+            return_freed_memory()
     return graph
 
 
