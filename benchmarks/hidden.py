@@ -41,9 +41,9 @@ def gambit_leduc() -> Work:
     import pygambit
 
     from oddsbook.config.game import read_game
-    from oddsbook.formats.efg_writer import write_efg
-    from oddsbook.games.custom.hidden.solve import best_play
-    from oddsbook.games.custom.spec import CustomSpec
+    from oddsbook.families.custom.hidden.solve import best_play
+    from oddsbook.families.custom.spec import CustomSpec
+    from oddsbook.frontends.gambit.efg_writer import write_efg
 
     spec = read_game("game", _LEDUC, Path()).spec
     assert isinstance(spec, CustomSpec)

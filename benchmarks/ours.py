@@ -45,8 +45,8 @@ def everything(game: dict[str, Any]) -> Work:
 
 
 def simulation(game: dict[str, Any], games: int) -> Work:
-    from oddsbook.simulation.blocks import BLOCK_GAMES, block_count
-    from oddsbook.simulation.play import play_blocks
+    from oddsbook.simulate.blocks import BLOCK_GAMES, block_count
+    from oddsbook.simulate.play import play_blocks
 
     spec = _spec(game)
     solution = family.solver(spec).solve(spec)

@@ -21,7 +21,7 @@ _PIG_VALUE = Answer(Fraction("0.5305927253"), 5e-11)
 
 def ten_digits(game: dict[str, Any]) -> Work:
     import oddsbook
-    import oddsbook.solvers.bounds.sweeps  # A small game would not load it.
+    import oddsbook.solve.bounds.sweeps  # A small game would not load it.
 
     entry = {"family": "custom", "proved_digits": 10}
     oddsbook.solve(entry | _GRID | {"parameters": {"n": 2}})

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from oddsbook.config.spec import stored_spec
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.stored import made_from
-from oddsbook.simulation.agreement import check_simulation
+from oddsbook.simulate.agreement import check_simulation
 
 
 def check(order: job.Order, output: Path, *inputs: Path) -> None:

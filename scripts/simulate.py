@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from oddsbook.config.spec import Spec, stored_spec
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
-from oddsbook.simulation.blocks import block_count
-from oddsbook.simulation.record import simulation_record, stored_tallies
-from oddsbook.simulation.tally import Tallies, add_into, warn_of_doubt
+from oddsbook.simulate.blocks import block_count
+from oddsbook.simulate.record import simulation_record, stored_tallies
+from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
 
 
 def _play(order: job.Order, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> Tallies:
     # Numba is slow to import, and adding up does without it.
-    from oddsbook.simulation.play import play_blocks
+    from oddsbook.simulate.play import play_blocks
 
     solution = Solution.from_record(artifacts.read(policy[0])) if policy else None
     default_for = 1 if order.get("trials_are_default") else 0

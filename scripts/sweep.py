@@ -6,7 +6,7 @@ from oddsbook.pipeline import job
 from oddsbook.results import artifacts
 from oddsbook.results.answering import solved_points
 from oddsbook.results.sweeps import SolvedSweep
-from oddsbook.simulation.blocks import Sampling
+from oddsbook.simulate.blocks import Sampling
 from oddsbook.support.files import write_file
 
 

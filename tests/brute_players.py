@@ -5,8 +5,8 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
-from oddsbook.models.lottery import Lottery
-from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.lottery import Lottery
+from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
 
 
 def random_game(rng, players, is_zero_sum, has_cycles=True):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count, product
 
 from oddsbook.exact.rational import to_fmpq, to_fraction
-from oddsbook.solvers.linear.matrix_game import solve_matrix
+from oddsbook.solve.linear.matrix_game import solve_matrix
 
 _RULES = """
 from fractions import Fraction

@@ -7,15 +7,15 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from oddsbook import family
+from oddsbook.check.audit import Audit
 from oddsbook.config.game import read_game
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
-from oddsbook.proofs.audit import Audit
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
-from oddsbook.simulation.agreement import check_simulation
-from oddsbook.simulation.blocks import block_count
-from oddsbook.simulation.play import play_blocks
-from oddsbook.simulation.record import simulation_record
+from oddsbook.simulate.agreement import check_simulation
+from oddsbook.simulate.blocks import block_count
+from oddsbook.simulate.play import play_blocks
+from oddsbook.simulate.record import simulation_record
 
 CASES = yaml.safe_load(Path(__file__).with_name("cases.yaml").read_text(encoding="utf-8"))
 

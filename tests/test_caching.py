@@ -47,9 +47,9 @@ CONFIG_EDITS = {
 }
 CODE_EDITS = {
     # The matching simulation plays no strategy, so it does not wait for its solver.
-    "scripts/oddsbook/games/matching/solve.py": ["derive_exact snap", *CHECKED["snap"], *SWEEP],
-    "scripts/oddsbook/games/poker/sequence_form.py": KUHN,
-    "scripts/oddsbook/games/stopping/simulate.py": PLAYED["pile"],
+    "scripts/oddsbook/families/matching/solve.py": ["derive_exact snap", *CHECKED["snap"], *SWEEP],
+    "scripts/oddsbook/families/poker/sequence_form.py": KUHN,
+    "scripts/oddsbook/families/stopping/simulate.py": PLAYED["pile"],
     "scripts/oddsbook/publish/figures/style.py": PLOTS,
     "report/sections/poker.md.j2": [],
     "scripts/oddsbook/cli.py": None,

@@ -6,7 +6,7 @@ import dataclasses
 import pytest
 
 from oddsbook import family
-from oddsbook.games.stopping import counting
+from oddsbook.families.stopping import counting
 from oddsbook.results.checks import audit_solution
 from solving import as_stored, solved, spec_of
 

@@ -25,7 +25,7 @@ def hashes(root):
 @pytest.mark.parametrize("edited", ["__init__.py", "inner.py", "tables/primes.txt"])
 def test_a_solver_that_is_a_package_is_tracked(tmp_path, edited):
     root = copy_of_checkout(tmp_path)
-    package = root / "scripts/oddsbook/games/matching/solve"
+    package = root / "scripts/oddsbook/families/matching/solve"
     (package / "tables").mkdir(parents=True)
     package.with_suffix(".py").rename(package / "inner.py")
     (package / "__init__.py").write_text("if True: import os; from .inner import answer, solve\n")

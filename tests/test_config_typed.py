@@ -195,5 +195,5 @@ def test_reading_the_default_config_loads_no_slow_library():
         env=os.environ | {"PYTHONPATH": str(SCRIPTS)},
         text=True,
     ).split()
-    assert "oddsbook.games.stopping.claims" in loaded
+    assert "oddsbook.families.stopping.claims" in loaded
     assert not {"numpy", "scipy", "sympy", "pandas", "numba", "matplotlib"} & set(loaded)

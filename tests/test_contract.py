@@ -12,7 +12,7 @@ from oddsbook import family
 from oddsbook.config import families
 from oddsbook.config.spec import stored_spec
 from oddsbook.exact.addresses import children
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import audit_solution
 from oddsbook.support.paths import HOME, PACKAGE
 from solving import assert_simulation_agrees, solved, spec_of
@@ -132,23 +132,23 @@ def imports(paths):
 @pytest.mark.parametrize("name", families.names())
 @pytest.mark.parametrize("part", ["check", "simulate"])
 def test_checks_and_simulations_import_no_solver(name, part):
-    folder = PACKAGE / "games" / name
+    folder = PACKAGE / "families" / name
     loaded = imports([folder / f"{part}.py"])
-    assert not {module for module in loaded if module.startswith("oddsbook.solvers")}
-    assert f"oddsbook.games.{name}.solve" not in loaded
+    assert not {module for module in loaded if module.startswith("oddsbook.solve")}
+    assert f"oddsbook.families.{name}.solve" not in loaded
     shared = (loaded & imports([folder / "solve.py"])) - imports([folder / "spec.py"])
-    own = {module for module in shared if module.startswith("oddsbook.games.") and source_of(module)}
+    own = {module for module in shared if module.startswith("oddsbook.families.") and source_of(module)}
     assert {module.rpartition(".")[2] for module in own} <= {"spec", *RULE_READERS.get(name, ())}
 
 
 @pytest.mark.parametrize("name", families.names())
 def test_no_family_imports_another(name):
-    loaded = imports((PACKAGE / "games" / name).glob("*.py"))
-    assert {module.split(".")[2] for module in loaded if module.startswith("oddsbook.games.")} == {name}
+    loaded = imports((PACKAGE / "families" / name).glob("*.py"))
+    assert {module.split(".")[2] for module in loaded if module.startswith("oddsbook.families.")} == {name}
 
 
 def test_the_solvers_know_no_game():
-    assert not {m for m in imports((PACKAGE / "solvers").glob("*.py")) if m.startswith("oddsbook.games")}
+    assert not {m for m in imports((PACKAGE / "solvers").glob("*.py")) if m.startswith("oddsbook.families")}
 
 
 def test_the_core_never_imports_snakemake():

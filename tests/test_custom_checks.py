@@ -7,16 +7,16 @@ from fractions import Fraction
 
 import pytest
 
+from oddsbook.check.audit import Audit
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom import certificate
-from oddsbook.games.custom.check import spread
-from oddsbook.games.custom.simulate import experiments
-from oddsbook.proofs.audit import Audit
+from oddsbook.families.custom import certificate
+from oddsbook.families.custom.check import spread
+from oddsbook.families.custom.simulate import experiments
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import audit_solution
-from oddsbook.simulation.agreement import check_simulation
-from oddsbook.simulation.play import play_blocks
-from oddsbook.simulation.record import simulation_record
+from oddsbook.simulate.agreement import check_simulation
+from oddsbook.simulate.play import play_blocks
+from oddsbook.simulate.record import simulation_record
 from test_custom_solving import HALF, ROOT, example, solved, tabled, through_json
 
 TINY = Fraction(1, 10**30)
@@ -120,11 +120,13 @@ def test_the_solution_of_other_rules_fails():
 
 
 def test_the_checker_and_the_simulation_load_no_solver():
-    code = "import sys, oddsbook.games.custom.check, oddsbook.games.custom.simulate; print(*sys.modules)"
+    code = (
+        "import sys, oddsbook.families.custom.check, oddsbook.families.custom.simulate; print(*sys.modules)"
+    )
     environment = os.environ | {"PYTHONPATH": str(ROOT / "scripts")}
     loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
-    assert "oddsbook.rules.plain_walk" in loaded
-    solving = ("oddsbook.solvers", "oddsbook.games.custom.solve", "oddsbook.rules.fast_walk")
+    assert "oddsbook.frontends.rules.plain_walk" in loaded
+    solving = ("oddsbook.solve", "oddsbook.families.custom.solve", "oddsbook.frontends.rules.fast_walk")
     assert not [name for name in loaded if name.startswith(solving)]
 
 

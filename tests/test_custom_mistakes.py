@@ -9,8 +9,8 @@ import oddsbook
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.spec import stored_spec
-from oddsbook.games.custom.spec import CustomSpec
-from oddsbook.rules import fast_walk as explore
+from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.frontends.rules import fast_walk as explore
 from oddsbook.support.errors import OddsbookError
 
 RULES = '''"""Count to the target."""

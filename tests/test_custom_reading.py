@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import pytest
 
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom.spec import CustomSpec
-from oddsbook.rules import batch, fast_walk
-from oddsbook.rules.plain_walk import plain_walk
-from oddsbook.rules.states import is_simple
+from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.frontends.rules import batch, fast_walk
+from oddsbook.frontends.rules.plain_walk import plain_walk
+from oddsbook.frontends.rules.states import is_simple
+from oddsbook.model.solution import Solution
 from oddsbook.support.errors import OddsbookError
 from test_custom_checks import failures
 from test_custom_solving import HALF, example, solved, tabled

@@ -14,10 +14,10 @@ import pytest
 import oddsbook
 from oddsbook.config.book import load_book
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom import certificate, glossary
-from oddsbook.games.custom.solve import answer, solve
-from oddsbook.games.custom.spec import CustomSpec
+from oddsbook.families.custom import certificate, glossary
+from oddsbook.families.custom.solve import answer, solve
+from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
 from oddsbook.support.errors import OddsbookError
 
@@ -338,8 +338,8 @@ def moves(state):
 SOLVE_AND_PLAY = """
 import json, sys
 from oddsbook.results.checks import checked_solution
-from oddsbook.games.custom import solve, spec
-from oddsbook.simulation.play import play_blocks
+from oddsbook.families.custom import solve, spec
+from oddsbook.simulate.play import play_blocks
 game = spec.SPEC.read({"source": sys.argv[1]})
 solution = checked_solution(game, solve.solve(game))
 print(json.dumps([vars(solution), play_blocks(game, solution, 0, 1000, range(1))], default=str))

@@ -54,7 +54,7 @@ def test_a_sound_artifact_of_another_config_is_not_published(project, small):
 
 def test_a_solver_that_is_wrong_fails_the_build_with_both_figures(project, small, tmp_path):
     root = copy_of_checkout(tmp_path / "checkout")
-    with (root / "scripts/oddsbook/games/matching/solve.py").open("a") as solver:
+    with (root / "scripts/oddsbook/families/matching/solve.py").open("a") as solver:
         solver.write(
             "\n\ndef solve(spec, honest=solve):\n"
             "    solution = honest(spec)\n"

@@ -11,21 +11,21 @@ from hypothesis import strategies as st
 
 import oddsbook
 from oddsbook import family
+from oddsbook.check.audit import Audit
 from oddsbook.config.book import load_book
 from oddsbook.config.game import read_game
 from oddsbook.exact.values import Bounds, Estimate
-from oddsbook.proofs.audit import Audit
 from oddsbook.results.answering import checked_simulation, estimates_of
 from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.verdicts import Published
-from oddsbook.simulation.agreement import check_simulation
-from oddsbook.simulation.blocks import Sampling
-from oddsbook.simulation.direct.blocks import tally_of
-from oddsbook.simulation.direct.compiling import compile_play
-from oddsbook.simulation.direct.method import column_of
-from oddsbook.simulation.play import play_blocks
-from oddsbook.simulation.record import OWN_PLAY, simulation_record, stored_tallies
-from oddsbook.simulation.tally import add_into
+from oddsbook.simulate.agreement import check_simulation
+from oddsbook.simulate.blocks import Sampling
+from oddsbook.simulate.direct.blocks import tally_of
+from oddsbook.simulate.direct.compiling import compile_play
+from oddsbook.simulate.direct.method import column_of
+from oddsbook.simulate.play import play_blocks
+from oddsbook.simulate.record import OWN_PLAY, simulation_record, stored_tallies
+from oddsbook.simulate.tally import add_into
 from oddsbook.support.paths import HOME
 
 EXAMPLES = load_book([HOME / "config/examples/experiments.yaml"]).games

@@ -64,7 +64,7 @@ def status(starter):
 
 
 def test_each_job_is_a_fresh_fork_with_its_own_folder_environment_and_status(job, tmp_path):
-    with solving("oddsbook.games.custom.solve", "oddsbook.games.custom.absent"):
+    with solving("oddsbook.families.custom.solve", "oddsbook.families.custom.absent"):
         folder = Path(os.environ[SOCKETS_VARIABLE])
         assert folder.stat().st_mode & 0o077 == 0
         for variables, expected in [({"FAIL": ""}, 1), ({}, 0), ({}, 0)]:

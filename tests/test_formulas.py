@@ -10,9 +10,9 @@ import sympy
 from formula_games import EXAMPLES, P, custom, derived, formula_of, is_same, one_move, pieces_of, value_at
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
-from oddsbook.models import parametric
+from oddsbook.model import parametric
 from oddsbook.results.formulas import search
-from oddsbook.solvers.parametric import equations
+from oddsbook.solve.parametric import equations
 from oddsbook.support.errors import OddsbookError
 
 RUIN = """

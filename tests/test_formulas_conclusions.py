@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from formula_games import formula_of, one_move
+from oddsbook.check.parametric.signs import NotProved
 from oddsbook.exact.heights import Height
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational_function import RationalFunction
-from oddsbook.proofs.parametric.signs import NotProved
 from oddsbook.results.formulas import description
 
 # Two equal humps at irrational points, over a flat floor.

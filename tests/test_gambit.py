@@ -12,14 +12,14 @@ import pytest
 from brute_trees import random_table, rules_of
 from in_process import build_in_process
 from oddsbook.config.claims import read_claim
-from oddsbook.formats import efg_reader
-from oddsbook.formats.efg_writer import write_efg
-from oddsbook.formats.nfg import write_nfg
-from oddsbook.formats.reading import read_game
-from oddsbook.games.custom.replay import solved_game
-from oddsbook.games.poker.exports import efg
+from oddsbook.families.custom.replay import solved_game
+from oddsbook.families.poker.exports import efg
+from oddsbook.frontends.gambit import efg_reader
+from oddsbook.frontends.gambit.efg_writer import write_efg
+from oddsbook.frontends.gambit.nfg import write_nfg
+from oddsbook.frontends.gambit.reading import read_game
+from oddsbook.frontends.rules.features import in_words
 from oddsbook.results.claims import judge
-from oddsbook.rules.features import in_words
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
 from solving import as_stored, assert_simulation_agrees, solved, spec_of

@@ -21,7 +21,7 @@ GAME = {"family": "custom", "source": RULES}
 
 def test_the_releases_results_verify_after_a_new_key_and_a_new_quantity(tmp_path):
     shutil.copytree(ROOT / "scripts/oddsbook", tmp_path / "oddsbook")
-    matching = tmp_path / "oddsbook/games/matching"
+    matching = tmp_path / "oddsbook/families/matching"
     replace_in(
         matching / "spec.py", "    jokers:", '    cuts: Count = Field(0, description="New")\n    jokers:'
     )
@@ -31,7 +31,7 @@ def test_the_releases_results_verify_after_a_new_key_and_a_new_quantity(tmp_path
     script = """import sys
 from oddsbook import family
 from oddsbook.cli import main
-from oddsbook.games.matching.spec import MatchingSpec
+from oddsbook.families.matching.spec import MatchingSpec
 from oddsbook.results.checks import audit_solution
 solution = family.solver(spec := MatchingSpec.read({"ranks": 2})).solve(spec)
 assert spec.record()["cuts"] == 0 and audit_solution(spec, solution).passed

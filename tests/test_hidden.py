@@ -8,11 +8,11 @@ import pytest
 
 from brute_trees import matrix_value, normal_form, plays, rules_of, small_table
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom import claims
-from oddsbook.games.custom.hidden.sight import part_names
-from oddsbook.games.custom.replay import solved_game
-from oddsbook.models.behaviour import behaviour_of
+from oddsbook.families.custom import claims
+from oddsbook.families.custom.hidden.sight import part_names
+from oddsbook.families.custom.replay import solved_game
+from oddsbook.model.behaviour import behaviour_of
+from oddsbook.model.solution import Solution
 from oddsbook.publish.hidden.story import HiddenStory
 from oddsbook.results.checks import audit_solution
 from oddsbook.support.errors import OddsbookError

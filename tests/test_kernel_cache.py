@@ -5,7 +5,7 @@ import runpy
 import numba
 import pytest
 
-SOURCE = "from oddsbook.simulation.stream import compiled\n@compiled\ndef double(x):\n    return 2 * x\n"
+SOURCE = "from oddsbook.simulate.stream import compiled\n@compiled\ndef double(x):\n    return 2 * x\n"
 
 
 @pytest.fixture

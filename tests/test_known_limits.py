@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 import sympy
 
-from oddsbook.games.matching.known_limit import known_limit as matching_limit
-from oddsbook.games.poker.known_limit import known_limit as poker_limit
+from oddsbook.families.matching.known_limit import known_limit as matching_limit
+from oddsbook.families.poker.known_limit import known_limit as poker_limit
 from solving import spec_of
 
 

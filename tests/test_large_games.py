@@ -10,20 +10,20 @@ import numpy as np
 import pytest
 from flint import fmpq
 
+from oddsbook.check.bellman import BELLMAN, ValueCertificate, examine
 from oddsbook.exact.columns import FileColumn
 from oddsbook.exact.ratio_column import RatioColumn
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom.solve import solve
-from oddsbook.models import flows, packed, state_graph
-from oddsbook.models.lottery import FlatLotteries, Lottery
-from oddsbook.models.packed import Packed
-from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
-from oddsbook.proofs.bellman import BELLMAN, ValueCertificate, examine
+from oddsbook.families.custom.solve import solve
+from oddsbook.frontends.rules import batch
+from oddsbook.frontends.rules.fast_walk import fast_walk
+from oddsbook.frontends.rules.plain_walk import plain_walk
+from oddsbook.model import flows, packed, state_graph
+from oddsbook.model.lottery import FlatLotteries, Lottery
+from oddsbook.model.packed import Packed
+from oddsbook.model.solution import Solution
+from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
 from oddsbook.results import artifacts, large_json
-from oddsbook.rules import batch
-from oddsbook.rules.fast_walk import fast_walk
-from oddsbook.rules.plain_walk import plain_walk
-from oddsbook.solvers.graphs import components, induction, layers
+from oddsbook.solve.graphs import components, induction, layers
 from test_custom_checks import failures
 from test_custom_solving import example
 

@@ -18,7 +18,7 @@ games:
 
 def test_a_new_family_gets_the_whole_pipeline(tmp_path):
     root = copy_of_checkout(tmp_path / "checkout")
-    folder = shutil.copytree(FIXTURES / "coins", root / "scripts/oddsbook/games/coins")
+    folder = shutil.copytree(FIXTURES / "coins", root / "scripts/oddsbook/families/coins")
     (folder / "section.md.j2").rename(root / "report/sections/coins.md.j2")
     (tmp_path / "config.yaml").write_text(CONFIG)
     done = snakemake(tmp_path, "--configfile", tmp_path / "config.yaml", root=root)

@@ -18,7 +18,7 @@ from oddsbook.exact.values import Bounds
 from oddsbook.publish.play.data import play_json
 from oddsbook.publish.play.embedding import placeholder
 from oddsbook.results.stored import StoredGame
-from oddsbook.simulation.record import simulation_record
+from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, spec_of
 from test_report_any_game import custom, poker, stopping

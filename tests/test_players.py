@@ -11,24 +11,24 @@ from flint import fmpq
 
 import oddsbook
 from brute_players import equilibria, random_game
+from oddsbook.check.audit import Audit
+from oddsbook.check.ending import endless_states
+from oddsbook.check.equilibrium import prove_equilibrium
 from oddsbook.exact.rational import to_float
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom.players.solve import best_play
-from oddsbook.games.custom.replay import solved_game
-from oddsbook.models.lottery import Lottery
-from oddsbook.models.opponents import remaining_sums
-from oddsbook.models.replies import own_mix
-from oddsbook.models.state_graph import NO_MOVES, Menu, StateGraph
-from oddsbook.models.strategy import Chain
-from oddsbook.proofs.audit import Audit
-from oddsbook.proofs.certificates import UnreadableCertificate
-from oddsbook.proofs.ending import endless_states
-from oddsbook.proofs.equilibrium import prove_equilibrium
+from oddsbook.families.custom.players.solve import best_play
+from oddsbook.families.custom.replay import solved_game
+from oddsbook.model.certificates import UnreadableCertificate
+from oddsbook.model.lottery import Lottery
+from oddsbook.model.opponents import remaining_sums
+from oddsbook.model.replies import own_mix
+from oddsbook.model.solution import Solution
+from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.strategy import Chain
 from oddsbook.results.checks import checked_solution
 from oddsbook.results.claims import judge
-from oddsbook.solvers.graphs.player_refusals import Refusal
-from oddsbook.solvers.graphs.players import solve_open
-from oddsbook.solvers.linear.matrix_game import solve_by_program
+from oddsbook.solve.graphs.player_refusals import Refusal
+from oddsbook.solve.graphs.players import solve_open
+from oddsbook.solve.linear.matrix_game import solve_by_program
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, assert_simulation_agrees, solved, spec_of
 

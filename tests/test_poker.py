@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import oddsbook
 from brute_poker import BrutePoker
-from oddsbook.games.poker import runs
+from oddsbook.families.poker import runs
 from solving import assert_simulation_agrees, quantities_of, seeded, solved, spec_of
 
 AWKWARD_WEIGHTS = [0, 1, 1, 2, 10**9, "1/3"]

@@ -16,16 +16,16 @@ from in_process import build_in_process
 from oddsbook import family
 from oddsbook.api import read_entry
 from oddsbook.cli import main
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Bounds
-from oddsbook.models.bounds import totals
-from oddsbook.models.bounds.enclosure import packed, unpacked
+from oddsbook.model.bounds import totals
+from oddsbook.model.bounds.enclosure import packed, unpacked
+from oddsbook.model.solution import Solution
 from oddsbook.publish.remade import remake
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
 from oddsbook.results.stored import StoredGame
-from oddsbook.solvers.bounds import floats
-from oddsbook.solvers.graphs import cost
+from oddsbook.solve.bounds import floats
+from oddsbook.solve.graphs import cost
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
 from reading import page_text

@@ -6,10 +6,10 @@ from fractions import Fraction as F
 import pytest
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.spread import Spread
-from oddsbook.games.poker.plain_game import PlainGame
-from oddsbook.games.poker.spec import PokerSpec
-from oddsbook.simulation import significance
+from oddsbook.exact.values import Spread
+from oddsbook.families.poker.plain_game import PlainGame
+from oddsbook.families.poker.spec import PokerSpec
+from oddsbook.simulate import significance
 from solving import quantities_of
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import oddsbook
 from oddsbook.config.problems import ConfigError
-from oddsbook.games.custom.spec import CustomSpec
+from oddsbook.families.custom.spec import CustomSpec
 from oddsbook.support.errors import OddsbookError
 from solving import gated, simulated, spec_of
 from test_custom_checks import failures, tamperings

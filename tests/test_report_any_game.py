@@ -10,9 +10,9 @@ from oddsbook.publish.quantity_tables import quantity_tables
 from oddsbook.publish.text.article import Article
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.stored import StoredGame
-from oddsbook.simulation.agreement import check_simulation
-from oddsbook.simulation.play import play_blocks
-from oddsbook.simulation.record import simulation_record
+from oddsbook.simulate.agreement import check_simulation
+from oddsbook.simulate.play import play_blocks
+from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, spec_of
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from oddsbook.simulation.blocks import BLOCK_GAMES, MOST_SHARDS, block_count, shards
-from oddsbook.simulation.play import play_blocks
-from oddsbook.simulation.record import simulation_record, stored_tallies
-from oddsbook.simulation.tally import add_into
+from oddsbook.simulate.blocks import BLOCK_GAMES, MOST_SHARDS, block_count, shards
+from oddsbook.simulate.play import play_blocks
+from oddsbook.simulate.record import simulation_record, stored_tallies
+from oddsbook.simulate.tally import add_into
 from solving import as_stored, simulated, solved, spec_of
 
 GAMES = [

@@ -9,13 +9,13 @@ from itertools import product
 import pytest
 import sympy
 
+from oddsbook.check.short_rule import RuleCertificate
 from oddsbook.config.claims import read_claim
-from oddsbook.models.features import Action, Condition, Line, ShortRule
-from oddsbook.proofs.certificates import read_certificate
-from oddsbook.proofs.short_rule import RuleCertificate
+from oddsbook.frontends.rules.features import Namer, in_words
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.features import Action, Condition, Line, ShortRule
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
-from oddsbook.rules.features import Namer, in_words
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, solved, spec_of
 
@@ -235,11 +235,11 @@ def test_a_stored_claim_is_checked_again_without_a_solver():
     script = f"""
 import sys
 from oddsbook.config.spec import stored_spec
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 from oddsbook.results.claims import judge
 solution = Solution.from_record({as_stored(vars(solution))!r})
 again = judge(stored_spec({spec.record()!r}), solution, {verdict!r})
-print(again["value"], [name for name in sys.modules if name.startswith("oddsbook.solvers")])
+print(again["value"], [name for name in sys.modules if name.startswith("oddsbook.solve")])
 """
     done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True, check=False)
     assert done.stdout == f"{verdict['value']} []\n", done.stderr

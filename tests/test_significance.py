@@ -5,10 +5,10 @@ from fractions import Fraction as F
 
 import pytest
 
-from oddsbook.exact.spread import Spread
-from oddsbook.simulation import significance
-from oddsbook.simulation.record import simulation_record
-from oddsbook.simulation.tally import Tally
+from oddsbook.exact.values import Spread
+from oddsbook.simulate import significance
+from oddsbook.simulate.record import simulation_record
+from oddsbook.simulate.tally import Tally
 from solving import as_stored, gated, simulated, solved, spec_of
 
 

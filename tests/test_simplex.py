@@ -8,12 +8,12 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.matrix_game import MatrixGame
-from oddsbook.models.state_graph import Menu
-from oddsbook.solvers.linear import simplex
-from oddsbook.solvers.linear.matrix_game import solve_by_program, solve_matrix
-from oddsbook.solvers.linear.program import Program
-from oddsbook.solvers.linear.sparse_lu import SparseLU
+from oddsbook.model.matrix_game import MatrixGame
+from oddsbook.model.state_graph import Menu
+from oddsbook.solve.linear import simplex
+from oddsbook.solve.linear.matrix_game import solve_by_program, solve_matrix
+from oddsbook.solve.linear.program import Program
+from oddsbook.solve.linear.sparse_lu import SparseLU
 
 
 def program_of(rows, totals):

@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import oddsbook
-from oddsbook.games.stopping import replacement
+from oddsbook.families.stopping import replacement
 from solving import assert_simulation_agrees, quantities_of, seeded, solved, spec_of
 
 BUST = "bust"

@@ -13,10 +13,11 @@ import oddsbook
 from conftest import ROOT
 from oddsbook import family
 from oddsbook.config.claims import read_claim
-from oddsbook.exact.solution import Solution
-from oddsbook.games.custom.playbooks import solo_playbook
-from oddsbook.games.custom.strategy import rule_lines
-from oddsbook.models.choices import choices_of
+from oddsbook.families.custom.playbooks import solo_playbook
+from oddsbook.families.custom.strategy import rule_lines
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.choices import choices_of
+from oddsbook.model.solution import Solution
 from oddsbook.publish.figures.drawing import figure_files
 from oddsbook.publish.strategy import policy_sheet
 from oddsbook.publish.strategy.play_story import play_story
@@ -24,7 +25,6 @@ from oddsbook.publish.strategy.playbook import Playbook
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
 from oddsbook.results.stored import StoredGame
-from oddsbook.rules.features import in_words
 from solving import as_stored, simulated, solved, spec_of
 from test_report_any_game import PROVENANCE, article_of
 

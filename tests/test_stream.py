@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from oddsbook.simulation.stream import (
+from oddsbook.simulate.stream import (
     LANES,
     OUTPUT,
     U64,

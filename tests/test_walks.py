@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from oddsbook.games.custom.spec import CustomSpec
-from oddsbook.models import state_graph
-from oddsbook.models.lottery import FlatLotteries
-from oddsbook.rules import batch, fast_walk, plain_walk
-from oddsbook.rules.labels import sort_key
+from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.frontends.rules import batch, fast_walk, plain_walk
+from oddsbook.frontends.rules.labels import sort_key
+from oddsbook.model import state_graph
+from oddsbook.model.lottery import FlatLotteries
 from oddsbook.support.errors import OddsbookError
 
 SOURCE = """

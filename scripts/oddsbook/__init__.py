@@ -11,8 +11,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from oddsbook.api import OddsbookError, Result, solve
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = ["OddsbookError", "Result", "__version__", "solve"]
+
+# The folder solve/ shares its name with the function. Python binds a folder's name only on its first import.
+import_module("oddsbook.solve")
+del globals()["solve"]
 
 # Most of a build's job is imports, which all follow this one and in which the collector finds nothing.
 if "ODDSBOOK_BUILD" in os.environ:

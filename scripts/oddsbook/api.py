@@ -13,8 +13,8 @@ from oddsbook.config.game import Game, read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.spec import Spec
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Bounds, Estimate
+from oddsbook.model.solution import Solution
 from oddsbook.results.answering import adviser, checked_answer, checked_in_full, estimates_of
 from oddsbook.support.errors import OddsbookError, clipped
 

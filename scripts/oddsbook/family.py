@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from oddsbook.config.families import ClaimReader, load_optional_part, load_part
 from oddsbook.config.spec import Spec
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 
 if TYPE_CHECKING:
     from flint import fmpq
 
+    from oddsbook.check.audit import Audit
+    from oddsbook.check.parametric.signs import Prover
     from oddsbook.config.formula import Request
-    from oddsbook.exact.spread import Spread
-    from oddsbook.models.parametric import Witness
-    from oddsbook.proofs.audit import Audit
-    from oddsbook.proofs.parametric.signs import Prover
+    from oddsbook.exact.values import Spread
+    from oddsbook.model.parametric import Witness
     from oddsbook.publish.figures.charts import Figure
     from oddsbook.publish.play.playable import Playable
     from oddsbook.results.stored import StoredGame
     from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses
-    from oddsbook.simulation.play import Experiment
+    from oddsbook.simulate.play import Experiment
     from oddsbook.support.files import Content
 
 S = TypeVar("S", bound=Spec, contravariant=True)

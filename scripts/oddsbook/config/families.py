@@ -27,16 +27,16 @@ class ClaimReader(Protocol[S]):
 
 @cache
 def names() -> tuple[str, ...]:
-    return tuple(sorted(spec.parent.name for spec in (PACKAGE / "games").glob("*/spec.py")))
+    return tuple(sorted(spec.parent.name for spec in (PACKAGE / "families").glob("*/spec.py")))
 
 
 def load_part(family: str, part: str) -> ModuleType:
     """One module of a family. Parts load one by one, so a check never loads a solver."""
-    return import_module(f"oddsbook.games.{family}.{part}")
+    return import_module(f"oddsbook.families.{family}.{part}")
 
 
 def load_optional_part(family: str, part: str) -> ModuleType | None:
-    path = PACKAGE / "games" / family / part
+    path = PACKAGE / "families" / family / part
     exists = path.with_suffix(".py").is_file() or (path / "__init__.py").is_file()
     return load_part(family, part) if exists else None
 

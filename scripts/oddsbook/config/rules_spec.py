@@ -13,9 +13,9 @@ from oddsbook.config.fields import Line, parsed
 from oddsbook.config.parameters import read_parameters
 from oddsbook.config.problems import KeyPath, Problem, refuse
 from oddsbook.config.spec import Spec
-from oddsbook.rules import companions
-from oddsbook.rules.companions import RulesFile
-from oddsbook.rules.outline import (
+from oddsbook.frontends.rules import companions
+from oddsbook.frontends.rules.companions import RulesFile
+from oddsbook.frontends.rules.outline import (
     Outline,
     call_fault,
     essential_source,

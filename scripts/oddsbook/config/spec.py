@@ -15,7 +15,7 @@ from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
 if TYPE_CHECKING:
-    from oddsbook.exact.solution import Solution
+    from oddsbook.model.solution import Solution
 
 
 class Spec(Model):

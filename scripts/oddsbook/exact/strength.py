@@ -14,8 +14,8 @@ from oddsbook.exact.decimals import (
     rounded,
 )
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import EDITION
 from oddsbook.exact.values import Bounds, Estimate, Formula, Value
+from oddsbook.model.solution import EDITION
 
 Strength = Literal["exact", "proved", "estimated"]
 

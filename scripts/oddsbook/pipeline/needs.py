@@ -8,7 +8,7 @@ from pathlib import Path
 from oddsbook.config.book import Book
 from oddsbook.config.workload import Workload
 from oddsbook.pipeline.job import span_of
-from oddsbook.simulation.blocks import BLOCK_GAMES
+from oddsbook.simulate.blocks import BLOCK_GAMES
 
 Wildcards = Mapping[str, str]
 _BASE_MEGABYTES = 1_000

@@ -12,7 +12,7 @@ from oddsbook.config.book import Book
 from oddsbook.config.game import Game
 from oddsbook.pipeline import code, libraries, templates
 from oddsbook.pipeline.orders import Order
-from oddsbook.simulation.blocks import shards
+from oddsbook.simulate.blocks import shards
 from oddsbook.support.arithmetic import ceil_div
 from oddsbook.support.files import sha256
 
@@ -24,7 +24,7 @@ MOST_SWEEP_JOBS = 32
 
 
 def _parts(game: Game, *parts: str) -> list[str]:
-    return [f"oddsbook.games.{game.spec.family}.{part}" for part in ("spec", *parts)]
+    return [f"oddsbook.families.{game.spec.family}.{part}" for part in ("spec", *parts)]
 
 
 def _claims_a_formula(game: Game) -> bool:

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from oddsbook.rules.companions import SOUGHT
+from oddsbook.frontends.rules.companions import SOUGHT
 from oddsbook.support.files import write_file
 from oddsbook.support.paths import PACKAGE, WATCH_VARIABLE
 

@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, cast
 
 from oddsbook import family
+from oddsbook.check.audit import Audit
 from oddsbook.config.book import Settings
 from oddsbook.config.families import load_optional_part
 from oddsbook.config.game import Game
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.config.sweep import Sweep
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Estimate
-from oddsbook.proofs.audit import Audit
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
 from oddsbook.results.sweeps import SolvedSweep, known_limit
-from oddsbook.simulation.blocks import Sampling, block_count
-from oddsbook.simulation.record import simulation_record, stored_tallies
-from oddsbook.simulation.tally import warn_of_doubt
+from oddsbook.simulate.blocks import Sampling, block_count
+from oddsbook.simulate.record import simulation_record, stored_tallies
+from oddsbook.simulate.tally import warn_of_doubt
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import Progress
 
@@ -26,8 +26,8 @@ def checked_simulation(
 ) -> dict[str, Any]:
     """What simulation.json would hold. `settings` is the number of points, if it is one of a sweep's."""
     # Numba and SciPy are slow to import, and exact answers do without them.
-    from oddsbook.simulation.agreement import check_simulation
-    from oddsbook.simulation.play import play_blocks
+    from oddsbook.simulate.agreement import check_simulation
+    from oddsbook.simulate.play import play_blocks
 
     blocks, default_for = range(block_count(sampling.trials)), settings if sampling.trials_are_default else 0
     tallies = play_blocks(spec, solution, sampling.seed, sampling.trials, blocks, default_for)

@@ -1,11 +1,11 @@
 """Runs a family's independent checks on a solution. Loads no solver."""
 
 from oddsbook import family
+from oddsbook.check.audit import Audit
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in
-from oddsbook.exact.solution import Solution
-from oddsbook.proofs.audit import Audit
-from oddsbook.proofs.certificates import UnreadableCertificate
+from oddsbook.model.certificates import UnreadableCertificate
+from oddsbook.model.solution import Solution
 
 
 def audit_solution(spec: Spec, solution: Solution, answer_only: bool = False, stored: bool = False) -> Audit:

@@ -11,10 +11,9 @@ from oddsbook import family
 from oddsbook.config.claims import WORDS, published_number
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in, steps
-from oddsbook.exact.solution import Solution
-from oddsbook.exact.spread import Spread
-from oddsbook.exact.values import Bounds, Estimate, Formula, Number, central
-from oddsbook.proofs.certificates import Whole, read_certificate
+from oddsbook.exact.values import Bounds, Estimate, Formula, Number, Spread, central
+from oddsbook.model.certificates import Whole, read_certificate
+from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import Record
 from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.formulas.claims import judge_formula

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from oddsbook.proofs.certificates import Rational, Whole
+from oddsbook.model.certificates import Rational, Whole
 
 
 @dataclass(frozen=True, kw_only=True)

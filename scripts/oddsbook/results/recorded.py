@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from oddsbook.check.audit import Check
 from oddsbook.config.claims import WORDS, published_number
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
-from oddsbook.proofs.audit import Check
-from oddsbook.proofs.certificates import read_certificate
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.solution import Solution
 from oddsbook.results.claims import ClaimedNumber, NumberJudge, verdict_on
 from oddsbook.results.layouts import StoredChecks
 from oddsbook.results.stored import StoredGame

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from oddsbook.exact.spread import Spread
+from oddsbook.exact.values import Spread
 from oddsbook.results.verdicts import Published, Verdict
 
 # An honest simulation is called wrong once in a thousand times.
@@ -13,7 +13,7 @@ LEAST_P_VALUE = 0.001
 def judge_simulated(published: Published, trials: int, exact: Fraction, spread: Spread) -> Verdict:
     """The test takes the most favourable mean that rounds to the published digits."""
     # SciPy is slow to import, and most claims do without it.
-    from oddsbook.simulation import significance
+    from oddsbook.simulate import significance
 
     mean = min(max(exact, published.low), published.high)
     if not spread.is_event:

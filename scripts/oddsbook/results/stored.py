@@ -9,10 +9,10 @@ from typing import Any, Self
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
-from oddsbook.exact.solution import EDITION, Solution
+from oddsbook.model.solution import EDITION, Solution
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
-from oddsbook.simulation.record import simulated_points, with_estimates
+from oddsbook.simulate.record import simulated_points, with_estimates
 
 
 def require_source(path: Path, record: Record, sources: Mapping[str, Record]) -> None:

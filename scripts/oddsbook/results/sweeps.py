@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oddsbook import family
+from oddsbook.check.audit import Audit
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.strength import caveat, plain_forms, strength, strength_label
 from oddsbook.exact.values import Bounds, Estimate, Number, central
-from oddsbook.proofs.audit import Audit
-from oddsbook.proofs.certificates import read_certificate
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import is_of_this_version
 from oddsbook.results.checks import audit_solution
-from oddsbook.simulation.record import with_estimates
+from oddsbook.simulate.record import with_estimates
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.sheets import CAVEAT, csv_bytes, without_caveats
 
@@ -162,7 +162,7 @@ def _check_point(point: Point, subject: str) -> None:
     audit_solution(spec, solution, answer_only=True, stored=True).raise_on_failure(subject)
     if "simulation" in point:
         # SciPy is slow to import, and exact sweeps do without it.
-        from oddsbook.simulation.agreement import check_simulation
+        from oddsbook.simulate.agreement import check_simulation
 
         check_simulation(spec, point["simulation"], audit := Audit(solution))
         audit.raise_on_failure(subject)

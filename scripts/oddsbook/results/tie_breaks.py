@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from flint import fmpq
 
+from oddsbook.check.bellman import q_value
+from oddsbook.check.ending import first_to_last
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.state_graph import StateGraph
-from oddsbook.proofs.bellman import q_value
-from oddsbook.proofs.ending import first_to_last
+from oddsbook.model.state_graph import StateGraph
 
 
 def value_range(graph: StateGraph, player: int) -> tuple[Fraction | None, Fraction | None]:

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
+from oddsbook.check.bellman import ValueCertificate, examine, q_value
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.lottery import Lottery, Reward
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Menu, Move, StateGraph
-from oddsbook.models.strategy import Chain, Strategy, chain_under, mixed_move
-from oddsbook.proofs.bellman import ValueCertificate, examine, q_value
-from oddsbook.proofs.certificates import read_certificate
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.lottery import Lottery, Reward
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.state_graph import Menu, Move, StateGraph
+from oddsbook.model.strategy import Chain, Strategy, chain_under, mixed_move
 from oddsbook.results.verdicts import Witness
 from oddsbook.support.errors import OddsbookError
 

@@ -8,12 +8,12 @@ from typing import Any
 from oddsbook.exact.addresses import resolve
 from oddsbook.exact.quantity import Quantity
 from oddsbook.exact.rational import to_fmpq, to_fraction
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Bounds
-from oddsbook.models.lottery import Reward
-from oddsbook.models.questions import Asked, Chance, Total
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.strategy import Chain
+from oddsbook.model.lottery import Reward
+from oddsbook.model.questions import Asked, Chance, Total
+from oddsbook.model.solution import Solution
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.strategy import Chain
 from oddsbook.results.tie_breaks import value_range
 from oddsbook.results.tied_play import Solve, TiedPlay, tied_play
 from oddsbook.results.verdicts import Optima, Published

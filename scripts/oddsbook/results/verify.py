@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from oddsbook.check.audit import Audit, Check
 from oddsbook.config.spec import Spec, stored_spec
-from oddsbook.exact.solution import Solution
-from oddsbook.proofs.audit import Audit, Check
-from oddsbook.proofs.certificates import read_certificate
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.solution import Solution
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import Record
 from oddsbook.results.checks import audit_solution
@@ -26,8 +26,8 @@ from oddsbook.results.layouts import (
 from oddsbook.results.recorded import compare_checks, compare_claims
 from oddsbook.results.stored import StoredGame, require_source
 from oddsbook.results.sweeps import check_sweep
-from oddsbook.simulation.agreement import check_simulation
-from oddsbook.simulation.record import KEPT_GAMES, OWN_PLAY
+from oddsbook.simulate.agreement import check_simulation
+from oddsbook.simulate.record import KEPT_GAMES, OWN_PLAY
 from oddsbook.support.errors import OddsbookError
 
 

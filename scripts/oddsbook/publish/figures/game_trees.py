@@ -7,16 +7,16 @@ from typing import Literal
 from flint import fmpq
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.behaviour import behaviour_of, own_depths
-from oddsbook.models.game_tree import forward_order
-from oddsbook.models.lottery import Reward
-from oddsbook.models.matrix_game import Decision, decisions_in
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import StateGraph
-from oddsbook.models.strategy import Mix
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.behaviour import behaviour_of, own_depths
+from oddsbook.model.game_tree import forward_order
+from oddsbook.model.lottery import Reward
+from oddsbook.model.matrix_game import Decision, decisions_in
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.state_graph import StateGraph
+from oddsbook.model.strategy import Mix
 from oddsbook.publish.figures.charts import Diagram, Edge, Node
 from oddsbook.publish.text.numbers import Formatter
-from oddsbook.rules.features import in_words
 from oddsbook.support.errors import clipped
 
 _MOST_ENDINGS = 32

@@ -8,11 +8,11 @@ from fractions import Fraction
 from flint import fmpq
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.behaviour import behaviour_of, own_depths
-from oddsbook.models.game_tree import Choice, GameTree
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.rules.features import Namer, in_words, spoken
-from oddsbook.rules.part_names import PartNames
+from oddsbook.frontends.rules.features import Namer, in_words, spoken
+from oddsbook.frontends.rules.part_names import PartNames
+from oddsbook.model.behaviour import behaviour_of, own_depths
+from oddsbook.model.game_tree import Choice, GameTree
+from oddsbook.model.solved_game import SolvedGame
 
 Plays = tuple[tuple[str, Fraction], ...]
 

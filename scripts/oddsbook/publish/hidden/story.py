@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oddsbook.exact.rational import to_float, to_text
-from oddsbook.models.solved_game import SolvedGame
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.solved_game import SolvedGame
 from oddsbook.publish.figures.charts import Figure
 from oddsbook.publish.figures.game_trees import set_marks, tree_diagram
 from oddsbook.publish.figures.mixes import MixGrid
 from oddsbook.publish.hidden.grid import Grid, grid_of
 from oddsbook.publish.hidden.situations import Situation, sight_words, situations
-from oddsbook.rules.features import in_words
 from oddsbook.support.sheets import csv_bytes
 
 _MOST_TABLE_ROWS = 20

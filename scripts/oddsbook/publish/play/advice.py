@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from oddsbook.check.best_reply import best_reply
 from oddsbook.exact.rational import to_fmpq
-from oddsbook.models.behaviour import behaviour_of
-from oddsbook.models.equilibrium import direction
-from oddsbook.models.game_tree import GameTree
-from oddsbook.models.replies import seat
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.strategy import Mix, worth
-from oddsbook.proofs.best_reply import best_reply
+from oddsbook.model.behaviour import behaviour_of
+from oddsbook.model.equilibrium import direction
+from oddsbook.model.game_tree import GameTree
+from oddsbook.model.replies import seat
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.strategy import Mix, worth
 
 _ZERO = fmpq(0)
 # A loss is printed to three digits, so it counts only if it is this many times the values' error.

@@ -15,14 +15,14 @@ from flint import fmpq
 
 from oddsbook.exact.rational import to_float, to_fraction, to_text
 from oddsbook.exact.values import Bounds
-from oddsbook.models.deal import Deal
-from oddsbook.models.lottery import Lottery
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import Menu
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.deal import Deal
+from oddsbook.model.lottery import Lottery
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.state_graph import Menu
 from oddsbook.publish.play.advice import Advice, advice_for
 from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable
 from oddsbook.publish.text.numbers import Formatter, is_short
-from oddsbook.rules.features import in_words
 from oddsbook.support.errors import OddsbookError
 
 FILE_NAME = "play.json"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Bounds
-from oddsbook.models.deal import Deal
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.rules.features import in_words
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.deal import Deal
+from oddsbook.model.solution import Solution
+from oddsbook.model.solved_game import SolvedGame
 
 # Past either size, the page leaves the game out.
 MOST_STATES = 30_000

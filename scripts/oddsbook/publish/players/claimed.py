@@ -8,19 +8,19 @@ from typing import Any
 
 from flint import fmpq
 
+from oddsbook.check.best_reply import best_reply
+from oddsbook.check.player_rules import Reply, proved_reply
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.behaviour import played
-from oddsbook.models.equilibrium import own_total, player_values
-from oddsbook.models.replies import against, own_choices, own_mix
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.state_graph import StateGraph
-from oddsbook.models.strategy import Mix, Strategy, chain_under
-from oddsbook.proofs.best_reply import best_reply
-from oddsbook.proofs.certificates import read_certificate
-from oddsbook.proofs.player_rules import Reply, proved_reply
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.behaviour import played
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.equilibrium import own_total, player_values
+from oddsbook.model.replies import against, own_choices, own_mix
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.state_graph import StateGraph
+from oddsbook.model.strategy import Mix, Strategy, chain_under
 from oddsbook.publish.hidden.situations import situations
 from oddsbook.results.verdicts import Verdict
-from oddsbook.rules.features import in_words
 
 _MOST_REPLIES = 1_000
 

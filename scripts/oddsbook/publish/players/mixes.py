@@ -7,15 +7,15 @@ from fractions import Fraction
 import numpy as np
 
 from oddsbook.exact.rational import to_float, to_fraction
-from oddsbook.models.flows import Flows, visits
-from oddsbook.models.matrix_game import MatrixGame
-from oddsbook.models.replies import own_choices, own_mix
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.strategy import worth
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.frontends.rules.labels import move_key
+from oddsbook.model.flows import Flows, visits
+from oddsbook.model.matrix_game import MatrixGame
+from oddsbook.model.replies import own_choices, own_mix
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.strategy import worth
 from oddsbook.publish.figures.mixes import MixGrid
 from oddsbook.publish.strategy.tables import MOST_ROWS_WHOLE, ROWS_OF_A_SELECTION, highest
-from oddsbook.rules.features import in_words
-from oddsbook.rules.labels import move_key
 
 _MOST_MATRIX_ROWS = 12
 _MOST_MATRIX_COLUMNS = 7

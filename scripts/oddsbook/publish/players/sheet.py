@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from oddsbook.exact.decimals import plain_decimal
 from oddsbook.exact.rational import to_fraction, to_text
-from oddsbook.models.replies import own_mix
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.strategy import worth
+from oddsbook.frontends.rules.labels import label
+from oddsbook.model.replies import own_mix
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.strategy import worth
 from oddsbook.publish.strategy.playbook import Playbook
 from oddsbook.publish.strategy.policy_sheet import sheet_size
-from oddsbook.rules.labels import label
 from oddsbook.support.sheets import csv_bytes
 
 _COLUMNS = ("player", "number", "state", "reached", "move", "chance", "best", "exact", "decimal")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.equilibrium import player_values
-from oddsbook.models.solved_game import SolvedGame
+from oddsbook.model.equilibrium import player_values
+from oddsbook.model.solved_game import SolvedGame
 
 
 @dataclass(frozen=True)

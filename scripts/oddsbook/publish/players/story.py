@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsbook.formats.efg_writer import write_efg
-from oddsbook.formats.nfg import write_nfg
-from oddsbook.models.choices import Choices
-from oddsbook.models.features import ShortRule
-from oddsbook.models.flows import Flows
-from oddsbook.models.seat_choices import seat_choices
-from oddsbook.models.solved_game import SolvedGame
+from oddsbook.frontends.gambit.efg_writer import write_efg
+from oddsbook.frontends.gambit.nfg import write_nfg
+from oddsbook.frontends.rules.features import Describe, Namer, in_words
+from oddsbook.model.choices import Choices
+from oddsbook.model.features import ShortRule
+from oddsbook.model.flows import Flows
+from oddsbook.model.seat_choices import seat_choices
+from oddsbook.model.solved_game import SolvedGame
 from oddsbook.publish.figures.charts import Figure
 from oddsbook.publish.figures.game_trees import marks, tree_diagram
 from oddsbook.publish.hidden.story import HiddenStory
@@ -22,7 +23,6 @@ from oddsbook.publish.players.standing import Standing, standing_of
 from oddsbook.publish.players.ties import TieConflict, first_conflict
 from oddsbook.publish.strategy.play_story import PlayStory, play_story
 from oddsbook.publish.strategy.playbook import Playbook
-from oddsbook.rules.features import Describe, Namer, in_words
 
 # What a player sees at a decision, and the move that they make.
 _Played = tuple[Hashable, str]

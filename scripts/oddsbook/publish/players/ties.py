@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.solved_game import SolvedGame
-from oddsbook.models.strategy import worth
-from oddsbook.rules.features import in_words
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.strategy import worth
 
 
 @dataclass(frozen=True)

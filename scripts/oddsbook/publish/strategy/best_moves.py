@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsbook.models.choices import Choices, Column
-from oddsbook.models.flows import Indices
-from oddsbook.rules.labels import move_key
+from oddsbook.frontends.rules.labels import move_key
+from oddsbook.model.choices import Choices, Column
+from oddsbook.model.flows import Indices
 
 # What a cell holds, if it is not the number of a move's name.
 EMPTY, ANY, DEPENDS = -1, -2, -3

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oddsbook.models.choices import Choices
-from oddsbook.models.features import numbered
+from oddsbook.model.choices import Choices
+from oddsbook.model.features import numbered
 from oddsbook.publish.figures import style
 from oddsbook.publish.strategy.best_moves import BestMoves
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from oddsbook.exact.rational import to_float
-from oddsbook.models.choices import feature_columns
+from oddsbook.frontends.rules.features import spoken
+from oddsbook.model.choices import feature_columns
 from oddsbook.publish.figures.charts import Curves, Figure, Series
 from oddsbook.publish.strategy.colours import move_colours
 from oddsbook.publish.strategy.maps import best_move_map
 from oddsbook.publish.strategy.playbook import Playbook
 from oddsbook.publish.strategy.state_diagram import MOST_STATES, state_diagram
-from oddsbook.rules.features import spoken
 from oddsbook.support.arithmetic import even_sample
 
 MOST_DOTS = 600

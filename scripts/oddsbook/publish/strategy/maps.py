@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsbook.models.choices import Column
-from oddsbook.models.features import ShortRule, numbered
-from oddsbook.models.flows import Indices
-from oddsbook.models.rule_play import RulePlayer
+from oddsbook.frontends.rules.features import in_words, named, spoken
+from oddsbook.model.choices import Column
+from oddsbook.model.features import ShortRule, numbered
+from oddsbook.model.flows import Indices
+from oddsbook.model.rule_play import RulePlayer
 from oddsbook.publish.figures.move_map import MapAxis, MoveMap, Shade
 from oddsbook.publish.strategy.best_moves import ANY, DEPENDS, EMPTY, BestMoves
 from oddsbook.publish.strategy.colours import can_tell_apart, move_colours, pale
 from oddsbook.publish.strategy.playbook import Playbook
-from oddsbook.rules.features import in_words, named, spoken
 from oddsbook.support.arithmetic import ceil_div
 
 MOST_CELLS_ACROSS = 250

@@ -5,9 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from oddsbook.models.state_graph import StateGraph
+from oddsbook.frontends.rules.labels import sort_key
+from oddsbook.model.state_graph import StateGraph
 from oddsbook.publish.figures.charts import Node
-from oddsbook.rules.labels import sort_key
 
 # The figure's width in lines of text, and in characters of a label.
 _WIDTH_LINES = 20

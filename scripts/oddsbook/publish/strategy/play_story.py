@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oddsbook.models.features import ShortRule
-from oddsbook.models.flows import Flags
-from oddsbook.models.rule_play import RulePlayer
+from oddsbook.model.features import ShortRule
+from oddsbook.model.flows import Flags
+from oddsbook.model.rule_play import RulePlayer
 from oddsbook.publish.strategy import tables
 from oddsbook.publish.strategy.maps import BestMoveMap, best_move_map
 from oddsbook.publish.strategy.playbook import Decision, Playbook

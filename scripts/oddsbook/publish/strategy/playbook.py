@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from oddsbook.exact.rational import to_fraction, to_text
-from oddsbook.models.choices import Choices
-from oddsbook.models.features import ShortRule
-from oddsbook.models.flows import Floats, visits
-from oddsbook.models.state_graph import StateGraph
-from oddsbook.models.strategy import worth
-from oddsbook.rules.features import Namer, in_words, named, spoken
+from oddsbook.frontends.rules.features import Namer, in_words, named, spoken
+from oddsbook.model.choices import Choices
+from oddsbook.model.features import ShortRule
+from oddsbook.model.flows import Floats, visits
+from oddsbook.model.state_graph import StateGraph
+from oddsbook.model.strategy import worth
 
 _MOST_DIGITS = 15
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from oddsbook.exact.decimals import plain_decimal
 from oddsbook.exact.rational import to_fraction, to_text
-from oddsbook.models.choices import Column, feature_columns
-from oddsbook.models.features import Features
-from oddsbook.models.flows import Indices
-from oddsbook.models.strategy import worth
+from oddsbook.frontends.rules.labels import label
+from oddsbook.model.choices import Column, feature_columns
+from oddsbook.model.features import Features
+from oddsbook.model.flows import Indices
+from oddsbook.model.strategy import worth
 from oddsbook.publish.strategy.playbook import Playbook
-from oddsbook.rules.labels import label
 from oddsbook.support.arithmetic import even_sample
 from oddsbook.support.files import Content
 from oddsbook.support.sheets import csv_bytes

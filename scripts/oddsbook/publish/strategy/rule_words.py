@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsbook.models.features import Action, Condition, ShortRule
-from oddsbook.rules.features import in_words, spoken
+from oddsbook.frontends.rules.features import in_words, spoken
+from oddsbook.model.features import Action, Condition, ShortRule
 
 _AGAINST_NUMBER = {
     ">=": "is {} or more",

@@ -5,9 +5,9 @@ from itertools import groupby
 
 import numpy as np
 
-from oddsbook.models.choices import Choices
+from oddsbook.frontends.rules.features import in_words, spoken
+from oddsbook.model.choices import Choices
 from oddsbook.publish.strategy.best_moves import ANY, DEPENDS, BestMoves
-from oddsbook.rules.features import in_words, spoken
 
 _MOST_SPANS = 4
 _MOST_FEATURES = 6

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.state_graph import StateGraph
+from oddsbook.frontends.rules.features import Namer, in_words
+from oddsbook.model.state_graph import StateGraph
 from oddsbook.publish.figures.charts import Diagram, Edge
 from oddsbook.publish.strategy.placement import placed_states
 from oddsbook.publish.text.numbers import Formatter
-from oddsbook.rules.features import Namer, in_words
 from oddsbook.support.errors import clipped
 
 # Past these, it is a tangle.

@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.models.flows import Floats, Indices
+from oddsbook.frontends.rules.labels import sort_key
+from oddsbook.model.flows import Floats, Indices
 from oddsbook.publish.strategy.best_moves import BestMoves
 from oddsbook.publish.strategy.playbook import Decision, Option, Playbook
-from oddsbook.rules.labels import sort_key
 
 MOST_ROWS_WHOLE = 24
 ROWS_OF_A_SELECTION = 10

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.decimals import outward, rounded
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.solution import Solution
 from oddsbook.exact.values import Bounds, Estimate, Number, central
+from oddsbook.model.solution import Solution
 from oddsbook.publish.text.numbers import is_short
 
 _MOST_DIGITS = 60

@@ -8,6 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from oddsbook import family
+from oddsbook.check.parametric.signs import Prover, Signs, require
 from oddsbook.config.formula import Request, parameters_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in
@@ -16,10 +17,9 @@ from oddsbook.exact.heights import Height
 from oddsbook.exact.piecewise import Piece, Piecewise
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.rational_function import as_function, coefficients_text, ratio, read_coefficients
-from oddsbook.exact.solution import Solution
-from oddsbook.models.parametric import Witness
-from oddsbook.proofs.certificates import Rational, UnreadableCertificate, Whole, read_certificate
-from oddsbook.proofs.parametric.signs import Prover, Signs, require
+from oddsbook.model.certificates import Rational, UnreadableCertificate, Whole, read_certificate
+from oddsbook.model.parametric import Witness
+from oddsbook.model.solution import Solution
 from oddsbook.results.checks import audit_solution
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import Progress

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from oddsbook.check.parametric.signs import require
 from oddsbook.exact.algebraic import Algebraic, rational_between, roots_between, sign
 from oddsbook.exact.expressions import Expression, evaluate, parse
 from oddsbook.exact.heights import Height
 from oddsbook.exact.piecewise import Piecewise, Place
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, as_function
-from oddsbook.proofs.parametric.signs import require
 from oddsbook.results.formulas.record import FormulaRecord, StoredExtreme, ends_of, included_ends, is_fraction
 
 _BITS_FOR_RADICALS = 1024

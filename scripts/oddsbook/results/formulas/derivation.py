@@ -12,14 +12,14 @@ from oddsbook.exact.addresses import steps
 from oddsbook.exact.algebraic import rational_between
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.solution import Solution
+from oddsbook.model.solution import Solution
 from oddsbook.results.formulas.certificate import certificate_record, prove, stored_certificate
 from oddsbook.results.formulas.conclusions import require_conclusions
 from oddsbook.results.formulas.description import describe
 from oddsbook.results.formulas.record import read_record
 from oddsbook.results.formulas.search import find_certificate
 from oddsbook.results.formulas.verification import require_agreement, require_expressions, require_simulation
-from oddsbook.simulation.blocks import block_count
+from oddsbook.simulate.blocks import block_count
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import watching
 
@@ -35,7 +35,7 @@ class Sampling(NamedTuple):
 
 
 def _played(spec: Spec, solution: Solution, address: str, sampling: Sampling) -> dict[str, Any] | None:
-    from oddsbook.simulation.play import play_blocks  # Numba is slow to load.
+    from oddsbook.simulate.play import play_blocks  # Numba is slow to load.
 
     length = max(1, solution.quantities.get("expected_moves") or 1)
     games = min(sampling.trials, MOST_GAMES, 1 + MOST_MOVES // length)

@@ -13,7 +13,7 @@ from oddsbook.config.formula import Request
 from oddsbook.exact.expressions import evaluate, parse
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction
-from oddsbook.proofs.certificates import Rational, Whole, read_certificate
+from oddsbook.model.certificates import Rational, Whole, read_certificate
 
 
 @dataclass(frozen=True)

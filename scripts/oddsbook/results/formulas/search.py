@@ -5,14 +5,14 @@ from collections.abc import Callable
 from flint import fmpq
 
 from oddsbook import family
+from oddsbook.check.parametric.signs import NotProved, Prover, Signs
 from oddsbook.config.formula import Request, parameters_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.algebraic import Algebraic, rational_between
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.rational_function import RationalFunction
-from oddsbook.exact.solution import Solution
-from oddsbook.models.parametric import Witness, require_room
-from oddsbook.proofs.parametric.signs import NotProved, Prover, Signs
+from oddsbook.model.parametric import Witness, require_room
+from oddsbook.model.solution import Solution
 from oddsbook.results.formulas.certificate import Certificate, Stretch, needs_solving
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import watching

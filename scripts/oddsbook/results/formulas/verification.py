@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+from oddsbook.check.parametric.signs import NotProved, require
 from oddsbook.config.formula import Request, parameters_of, problems_with
 from oddsbook.config.spec import Spec
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fmpq, to_fraction
-from oddsbook.exact.solution import Solution
-from oddsbook.exact.spread import Spread
-from oddsbook.proofs.parametric.signs import NotProved, require
+from oddsbook.exact.values import Spread
+from oddsbook.model.solution import Solution
 from oddsbook.results.formulas.certificate import prove, quantity_in, stored_certificate
 from oddsbook.results.formulas.conclusions import require_conclusions
 from oddsbook.results.formulas.description import describe
 from oddsbook.results.formulas.record import FormulaRecord, SimulatedPoint, read_record
-from oddsbook.simulation import significance
-from oddsbook.simulation.tally import Tally
+from oddsbook.simulate import significance
+from oddsbook.simulate.tally import Tally
 
 
 def require_agreement(spec: Spec, solution: Solution, request: Request, curve: Piecewise) -> None:

@@ -1,0 +1,218 @@
+"""A custom game: its rules file, who plays it, and what is asked about it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from oddsbook.config import values
+from oddsbook.config.claims import quantity_problem
+from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
+from oddsbook.config.problems import Problem
+from oddsbook.config.questions import Question, read_questions
+from oddsbook.config.rules_spec import Call, FunctionName, RulesSpec
+from oddsbook.config.workload import Workload
+from oddsbook.exact.quantity import Glossary
+from oddsbook.families.custom.glossary import BOUNDED_QUANTITIES, QUANTITIES
+from oddsbook.families.custom.meanings import fitted
+from oddsbook.families.custom.players.meanings import for_players
+from oddsbook.frontends.rules.outline import outline
+from oddsbook.model.player_quantities import PLAYER_QUANTITIES, PLAYER_RULE_QUANTITIES
+from oddsbook.support.memory import collector_paused
+
+if TYPE_CHECKING:
+    from oddsbook.frontends.rules.game import Rules
+    from oddsbook.model.solution import Solution
+
+MOST_PROVED_DIGITS = 1_000
+# Names that files and addresses already use.
+_RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "sweep")
+
+
+def _players(raw: Any) -> list[str]:
+    names = [values.line(name, most=40) for name in raw] if isinstance(raw, list) else []
+    if len(names) < 2 or not all(names):
+        raise ValueError(f"expected two or more names, as in [A, B], found {values.shown(raw)}")
+    if len({name.lower() for name in names}) < len(names):
+        raise ValueError("expected names that differ by more than letter case")
+    return names
+
+
+def _proved_digits(raw: Any) -> int:
+    if (digits := values.whole(raw, 1)) > MOST_PROVED_DIGITS:
+        raise ValueError(f"expected at most {MOST_PROVED_DIGITS:,} digits, found {digits}")
+    return digits
+
+
+def _interval(raw: Any) -> list[Fraction]:
+    ends = [values.number(end) for end in raw] if isinstance(raw, list) else []
+    if len(ends) != 2 or ends[0] > ends[1]:
+        raise ValueError(f"expected the least and the most, as in [0, 1], found {values.shown(raw)}")
+    return ends
+
+
+class CustomSpec(RulesSpec):
+    family = "custom"
+    rule = "solve_dp"
+    family_glossary = QUANTITIES
+    swept_keys = ("goal",)
+    keys_beside_play = (
+        *("rules", "max_states", "max_megabytes", "meaning", "features", "ask", "headline"),
+        *("proved_digits", "future_rewards", "play"),
+    )
+
+    goal: Annotated[
+        str, parsed(lambda raw: values.word(raw, ("max", "min"))), schema_of_words("max", "min")
+    ] = Field("max", description="`max` seeks the highest expected total reward, and `min` the lowest")
+    players: Annotated[list[str], parsed(_players), WithJsonSchema({"type": "array"})] | None = Field(
+        None, description="Their names, as in `[A, B]`. The file then has `player`, and may have `sees`"
+    )
+    features: FunctionName | None = Field(
+        None, description="A function that names a state's features. Default: the parts of the state"
+    )
+    ask: Annotated[dict[str, Any], parsed(read_questions), WithJsonSchema({"type": "object"})] | None = Field(
+        None, description="More questions by name, each answered under the best play"
+    )
+    headline: Line = Field(
+        "value", description="The quantity or table entry that the summary and sweeps give"
+    )
+    proved_digits: Annotated[int, parsed(_proved_digits), WithJsonSchema(NUMBER)] | None = Field(
+        None, description="In place of exact values, prove bounds that agree to so many digits"
+    )
+    future_rewards: Annotated[list[Fraction], parsed(_interval), WithJsonSchema(NUMBERS)] | None = Field(
+        None, description="For endless states: the least and the most that the rest of any game is worth"
+    )
+    play: FunctionName | None = Field(
+        None, description="Your own simulation of one game, which tests the rules"
+    )
+    max_states: PositiveCount = Field(3_000_000, description="States at which the search gives up")
+    max_megabytes: PositiveCount = Field(4_000, description="Memory, in MB, at which the search gives up")
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        return self.ask or {}
+
+    @property
+    def assumption(self) -> str:
+        return "if `future_rewards` is true" if self.future_rewards else ""
+
+    @property
+    def has_sees(self) -> bool:
+        return bool(self.players) and "sees" in outline(self.rules, self.source).names
+
+    @property
+    def kind(self) -> Literal["solo", "players", "hidden", "long_run", "bounded"]:
+        if any(question.long_run for question in self.questions.values()):
+            return "long_run"
+        if self.has_sees:
+            return "hidden"
+        if self.proved_digits:
+            return "bounded"
+        return "players" if self.players else "solo"
+
+    @property
+    def playing_functions(self) -> tuple[str, ...]:
+        return ("start", "moves", "player", "sees") if self.players else ("start", "moves")
+
+    @property
+    def calls(self) -> list[Call]:
+        calls: list[Call] = [(("rules",), "start", ()), (("rules",), "moves", ("state",))]
+        if self.players:
+            calls.append((("players",), "player", ("state",)))
+        if self.has_sees:
+            calls.append((("players",), "sees", ("state", "player")))
+        if self.features:
+            calls.append((("features",), self.features, ("state",)))
+        if self.play:
+            calls.append((("play",), self.play, ("rng",)))
+        for name, question in self.questions.items():
+            calls.append((("ask", name, question.kind), question.function, ("state",)))
+            if question.given:
+                calls.append((("ask", name, "given"), question.given, ("state",)))
+        return calls
+
+    def settle(self) -> Iterator[Problem]:
+        if problems := list(super().settle()):
+            yield from problems
+            return
+        for name, question in self.questions.items():
+            if name.lower() in (
+                *QUANTITIES,
+                *PLAYER_QUANTITIES,
+                *PLAYER_RULE_QUANTITIES,
+                *BOUNDED_QUANTITIES,
+                *_RESERVED,
+            ):
+                yield Problem(("ask", name), "is the name of a built-in quantity or table. Choose another")
+            if self.kind == "long_run" and not question.long_run:
+                yield Problem(("ask", name), "needs a game that ends, and `long_run` one that never does")
+            if self.future_rewards and question.kind == "total":
+                yield Problem(("ask", name), "cannot be bounded: `future_rewards` limits only the rewards")
+        if self.future_rewards and self.has_sees:
+            yield Problem(
+                ("future_rewards",), "does not go with `sees`: hidden information needs a finite game"
+            )
+        if self.future_rewards and not self.proved_digits:
+            yield Problem(("future_rewards",), "needs `proved_digits`: an endless game gets bounds")
+        if self.kind == "long_run":
+            for key in ("players", "proved_digits", "play"):
+                if getattr(self, key):
+                    yield Problem((key,), "does not go with a `long_run` question")
+            if self.headline.lower() == "value":
+                self.headline = next(iter(self.questions))
+        is_question = self.headline.lower() in map(str.lower, self.questions)
+        tables_too = self.kind == "long_run" or (self.kind == "solo" and is_question)
+        if message := quantity_problem(self.glossary, self.headline, tables_too):
+            yield Problem(("headline",), message)
+
+    @property
+    def glossary(self) -> Glossary:
+        glossary = QUANTITIES | {name: question.quantity for name, question in self.questions.items()}
+        if self.players:
+            glossary |= PLAYER_QUANTITIES
+        if self.kind == "players":
+            glossary |= PLAYER_RULE_QUANTITIES
+        if self.kind == "bounded":
+            glossary |= BOUNDED_QUANTITIES
+        if self.meaning:
+            glossary["value"] = replace(glossary["value"], meaning=self.meaning)
+        return glossary
+
+    def glossary_for(self, solution: "Solution", swept: Sequence[object] = ()) -> Glossary:
+        words = for_players if self.players else fitted
+        return words(self, solution, swept if self.headline.lower() == "value" else ())
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.goal == "min" and self.headline.lower() == "value"
+
+    def workload(self) -> Workload:
+        # The size is unknown until the rules are explored, so the limits stand in for it.
+        return Workload(self.max_megabytes, seconds=self.max_states / 20_000)
+
+    def record(self) -> dict[str, Any]:
+        record = super().record()
+        if self.ask:
+            record["ask"] = {
+                name: {key: text for key, text in asked if text} for name, asked in self.ask.items()
+            }
+        return record
+
+    @contextmanager
+    def running(self) -> Iterator["Rules"]:
+        """The rules, for as long as their functions are called."""
+        # Reading a config must work without FLINT.
+        from oddsbook.frontends.rules.game import Settings, rules_of
+        from oddsbook.frontends.rules.loading import loaded
+
+        settings = Settings(
+            tuple(self.players or ()), self.goal == "min", self.max_states, self.max_megabytes
+        )
+        with collector_paused(), loaded(self.rules_file) as program:
+            yield rules_of(program, settings)
+
+
+SPEC = CustomSpec

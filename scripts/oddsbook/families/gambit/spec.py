@@ -1,0 +1,71 @@
+"""A Gambit game: the name and the text of its file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, WithJsonSchema
+
+from oddsbook.config import values
+from oddsbook.config.document import read_text
+from oddsbook.config.fields import Line, parsed
+from oddsbook.config.problems import refuse
+from oddsbook.config.spec import Spec
+from oddsbook.config.workload import Workload
+from oddsbook.exact.quantity import Glossary
+from oddsbook.model.player_quantities import PLAYER_QUANTITIES
+from oddsbook.model.quantities import PLAY_QUANTITIES
+
+MOST_BYTES = 50_000_000
+
+
+def _text(raw: Any) -> str:
+    if not isinstance(raw, str):
+        raise ValueError(f"expected the text of an .efg or .nfg file, found {values.shown(raw)}")
+    return raw
+
+
+class GambitSpec(Spec):
+    family = "gambit"
+    rule = "solve_lp"
+    headline: ClassVar[str] = "value"
+    family_glossary = PLAY_QUANTITIES | PLAYER_QUANTITIES
+    keys_beside_play = ("file", "meaning")
+
+    file: Line = Field(
+        "game.efg", description="An .efg or .nfg file, relative to the config. Required without `source`"
+    )
+    source: Annotated[str, parsed(_text), WithJsonSchema({"type": "string"})] = Field(
+        "", description="The text of the file. If it is given, no file is read"
+    )
+    meaning: Line | None = Field(None, description="The words for `value`, the first player's payoff")
+
+    @classmethod
+    def with_files(cls, entry: dict[str, Any], folder: Path) -> dict[str, Any]:
+        if "source" in entry:
+            return entry
+        path = entry.get("file")
+        if not isinstance(path, str | Path):
+            fault = "is required" if path is None else f"found {values.shown(path)}"
+            raise refuse(
+                "file", f"{fault}: expected the path of an .efg or .nfg file, relative to the config"
+            )
+        try:
+            return entry | {
+                "file": Path(path).name,
+                "source": read_text(folder / path, MOST_BYTES, advice=""),
+            }
+        except ValueError as error:
+            raise refuse("file", str(error)) from None
+
+    @property
+    def glossary(self) -> Glossary:
+        meaning = self.meaning or "The first player's expected payoff under the best play"
+        return {**self.family_glossary, "value": replace(self.family_glossary["value"], meaning=meaning)}
+
+    def workload(self) -> Workload:
+        nodes = len(self.source) / 20
+        return Workload(megabytes=500 + nodes / 200, seconds=60 + nodes / 500)
+
+
+SPEC = GambitSpec

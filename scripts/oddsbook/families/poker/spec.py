@@ -1,0 +1,151 @@
+"""The rules of a poker game, and the names of its actions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, WithJsonSchema
+
+from oddsbook.config import values
+from oddsbook.config.fields import NUMBERS, Amount, Count, Flag, PositiveCount, parsed, schema_of_words
+from oddsbook.config.limits import excess
+from oddsbook.config.problems import Problem
+from oddsbook.config.spec import Spec
+from oddsbook.config.workload import Workload
+from oddsbook.families.poker.glossary import QUANTITIES
+
+# Sizes past which the extras are left out.
+MOST_CHOICES_FOR_RANGES = 250
+MOST_PURE_STRATEGIES = 128
+MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
+MOST_EQUATIONS_TRIED = 6
+MOST_RAISES = 200
+# Past this, neighbouring hands that play alike are solved as one.
+MOST_HANDS_SOLVED_WHOLE = 100
+_USUAL_RUNS = 400
+_COST_OF_A_CHOICE = 6
+
+
+def _weights(raw: Any) -> list[Fraction]:
+    if not any(weights := values.list_of(raw, values.non_negative)):
+        raise ValueError("expected at least one weight above 0")
+    return weights
+
+
+def _bets(raw: Any) -> list[Fraction]:
+    return sorted(set(values.list_of(raw, values.positive)))
+
+
+Weights = Annotated[list[Fraction], parsed(_weights), WithJsonSchema(NUMBERS)]
+Deal = Annotated[
+    str, parsed(lambda raw: values.word(raw, ("dice", "cards"))), schema_of_words("dice", "cards")
+]
+
+
+class PokerSpec(Spec):
+    family = "poker"
+    rule = "solve_lp"
+    headline: ClassVar[str] = "value"
+    family_glossary = QUANTITIES
+    sweeps_whole_lists = ("weights", "weights_a", "weights_b")
+
+    hands: PositiveCount = Field(
+        6, description="Hand strengths, weakest first. The higher wins, a tie splits. Weights set it too"
+    )
+    deal: Deal = Field(
+        "dice", description="`dice`: independent draws. `cards`: one deck, without replacement"
+    )
+    weights: Weights | None = Field(
+        None, description="Weight of each hand, or one for all; with `cards`, its copies. Default: all 1"
+    )
+    weights_a: Weights | None = Field(None, description="A's own weights, with `dice` only; 0 is allowed")
+    weights_b: Weights | None = Field(None, description="B's own weights, with `dice` only; 0 is allowed")
+    ante: Amount = Field(Fraction(1), description="Paid by each player")
+    bets: Annotated[list[Fraction], parsed(_bets), WithJsonSchema(NUMBERS)] = Field(
+        [Fraction(1)], description="The sizes allowed: the amount added on top of what is needed to call"
+    )
+    may_check: Flag = Field(True, description="If false, A must bet or fold")
+    bet_after_check: Flag = Field(False, description="B may bet when A checks, as in Kuhn poker")
+    raises: Count = Field(0, description="Raises allowed after the first bet, each of a size in `bets`")
+
+    def settle(self) -> Iterator[Problem]:
+        listed = {key: getattr(self, key) for key in ("weights", "weights_a", "weights_b")}
+        given = {key: weights for key, weights in listed.items() if weights}
+        if given and "hands" not in self.model_fields_set:
+            self.hands = max(map(len, given.values()))
+        if problem := self._size_problem():
+            yield problem
+            return
+        for key, weights in given.items():
+            if len(weights) == 1:
+                setattr(self, key, weights * self.hands)
+            elif len(weights) != self.hands:
+                yield Problem(
+                    (key,), f"expected {self.hands} weights, one for each hand, found {len(weights)}"
+                )
+            if self.deal == "cards" and key != "weights":
+                yield Problem(
+                    (key,), "contradicts `deal: cards`, where both draw from one deck. Use `weights`"
+                )
+        if self.deal == "cards" and any(weight.denominator != 1 for weight in self.weights or []):
+            yield Problem(("weights",), "expected whole numbers of copies, because of `deal: cards`")
+        elif self.deal == "cards" and sum(self.weights_of(0)) < 2:
+            yield Problem(("deal",), "expected a deck of at least two cards. Raise `hands` or `weights`")
+        if self.bet_after_check and not self.may_check:
+            yield Problem(("bet_after_check",), "contradicts `may_check: false`: A never checks")
+        if self.weights and set(self.weights) == {1}:
+            self.weights = None
+
+    def _size_problem(self) -> Problem | None:
+        if message := excess("hands", self.hands, "hands"):
+            return Problem(("hands",), message)
+        if self.raises > MOST_RAISES:
+            return Problem(("raises",), f"expected at most {MOST_RAISES} raises. Lower raises")
+        if message := excess("tree", self.decision_points, "raises or the number of bets"):
+            return Problem(("raises" if self.raises else "bets",), message)
+        if message := excess("choices", self.choices, "hands, raises or the number of bets"):
+            return Problem(("hands",), message)
+        # An LP takes time quadratic in its size, and only its hands can be merged, not its tree.
+        in_one_program = self.choices // self.hands * min(self.hands, _USUAL_RUNS)
+        if message := excess("choices", _COST_OF_A_CHOICE * in_one_program, "raises, bets or hands"):
+            return Problem(
+                ("raises" if self.raises else "bets",),
+                f"{message}. A choice in a large tree counts as several",
+            )
+        return None
+
+    @property
+    def decision_points(self) -> int:
+        facing_a_bet = sum(int(len(self.bets) ** (raised + 1)) for raised in range(self.raises + 1))
+        return (1 + self.bet_after_check) * (1 + facing_a_bet)
+
+    @property
+    def choices(self) -> int:
+        """Hands times actions, over both players. Beside bets, an opening has one action and a reply two."""
+        openings = 1 + self.bet_after_check
+        return self.hands * (3 * (self.decision_points - openings) + openings)
+
+    @property
+    def has_threshold_matrix(self) -> bool:
+        return self.decision_points == 2 and self.hands <= MOST_HANDS_FOR_THRESHOLD_MATRIX
+
+    @property
+    def is_uniform(self) -> bool:
+        return all(len(set(self.weights_of(player))) == 1 for player in (0, 1))
+
+    def workload(self) -> Workload:
+        seconds = 2 + self.choices / 10_000 + (self.choices / self.hands / 500) ** 2
+        return Workload(self.choices / 200, seconds, seconds_per_trial=1e-8 * (10 + self.decision_points))
+
+    def weights_of(self, player: int) -> list[Fraction]:
+        return (self.weights_a, self.weights_b)[player] or self.weights or [Fraction(1)] * self.hands
+
+    def wager_name(self, verb: str, size: Fraction) -> str:
+        return verb if len(self.bets) == 1 else f"{verb} {size}"
+
+
+def history_name(actions: Sequence[str]) -> str:
+    return ", ".join(actions) or "start"
+
+
+SPEC = PokerSpec

@@ -1,0 +1,112 @@
+"""A stopping game as a state graph, with the stored policy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import cast
+
+from flint import fmpq
+
+from oddsbook.exact.rational import to_fmpq
+from oddsbook.families.stopping.spec import StoppingSpec
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.lottery import Lottery
+from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.strategy import Strategy
+from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable, checked_values
+from oddsbook.results.stored import StoredGame
+
+_DRAW_OR_STOP, _STOP = Menu(("draw", "stop"), (0,)), Menu(("stop",))
+
+
+@dataclass(frozen=True)
+class _Position:
+    words: str
+    score: Fraction
+    is_best_to_draw: bool
+    # For each number card that can come: its name, its copies, and the position's number after it.
+    draws: list[tuple[str, int, int]]
+    may_draw: bool
+
+
+def _without_replacement(spec: StoppingSpec, policy: str) -> Iterator[_Position]:
+    """In the order of the stored policy, in which the lowest card is the fastest digit."""
+    names, copies = list(map(in_words, spec.cards)), list(spec.cards.values())
+    for number, digits in enumerate(product(*(range(count + 1) for count in reversed(copies)))):
+        held, draws, stride, points = [], [], 1, 0
+        for name, card, count, taken in zip(names, spec.points, copies, reversed(digits), strict=True):
+            if taken:
+                held.append(name if taken == 1 else f"{name} ({taken} times)")
+            if taken < count:
+                draws.append((name, count - taken, number + stride))
+            stride, points = stride * (count + 1), points + card * taken
+        score = Fraction(points, spec.scale)
+        words = f"Score {in_words(score)}, with {', '.join(held) or 'no card yet'}."
+        yield _Position(words, score, policy[number] == "d", draws, bool(draws or spec.jokers))
+
+
+def _with_replacement(spec: StoppingSpec, threshold: Fraction) -> Iterator[_Position]:
+    """Scores have no end, so the page stops the reader far past the threshold."""
+    for number in range(_scores(spec)):
+        score = Fraction(number * spec.step, spec.scale)
+        if number * spec.step > spec.highest_points:
+            yield _Position(
+                f"Score {in_words(score)}. The page goes no higher.", score, False, [], may_draw=False
+            )
+            continue
+        cards = zip(spec.cards, spec.points.items(), strict=True)
+        draws = [(in_words(card), count, number + points // spec.step) for card, (points, count) in cards]
+        yield _Position(f"Score {in_words(score)}.", score, score < threshold, draws, may_draw=True)
+
+
+def _scores(spec: StoppingSpec) -> int:
+    return (spec.highest_points + max(spec.points)) // spec.step + 1
+
+
+def _values(graph: StateGraph, policy: list[int]) -> list[fmpq]:
+    """A draw leads to a later state or, for a 0 that goes back into the deck, to the same one."""
+    values = [fmpq(0)] * len(graph)
+    for state in reversed(range(len(graph))):
+        if not graph.is_over(state):
+            targets, lottery = graph.move(state, policy[state])
+            outcomes = zip(lottery.weights, targets, lottery.rewards, strict=True)
+            leaving = [
+                (weight, values[target] + reward) for weight, target, reward in outcomes if target != state
+            ]
+            values[state] = sum(weight * worth for weight, worth in leaving) / sum(w for w, _ in leaving)
+    return values
+
+
+def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Playable:
+    graph, policy, words = StateGraph(), [], []
+    stopped, bust = len(positions), len(positions) + 1
+    for position in positions:
+        moves = [((stopped,), Lottery((1,), 1, (to_fmpq(position.score),)))]
+        if position.may_draw:
+            cards = [*position.draws, ("a joker", jokers, bust)] if jokers else position.draws
+            names, weights, targets = zip(*cards, strict=True)
+            moves.insert(0, (targets, Lottery(weights, sum(weights), (0,) * len(cards))))
+            words.append(names)
+        words.append(("",))
+        graph.add_state(_DRAW_OR_STOP if position.may_draw else _STOP, moves)
+        graph.states.append(position.words)
+        policy.append(0 if position.is_best_to_draw else len(moves) - 1)
+    for ending in ("You keep your score.", "A joker: you lose your score."):
+        graph.add_state(NO_MOVES, ())
+        graph.states.append(ending)
+    solved = SolvedGame(graph, Strategy(policy), _values(graph, policy))
+    return Playable(solved, checked_values(game.solution, ()), str, outcome_words=words)
+
+
+def playable(game: StoredGame) -> Playable | None:
+    spec = cast(StoppingSpec, game.spec)
+    states = _scores(spec) if spec.replace else spec.subsets
+    if states > MOST_STATES or states * len(spec.cards) > 2 * MOST_OUTCOMES:
+        return None
+    if spec.replace:
+        positions = _with_replacement(spec, game.solution.at("threshold"))
+    else:
+        positions = _without_replacement(spec, game.solution.certificate["policy"])
+    return _playable(game, list(positions), spec.jokers)
