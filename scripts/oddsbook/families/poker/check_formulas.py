@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 
-from oddsbook.exact.expressions import Expression, evaluate
-from oddsbook.exact.rational_function import VARIABLE
 from oddsbook.check.audit import Audit
 from oddsbook.check.stored_formulas import Test, prove_formulas
+from oddsbook.exact.expressions import Expression, evaluate
+from oddsbook.exact.rational_function import VARIABLE
 
 
 def _is_equation(unknown: str, lines: Mapping[str, Sequence[Fraction]], formula: Expression) -> bool:

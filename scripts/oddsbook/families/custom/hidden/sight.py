@@ -4,12 +4,12 @@ import ast
 import warnings
 from collections.abc import Hashable
 
-from oddsbook.model.game_tree import HiddenGame
-from oddsbook.model.opponents import remaining_sums
-from oddsbook.model.state_graph import StateGraph
 from oddsbook.frontends.rules.game import ONLY_ARGUMENTS, Rules
 from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.states import state_fault
+from oddsbook.model.game_tree import HiddenGame
+from oddsbook.model.opponents import remaining_sums
+from oddsbook.model.state_graph import StateGraph
 from oddsbook.support.errors import OddsbookError
 
 # `sees` is asked twice about these states, and after them about a sample.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from oddsbook.model.solved_game import SolvedGame
 from oddsbook.check.audit import Audit
 from oddsbook.check.equilibrium import prove_equilibrium, read_equilibrium
 from oddsbook.frontends.rules.game import Rules
 from oddsbook.frontends.rules.plain_walk import plain_walk
+from oddsbook.model.solved_game import SolvedGame
 
 
 def prove(rules: Rules, certificate: Mapping[str, Any], audit: Audit) -> SolvedGame | None:
