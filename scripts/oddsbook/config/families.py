@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound="Spec", contravariant=True)
 
+# A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
+GENERAL: dict[str, dict[str, str]] = {
+    "custom": {},
+    "experiment": {},
+    "gambit": {},
+}
+
 
 class ClaimReader(Protocol[S]):
     """The half of a family's `claims.py` that reads a claimed strategy from the config."""
@@ -27,16 +34,21 @@ class ClaimReader(Protocol[S]):
 
 @cache
 def names() -> tuple[str, ...]:
-    return tuple(sorted(spec.parent.name for spec in (PACKAGE / "families").glob("*/spec.py")))
+    built_in = {spec.parent.name for spec in (PACKAGE / "families").glob("*/spec.py")}
+    return tuple(sorted(built_in | GENERAL.keys()))
+
+
+def module_of(family: str, part: str) -> str:
+    return f"oddsbook.{GENERAL.get(family, {}).get(part, f'families.{family}.{part}')}"
 
 
 def load_part(family: str, part: str) -> ModuleType:
     """One module of a family. Parts load one by one, so a check never loads a solver."""
-    return import_module(f"oddsbook.families.{family}.{part}")
+    return import_module(module_of(family, part))
 
 
 def load_optional_part(family: str, part: str) -> ModuleType | None:
-    path = PACKAGE / "families" / family / part
+    path = PACKAGE.parent.joinpath(*module_of(family, part).split("."))
     exists = path.with_suffix(".py").is_file() or (path / "__init__.py").is_file()
     return load_part(family, part) if exists else None
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from oddsbook import __version__
 from oddsbook.config.book import Book
+from oddsbook.config.families import module_of
 from oddsbook.config.game import Game
 from oddsbook.pipeline import code, libraries, templates
 from oddsbook.pipeline.orders import Order
@@ -24,7 +25,7 @@ MOST_SWEEP_JOBS = 32
 
 
 def _parts(game: Game, *parts: str) -> list[str]:
-    return [f"oddsbook.families.{game.spec.family}.{part}" for part in ("spec", *parts)]
+    return [module_of(game.spec.family, part) for part in ("spec", *parts)]
 
 
 def _claims_a_formula(game: Game) -> bool:
