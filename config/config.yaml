@@ -42,7 +42,6 @@ games:
       - {quantity: payoff_matrix_value, published: 0.0926, <<: *doomed}
       - {player: A, bet: [2/3, 0, 0, 0, 1, 1], <<: *doomed}
       - {player: B, call: [0, 1/3, 1/3, 1, 1, 1], <<: *doomed}
-      - {quantity: unique_b, published: true, <<: *doomed}
     notes: |
       The write-up of the original puzzle says "call" for A's check and "raise" for A's bet. Its linear
       program assumes that A always bets the best roll and that B calls by a threshold. The solution here

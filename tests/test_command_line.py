@@ -66,7 +66,7 @@ def test_init_writes_the_default_config_and_never_overwrites(tmp_path, capsys):
     assert "exists already" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
 def test_run_reads_other_encodings_and_passes_options_on(tmp_path, encoding):
     (tmp_path / "my games.txt").write_text(SNAP, encoding=encoding)
     options = ["--directory", "out put", "results/café/simulation.json", "--config", "trials=0", "seed=3"]

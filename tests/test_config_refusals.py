@@ -115,7 +115,7 @@ games:
         ("poker, hands: 2.5", "hands: expected a whole number"),
         ("poker, hands: 0", "at least 1"),
         ("poker, hands: ", "found nothing. Give a value, or remove the key"),
-        ("poker, hands: 2..9", "use `sweep`"),
+        ("poker, hands: 2..9", "move `hands: 2..9` under `sweep`"),
         ("poker, hands:6", "space after the colon"),
         ("poker, hands: 3, Hands: 4", "duplicate key"),
         ("poker, title: Heads, I win", "a comma ends a value"),
@@ -171,7 +171,8 @@ def test_one_mistake_gives_one_problem(refusals, keys, pattern):
         ("games: &a {g: *a}", "names no finished anchor"),
         ("games: {g: poker}", "expected a game such as"),
         ("games: {g: {hands: 3}}", "family: is required"),
-        (b"\x81\xff", "expected text in UTF-8"),
+        (b"\x81\xff", "not text in UTF-8.*Save as"),
+        *(((GOOD + "title: Покер").encode(code), "not text in UTF-8") for code in ("cp1251", "utf-16-le")),
         ("games: {Report: {family: poker}}", "collides"),
         ("games: {a: {family: poker}, A: {family: poker}}", "only in case"),
         ("games: {my game: {family: poker}}", r"Did you mean my-game\?"),
@@ -227,19 +228,42 @@ def test_an_endless_range_is_never_expanded(refusals, keys):
 @pytest.mark.parametrize(
     ("keys", "name"),
     [
-        ("poker, hands: 1e99", "hands"),
-        ("poker, bets: 1..9, raises: 200", "tree"),
+        ("poker, hands: 1e9", "hands"),
+        ("poker, bets: 1..9, raises: 5", "tree"),
         ("poker, hands: 50_000, raises: 3", "choices"),
         ("poker, trials: 1e14", "trials"),
         ("poker, sweep: {hands: 1..101, ante: 1..100}", "sweep_points"),
-        ("matching, ranks: 1e99, copies: 1e99", "deck"),
-        ("stopping, cards: {1: 1e99}", "stopping_deck"),
-        ("stopping, cards: -50..50", "states"),
-        ("stopping, cards: [1, 1e99], replace: true", "states"),
+        ("matching, ranks: 1e6, copies: 1e6", "deck"),
+        ("stopping, cards: {1: 1e9}", "stopping_deck"),
+        ("stopping, cards: -15..15", "states"),
+        ("stopping, cards: [1, 1e7], replace: true", "states"),
     ],
 )
 def test_a_size_past_its_limit_says_what_to_do(refusals, keys, name):
     assert_lines(refusals(f"games: {{g: {{family: {keys}}}}}"), rf"Lower .*`limits: {{{name}: N}}`")
+
+
+@pytest.mark.parametrize(
+    ("top", "keys", "ending"),
+    [
+        ("limits: {deck: 40}", "matching", "raise `deck` under `limits`"),
+        ("limits: {hands: 9}", "matching, ranks: 1e5", "add `deck: N` under `limits`"),
+        ("", "matching, ranks: 1e99, copies: 1e99", "Lower ranks, copies or jokers"),
+        ("", "poker, hands: 1e99", "Lower hands"),
+        ("", "poker, bets: 1..9, raises: 200", "Lower raises or the number of bets"),
+        ("", "stopping, cards: [1, 1e99], replace: true", "or their values.*"),
+        ("", "poker, hands: 2-9", "move `hands: 2..9` under `sweep`"),
+        ("", "matching, chant: 1 to 5", r"the range 1\.\.5\?"),
+        ("", "poker, hands: 2..9, sweep: {ante: 1, bets: 1}", "found '2..9'"),
+        ("", "poker, trials: 2..9", "found '2..9'"),
+        ("seed: 1-5", "poker", "found '1-5'"),
+        ("", "poker, hands: 3, hand: 4", "`hands` is set already, so keep only one."),
+        ("", "poker, deal: cards, weights: [1, 2], weights_a: [1, 2]", "Remove it"),
+        ("", "poker, deal: cards, weights: [1, 0]", "Raise `weights`"),
+    ],
+)
+def test_advice_names_no_key_that_is_set_or_would_be_refused(refusals, top, keys, ending):
+    assert_lines(refusals(f"{top}\ngames: {{g: {{family: {keys}}}}}"), f"{ending}$")
 
 
 def test_a_limit_is_lifted_for_one_config_only(refusals, tmp_path):

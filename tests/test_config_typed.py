@@ -126,7 +126,8 @@ AS_JSON = {
     },
 }
 SAVED = {
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16")},
+    "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "two boms": ("\ufeff" + CLEAN).encode("utf-8-sig"),

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import citations, limits, values
-from oddsbook.config.document import Document, parse_document, read_document
+from oddsbook.config.document import Document, parse_document, plain_values, read_document
 from oddsbook.config.fields import (
     NUMBER,
     TEXT,
@@ -25,7 +25,6 @@ from oddsbook.config.fields import (
 )
 from oddsbook.config.formula import citable
 from oddsbook.config.game import Game, Trials, family_of, name_problem, placed, read_game
-from oddsbook.config.plain_values import plain_values
 from oddsbook.config.problems import MOST_SHOWN, ConfigError, Place, Problem, under
 from oddsbook.exact.quantity import Glossary
 
@@ -90,7 +89,9 @@ def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
         document = read_document(file)
         if not isinstance(document.data, dict):
             found = "an empty file" if document.data is None else values.shown(document.data)
-            message = f"expected keys such as `games:`, found {found}. `oddsbook init` writes an example"
+            message = (
+                f"expected keys such as `games:`, found {found}. `oddsbook init NEW_FOLDER` writes an example"
+            )
             raise ConfigError([Problem((), message, Place(str(file), 1))])
         replaced = set(map(values.key_name, document.data))
         merged.data = {

@@ -1,24 +1,29 @@
-"""A strict YAML and JSON reader. Scalars stay as typed, and every key keeps its line."""
+"""Turns a YAML or JSON file, or Python values, into plain data.
 
-import codecs
+Scalars stay as typed, and every key keeps its line. Both rule out `yaml.load`, so this reads PyYAML's events.
+"""
+
 import json
+import numbers
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.reader import Reader, ReaderError
 
+from oddsbook.config import values
 from oddsbook.config.problems import ConfigError, KeyPath, Place, Problem
-from oddsbook.config.values import key_name
 from oddsbook.support.errors import clipped
 
 MOST_BYTES = 4_000_000
 MOST_DEPTH = 20
 MOST_VALUES = 500_000
 _TOO_DEEP = f"nested more than {MOST_DEPTH} levels deep. Flatten it"
+_NOT_UTF_8 = 'not text in UTF-8. In your editor, choose "Save as" with the encoding UTF-8'
 _NULLS = ("", "~", "null", "Null", "NULL")
 # Keys whose values are prose, where a # may be meant as part of the text.
 _PROSE_KEYS = ("title", "authors", "date", "introduction", "credit", "notes", "source")
@@ -42,28 +47,10 @@ class Document:
 
 
 def _folded(path: KeyPath) -> KeyPath:
-    return tuple(key_name(step) if isinstance(step, str) else step for step in path)
+    return tuple(values.key_name(step) if isinstance(step, str) else step for step in path)
 
 
-def decode(content: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise ValueError("expected text in UTF-8, UTF-16 or Windows-1252")
-
-
-def read_text(
-    path: Path, most_bytes: int = MOST_BYTES, advice: str = ". Shorten it, with ranges if you can"
-) -> str:
+def read_bytes(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
     """Raises ValueError with the cause."""
     try:
         with path.open("rb") as file:
@@ -71,30 +58,52 @@ def read_text(
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > most_bytes:
-        raise ValueError(f"{path.name} is larger than {most_bytes:,} bytes{advice}")
-    return decode(content)
+        raise ValueError(f"{path.name} is larger than {most_bytes:,} bytes")
+    return content
+
+
+def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
+    """A file in UTF-8, with or without a BOM. Raises ValueError with the cause."""
+    try:
+        return _plain_newlines(read_bytes(path, most_bytes).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError(f"{path.name} is {_NOT_UTF_8}") from None
 
 
 def read_document(path: Path) -> Document:
     try:
-        text = read_text(path)
+        content = read_bytes(path)
     except ValueError as error:
         raise ConfigError([Problem((), str(error), Place(str(path)))]) from None
-    return parse_document(text, str(path))
+    return parse_document(content, str(path))
 
 
-def parse_document(text: str, source: str) -> Document:
-    text = _plain_spaces(_json_as_yaml(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
+def parse_document(content: str | bytes, source: str) -> Document:
     try:
-        return _Reader(text, source).document()
+        # PyYAML decodes the file, refuses control characters, and ends the text with a NUL.
+        text = Reader(content).prefix(len(content)).removesuffix("\0")
+    except ReaderError as error:
+        raise ConfigError([_unreadable(error, content, source)]) from None
+    text = _plain_spaces(_json_as_yaml(_plain_newlines(text.lstrip("\ufeff"))))
+    try:
+        return _Parser(text, source).document()
     except yaml.MarkedYAMLError as error:
         raise ConfigError(_syntax_problems(error, text, source)) from None
     except (yaml.YAMLError, UnicodeError):
-        control = re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text)
-        line = text.count("\n", 0, control.start()) + 1 if control else 1
-        raise ConfigError(
-            [Problem((), "expected text, found a control character", Place(source, line))]
-        ) from None
+        raise ConfigError([Problem((), "expected text, found a bad escape", Place(source, 1))]) from None
+
+
+def _unreadable(error: ReaderError, content: str | bytes, source: str) -> Problem:
+    if error.encoding != "unicode" or error.character == 0:
+        return Problem((), _NOT_UTF_8, Place(source))
+    raw = content if isinstance(content, bytes) else content.encode(errors="surrogatepass")
+    before, _, _ = raw.partition(chr(error.character).encode(errors="surrogatepass"))
+    message = f"expected text, found a control character, U+{error.character:04X}. Remove it"
+    return Problem((), message, Place(source, before.count(b"\n") + 1))
+
+
+def _plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _json_as_yaml(text: str) -> str:
@@ -136,7 +145,7 @@ def _may_be_one_number(run: str, is_spaced: bool) -> bool:
     return is_spaced and bool(re.fullmatch(r"\D?(0,0*[1-9]\d*|\d+,(5|25|75|0\d)|\d{1,3}(,\d{3})+)", run))
 
 
-class _Reader:
+class _Parser:
     def __init__(self, text: str, source: str) -> None:
         self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
         self._event: Any = next(self._events)
@@ -166,8 +175,8 @@ class _Reader:
     def _fatal(self, path: KeyPath, message: str) -> ConfigError:
         return ConfigError([*self._result.problems, Problem(path, message, self._here())])
 
-    def _grow(self, path: KeyPath, values: int, depth: int) -> None:
-        self._values += values
+    def _grow(self, path: KeyPath, size: int, depth: int) -> None:
+        self._values += size
         self._deepest = max(self._deepest, depth)
         if depth > MOST_DEPTH:
             raise self._fatal(path[:3], _TOO_DEEP)
@@ -287,3 +296,47 @@ class _Reader:
             previous, previous_key = value_event, key
         self._take()
         return merged | entries
+
+
+def plain_values(raw: Any) -> Any:
+    """The values given to `oddsbook.solve`, as a config file would yield them. Ranges stay unexpanded."""
+    seen = 0
+
+    def walk(value: Any, path: KeyPath) -> Any:
+        nonlocal seen
+        seen += 1
+        if seen > MOST_VALUES or len(path) > MOST_DEPTH:
+            message = f"expected at most {MOST_VALUES:,} values, nested at most {MOST_DEPTH} levels deep"
+            raise ConfigError([Problem(path[:1], message)])
+        if isinstance(value, Mapping):
+            keys = [_scalar(key, path) for key in value]
+            return {
+                key: walk(entry, (*path, str(key))) for key, entry in zip(keys, value.values(), strict=True)
+            }
+        if isinstance(value, Set):
+            raise ConfigError([Problem(path, "expected a list, found a set, which has no order")])
+        is_list = isinstance(value, Sequence) and not isinstance(value, str | bytes | range)
+        is_array = isinstance(value, Iterable) and hasattr(value, "ndim") and value.ndim > 0
+        if not (is_list or is_array):
+            return _scalar(value, path)
+        return [walk(entry, (*path, index)) for index, entry in enumerate(value)]
+
+    return walk(raw, ())
+
+
+def _scalar(value: Any, path: KeyPath) -> Any:
+    if hasattr(value, "dtype"):
+        # NumPy prints the shortest decimal for its own precision, so a float32 0.1 is 1/10 too.
+        return str(value)
+    if isinstance(value, range):
+        for end in (value.start, value.stop, value.step):
+            _scalar(end, path)
+    elif isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        try:
+            exact = values.number(value)
+        except ValueError as error:
+            raise ConfigError([Problem(path, str(error))]) from None
+        return exact.numerator if exact.denominator == 1 else exact
+    elif isinstance(value, tuple | frozenset):
+        raise ConfigError([Problem(path, "expected a number or a word as a key, found several")])
+    return value

@@ -1,5 +1,6 @@
 """Pydantic field types and a base model. They parse typed text and describe it in the JSON Schema."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -67,12 +68,12 @@ def named_entries(raw: Any, known: Iterable[str]) -> tuple[dict[str, Any], list[
         elif key in known:
             entries[key] = value
         else:
-            hint = _key_hint(key, value, known) if len(problems) < MOST_SHOWN else ""
+            hint = _key_hint(key, value, known, raw) if len(problems) < MOST_SHOWN else ""
             problems.append(Problem((str(typed),), f"{UNKNOWN_KEY} {hint}"))
     return entries, problems
 
 
-def _key_hint(key: str, value: Any, known: Iterable[str]) -> str:
+def _key_hint(key: str, value: Any, known: Iterable[str], given: Mapping[Any, Any]) -> str:
     if ":" in key or "=" in key:
         return "Write `key: value`, with a space after the colon."
     hint = did_you_mean(key, known)
@@ -80,6 +81,8 @@ def _key_hint(key: str, value: Any, known: Iterable[str]) -> str:
         return (
             f"Inside braces a comma ends a value: put quotes around text, and brackets around a list. {hint}"
         )
+    if hint.startswith("Did") and (taken := picked(given, re.findall(r"[\w$]+", hint))):
+        return f"{hint} `{next(iter(taken))}` is set already, so keep only one."
     return hint
 
 

@@ -12,12 +12,12 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import families, values
 from oddsbook.config.claims import read_claims
+from oddsbook.config.document import plain_values
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
 from oddsbook.config.formula import Request, read_formula
 from oddsbook.config.formula_claims import read_formula_claim
 from oddsbook.config.limits import excess
-from oddsbook.config.plain_values import plain_values
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.config.spec import Spec
 from oddsbook.config.sweep import Sweep, read_axes, read_sweep
@@ -62,10 +62,10 @@ class Game:
 def name_problem(name: str) -> str | None:
     if not re.fullmatch(r"[^\W_][\w-]{0,59}", name) or _DEVICES.fullmatch(name.lower()):
         safe = re.sub(r"[\W_]+", "-", name).strip("-")[:50]
-        hint = f" Did you mean {safe}?" if safe and safe != name else ""
+        hint = f" Did you mean {safe}?" if safe and safe != name and not name_problem(safe) else ""
         return (
             "not safe as a folder name. Expected up to 60 letters, digits, - and _, "
-            f"starting with a letter or digit, and no device name. Use `title` for the heading.{hint}"
+            f"starting with a letter or digit, and no device name. The heading comes from `title`.{hint}"
         )
     if name.lower() == "report":
         return "collides with the folder of the report. Choose another name"
@@ -102,6 +102,18 @@ def placed(problem: Problem, home: str) -> Problem:
     )
 
 
+def _with_sweep_advice(problem: Problem, game: Mapping[str, Any]) -> Problem:
+    """For a range where one number belongs, if the sweep has room for it."""
+    key = str(problem.path[0]) if len(problem.path) == 1 else ""
+    given = picked(game, [key, "sweep"])
+    meant, swept = values.intended_range(given.get(key)), given.get("sweep") or {}
+    if not meant or not problem.message.endswith(values.shown(given[key])):
+        return problem
+    if not isinstance(swept, Mapping) or len(swept) > 1 or picked(swept, [key]):
+        return problem
+    return Problem(problem.path, f"{problem.message}. To try each value, move `{key}: {meant}` under `sweep`")
+
+
 @contextmanager
 def _collecting(problems: list[Problem], path: KeyPath = ()) -> Iterator[None]:
     try:
@@ -131,7 +143,8 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
     with _collecting(spec_problems):
         spec = model.read(entry)
     unread = {problem.path for problem in file_problems}
-    problems += file_problems + [problem for problem in spec_problems if problem.path not in unread]
+    problems += file_problems
+    problems += [_with_sweep_advice(problem, raw) for problem in spec_problems if problem.path not in unread]
     if extras.get("sweep") is not None and not file_problems:
         with _collecting(problems, ("sweep",)):
             if spec:

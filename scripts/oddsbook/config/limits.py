@@ -21,6 +21,7 @@ LIMITS: dict[str, tuple[int, str]] = {
 
 # A sweep point or a claim takes about as long to read as this many entries of a list.
 ENTRIES_PER_ITEM = 20
+_BEYOND_ANY_MACHINE = 10**18
 
 
 @dataclass
@@ -59,8 +60,12 @@ def excess(name: str, size: int, lower: str) -> str | None:
     """The message for a size past its limit, or None."""
     if size <= limit(name):
         return None
-    amount = f"{size:,}" if size < 10**18 else "more than 10^18"
-    return (
-        f"{amount} {LIMITS[name][1]} is past the limit of {limit(name):,}. "
-        f"Lower {lower}, or lift the limit with `limits: {{{name}: N}}` at the top of the config"
-    )
+    past = f"{LIMITS[name][1]} is past the limit of {limit(name):,}. Lower {lower}"
+    if size >= _BEYOND_ANY_MACHINE:
+        return f"more than 10^18 {past}"
+    given = reading.limits if (reading := _reading.get()) else {}
+    if name in given:
+        return f"{size:,} {past}, or raise `{name}` under `limits`"
+    if given:
+        return f"{size:,} {past}, or add `{name}: N` under `limits`"
+    return f"{size:,} {past}, or lift the limit with `limits: {{{name}: N}}` at the top of the config"

@@ -10,9 +10,9 @@ from pydantic import Field, WithJsonSchema
 from oddsbook.config import values
 from oddsbook.config.document import read_text
 from oddsbook.config.fields import Line, parsed
-from oddsbook.config.parameters import read_parameters
 from oddsbook.config.problems import KeyPath, Problem, refuse
 from oddsbook.config.spec import Spec
+from oddsbook.config.values import read_parameters
 from oddsbook.frontends.rules import companions
 from oddsbook.frontends.rules.companions import RulesFile
 from oddsbook.frontends.rules.outline import (

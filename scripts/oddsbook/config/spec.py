@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -9,13 +10,22 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from oddsbook.config import families, limits
 from oddsbook.config.fields import Model, picked
 from oddsbook.config.problems import Problem
-from oddsbook.config.workload import Workload
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
 if TYPE_CHECKING:
     from oddsbook.model.solution import Solution
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Rough upper estimates, on one core of a current processor. Jobs ask a cluster for some more."""
+
+    # To solve the game or to check it, beyond what Python and its libraries take.
+    megabytes: float = 1_000
+    seconds: float = 60
+    seconds_per_trial: float = 1e-5
 
 
 class Spec(Model):

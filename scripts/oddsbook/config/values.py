@@ -1,5 +1,6 @@
 """Numbers, lists and words as people type them. Each parser raises ValueError with the cause."""
 
+import keyword
 import numbers
 import re
 import unicodedata
@@ -7,7 +8,8 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any, TypeAlias, TypeVar
 
 from oddsbook.config.limits import count_entries, excess
 from oddsbook.support.errors import clipped, did_you_mean
@@ -118,15 +120,17 @@ def _typed_number(typed: str, whole_only: bool, most_digits: int) -> Fraction:
 
 
 def _not_a_number(raw: Any, whole_only: bool) -> str:
-    message = (
+    return (
         f"expected {'a whole number' if whole_only else 'a number such as 3, 0.1 or 2/3'}, found {shown(raw)}"
     )
-    typed = tidy(clipped(raw)) if isinstance(raw, str) else ""
-    if ends := re.fullmatch(r"([0-9]+) ?(?:-|to) ?([0-9]+)", typed):
-        return f"{message}. Did you mean the range {ends[1]}..{ends[2]}?"
-    if re.fullmatch(r"-?[0-9]+ ?\.\.\.? ?-?[0-9]+", typed):
-        return f"{message}. To try each value of a range, use `sweep`"
-    return message
+
+
+def intended_range(raw: Any) -> str | None:
+    """`1..10`, for text such as `1-10` or `1 to 10`. For advice only."""
+    ends = isinstance(raw, str) and re.fullmatch(
+        r"(-?[0-9]+) ?(?:-|to|\.\.\.?) ?(-?[0-9]+)", tidy(clipped(raw))
+    )
+    return f"{ends[1]}..{ends[2]}" if ends and int(ends[1]) < int(ends[2]) else None
 
 
 def whole(raw: Any, least: int | None = 0) -> int:
@@ -189,7 +193,14 @@ def list_of(raw: Any, parse: Callable[[Any], T]) -> list[T]:
     if size <= 0:
         raise ValueError("expected at least one value, found an empty list")
     count_entries(size)
-    return [parse(item) for piece in pieces for item in piece]
+    parsed = []
+    for item in chain.from_iterable(pieces):
+        try:
+            parsed.append(parse(item))
+        except ValueError as error:
+            meant = intended_range(item)
+            raise ValueError(f"{error}. Did you mean the range {meant}?" if meant else str(error)) from None
+    return parsed
 
 
 def word(raw: Any, choices: tuple[str, ...]) -> str:
@@ -222,3 +233,50 @@ def line(raw: Any, most: int = MOST_CHARACTERS) -> str:
     if len(joined := " ".join(text(raw).split())) > most:
         raise ValueError(f"expected at most {most} characters, found {len(joined):,}")
     return joined
+
+
+Parameter: TypeAlias = "bool | int | Fraction | str | tuple[Parameter, ...]"
+
+# Text like this is meant as a number or a range, so a slip in it must not pass for a word.
+_NUMERIC = re.compile(r"[-+. ]*[0-9](?:[-+0-9.,/:_ ]|[eE][-+]?[0-9])*%?")
+
+
+def read_parameters(raw: Any) -> dict[str, Parameter]:
+    """A rules file's `parameters`. What this returns reads back the same from a record."""
+    if raw is None:
+        return {}
+    if not isinstance(raw, Mapping):
+        raise ValueError(f"expected names and values, as in {{target: 20}}, found {shown(raw)}")
+    parameters = {}
+    for name, typed in raw.items():
+        if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
+            raise ValueError(f"expected a name that a Python argument can have, found {shown(name)}")
+        try:
+            parameters[name] = _parameter(typed)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    return dict(sorted(parameters.items()))
+
+
+def _is_range(raw: Any) -> bool:
+    is_numeric = isinstance(raw, str) and bool(_NUMERIC.fullmatch(tidy(raw)))
+    return isinstance(raw, range) or (is_numeric and as_range(raw) is not None)
+
+
+def _parameter(raw: Any) -> Parameter:
+    if raw is None or isinstance(raw, Mapping):
+        raise ValueError(f"expected a number, a word, true, false or a list, found {shown(raw)}")
+    if _is_range(raw):
+        return tuple(list_of(raw, int))
+    if isinstance(raw, list | tuple):
+        entries: list[Parameter] = []
+        for item in raw:
+            entries += list_of(item, int) if _is_range(item) else [_parameter(item)]
+        return tuple(entries)
+    if isinstance(raw, bool) or (isinstance(raw, str) and not _NUMERIC.fullmatch(tidy(raw))):
+        try:
+            return flag(raw)
+        except ValueError:
+            return line(raw)
+    (value,) = list_of(raw, number) if intended_range(raw) else [number(raw)]
+    return value.numerator if value.denominator == 1 else value

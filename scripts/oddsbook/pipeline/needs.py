@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oddsbook.config.book import Book
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Workload
 from oddsbook.pipeline.job import span_of
 from oddsbook.simulate.blocks import BLOCK_GAMES
 

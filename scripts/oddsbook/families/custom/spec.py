@@ -14,7 +14,7 @@ from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed,
 from oddsbook.config.problems import Problem
 from oddsbook.config.questions import Question, read_questions
 from oddsbook.config.rules_spec import Call, FunctionName, RulesSpec
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Workload
 from oddsbook.exact.quantity import Glossary
 from oddsbook.families.custom.glossary import BOUNDED_QUANTITIES, QUANTITIES
 from oddsbook.families.custom.meanings import fitted

@@ -10,8 +10,7 @@ from oddsbook.config import values
 from oddsbook.config.document import read_text
 from oddsbook.config.fields import Line, parsed
 from oddsbook.config.problems import refuse
-from oddsbook.config.spec import Spec
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Spec, Workload
 from oddsbook.exact.quantity import Glossary
 from oddsbook.model.player_quantities import PLAYER_QUANTITIES
 from oddsbook.model.quantities import PLAY_QUANTITIES
@@ -53,7 +52,7 @@ class GambitSpec(Spec):
         try:
             return entry | {
                 "file": Path(path).name,
-                "source": read_text(folder / path, MOST_BYTES, advice=""),
+                "source": read_text(folder / path, MOST_BYTES),
             }
         except ValueError as error:
             raise refuse("file", str(error)) from None

@@ -10,8 +10,7 @@ from oddsbook.config import values
 from oddsbook.config.fields import NUMBERS, Count, PositiveCount, parsed
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
-from oddsbook.config.spec import Spec
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Spec, Workload
 from oddsbook.families.matching.glossary import QUANTITIES
 
 # Sizes past which the tables are cut.
@@ -23,9 +22,8 @@ MOST_TERMS = 7
 
 def _one_or_list(least: int) -> Any:
     def parse(raw: Any) -> int | list[int]:
-        if values.is_list(raw):
-            return values.list_of(raw, lambda item: values.whole(item, least))
-        return values.whole(raw, least)
+        listed = values.list_of(raw, lambda item: values.whole(item, least))
+        return listed if values.is_list(raw) else listed[0]
 
     return parsed(parse)
 

@@ -10,8 +10,7 @@ from oddsbook.config import values
 from oddsbook.config.fields import NUMBERS, Amount, Count, Flag, PositiveCount, parsed, schema_of_words
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
-from oddsbook.config.spec import Spec
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Spec, Workload
 from oddsbook.families.poker.glossary import QUANTITIES
 
 # Sizes past which the extras are left out.
@@ -84,13 +83,13 @@ class PokerSpec(Spec):
                     (key,), f"expected {self.hands} weights, one for each hand, found {len(weights)}"
                 )
             if self.deal == "cards" and key != "weights":
-                yield Problem(
-                    (key,), "contradicts `deal: cards`, where both draw from one deck. Use `weights`"
-                )
+                advice = "Remove it" if self.weights else "Give the deck once, as `weights`"
+                yield Problem((key,), f"contradicts `deal: cards`, where both draw from one deck. {advice}")
         if self.deal == "cards" and any(weight.denominator != 1 for weight in self.weights or []):
             yield Problem(("weights",), "expected whole numbers of copies, because of `deal: cards`")
         elif self.deal == "cards" and sum(self.weights_of(0)) < 2:
-            yield Problem(("deal",), "expected a deck of at least two cards. Raise `hands` or `weights`")
+            key = "weights" if self.weights else "hands"
+            yield Problem(("deal",), f"expected a deck of at least two cards. Raise `{key}`")
         if self.bet_after_check and not self.may_check:
             yield Problem(("bet_after_check",), "contradicts `may_check: false`: A never checks")
         if self.weights and set(self.weights) == {1}:

@@ -13,8 +13,7 @@ from oddsbook.config import values
 from oddsbook.config.fields import NUMBER, NUMBERS, Count, Flag, parsed
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
-from oddsbook.config.spec import Spec
-from oddsbook.config.workload import Workload
+from oddsbook.config.spec import Spec, Workload
 from oddsbook.families.stopping.glossary import QUANTITIES
 from oddsbook.support.arithmetic import ceil_div
 
