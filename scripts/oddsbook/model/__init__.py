@@ -1,1 +1,1 @@
-"""What games are made of. Solvers, proofs and simulations are written against these."""
+"""A game, its strategies and its solution, and their files. Data only."""

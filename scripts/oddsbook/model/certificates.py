@@ -1,17 +1,14 @@
-"""Parses a stored certificate into a typed record, before any proof looks at it.
+"""Typed records, which a solver writes and a checker reads by the same class.
 
-What fails here is bad data. An exception after it is a bug in the checker, and is raised as one.
+What fails to parse is bad data. An exception after that is a bug in the checker, and is raised as one.
 """
 
-from array import array
-from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from flint import fmpq
 from pydantic import PlainValidator, Strict, TypeAdapter, ValidationError
 
-from oddsbook.exact.columns import LazyColumn
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.support.errors import OddsbookError
 
@@ -22,30 +19,25 @@ class UnreadableCertificate(OddsbookError):
     """A certificate of the wrong shape. A proof raises it too, for a part that does not fit the game."""
 
 
-def _rational(raw: Any) -> fmpq:
+def rational(raw: Any) -> fmpq:
     try:
         return to_fmpq(raw)
     except (TypeError, ZeroDivisionError):
         raise ValueError("expected a rational") from None
 
 
-def _wholes(raw: Any) -> Sequence[int]:
-    if isinstance(raw, array) or (isinstance(raw, list) and set(map(type, raw)) <= {int}):
+def instance_of(kind: type) -> PlainValidator:
+    """For a field that `model.storage` has read already."""
+
+    def require(raw: Any) -> Any:
+        if not isinstance(raw, kind):
+            raise ValueError(f"expected a stored {kind.__name__}")
         return raw
-    raise ValueError("expected a list of whole numbers")
+
+    return PlainValidator(require)
 
 
-def _column(raw: Any) -> Any:
-    if isinstance(raw, LazyColumn):
-        return raw
-    if not isinstance(raw, list):
-        raise ValueError("expected a list of rationals")
-    return [entry if type(entry) is fmpq else _rational(entry) for entry in raw]
-
-
-Rational = Annotated[fmpq, PlainValidator(_rational)]
-Column = Annotated[list[fmpq], PlainValidator(_column)]
-Wholes = Annotated[Sequence[int], PlainValidator(_wholes)]
+Rational = Annotated[fmpq, PlainValidator(rational)]
 Whole = Annotated[int, Strict()]
 
 
@@ -54,7 +46,7 @@ def _adapter(shape: type[T]) -> TypeAdapter[T]:
     return TypeAdapter(shape)
 
 
-def read_certificate(shape: type[T], raw: Mapping[str, Any]) -> T:
+def read_certificate(shape: type[T], raw: object) -> T:
     """`shape` is a dataclass. Keys that it lacks are passed over; a key added later needs a default."""
     try:
         record: T = _adapter(shape).validate_python(raw)  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """What a solver returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, Self
 
@@ -42,7 +42,7 @@ class Solution:
     """
 
     quantities: dict[str, Any]
-    certificate: dict[str, Any] = field(default_factory=dict)
+    certificate: Any = field(default_factory=dict)
     formulas: dict[str, str] = field(default_factory=dict)
     approximations: dict[str, Any] = field(default_factory=dict)
     bounds: dict[str, Any] = field(default_factory=dict)
@@ -58,6 +58,9 @@ class Solution:
     def from_record(cls, record: Mapping[str, Any]) -> Self:
         sections = {key: record.get(key, {}) for key in ("formulas", "approximations", "bounds", "words")}
         return cls(record["quantities"], record["certificate"], **sections, edition=record.get("edition", 1))
+
+    def record(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(Solution)}
 
     @property
     def numbers(self) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from oddsbook.families.custom.glossary import BOUNDED_QUANTITIES, QUANTITIES
 from oddsbook.families.custom.meanings import fitted
 from oddsbook.families.custom.players.meanings import for_players
 from oddsbook.frontends.rules.outline import outline
-from oddsbook.model.player_quantities import PLAYER_QUANTITIES, PLAYER_RULE_QUANTITIES
+from oddsbook.model.quantities import PLAYER_QUANTITIES, PLAYER_RULE_QUANTITIES
 from oddsbook.support.memory import collector_paused
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from oddsbook.config.fields import Line, parsed
 from oddsbook.config.problems import refuse
 from oddsbook.config.spec import Spec, Workload
 from oddsbook.exact.quantity import Glossary
-from oddsbook.model.player_quantities import PLAYER_QUANTITIES
-from oddsbook.model.quantities import PLAY_QUANTITIES
+from oddsbook.model.quantities import PLAY_QUANTITIES, PLAYER_QUANTITIES
 
 MOST_BYTES = 50_000_000
 

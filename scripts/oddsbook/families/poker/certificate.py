@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from oddsbook.model.certificates import Column, Rational, Whole
+from oddsbook.model.certificates import Rational, Whole
 
 
 def _in_order_of_hands(raw: Any) -> Any:
@@ -14,7 +14,7 @@ def _in_order_of_hands(raw: Any) -> Any:
 
 
 # History, then action, then the chance for each hand.
-StoredStrategy = dict[str, dict[str, Annotated[Column, BeforeValidator(_in_order_of_hands)]]]
+StoredStrategy = dict[str, dict[str, Annotated[list[Rational], BeforeValidator(_in_order_of_hands)]]]
 
 
 @dataclass(frozen=True)

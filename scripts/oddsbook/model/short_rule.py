@@ -1,4 +1,4 @@
-"""What a reader can see of a state, and a short rule that picks a move from it."""
+"""A short rule, which picks a move from the features of a state."""
 
 import operator
 import re
@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from oddsbook.exact.rational import to_fraction, to_text
+from oddsbook.model.model import Feature
 
-Feature: TypeAlias = int | Fraction | bool | str
 Features: TypeAlias = Mapping[str, Feature]
 Relation: TypeAlias = Literal[">=", "<=", ">", "<", "==", "!="]
 

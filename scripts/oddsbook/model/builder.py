@@ -1,0 +1,92 @@
+"""Puts a model together, state by state."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from oddsbook.exact.columns import Array, objects
+from oddsbook.model.model import Menu, Model, as_reward, firsts_of
+
+Exact: TypeAlias = int | Fraction | fmpq
+# A chance above 0, the next state's number, and a reward: a tuple for the players, or the first one's gain.
+Outcome: TypeAlias = tuple[Exact, int, Any]
+
+_OUTCOMES_IN_LISTS = 100_000
+
+
+def narrowed(numbers: Sequence[Any]) -> Array:
+    """Whole numbers in the narrowest of NumPy's types that holds them. Long ones stay Python's."""
+    if not numbers or (type(numbers[0]) is int and (size := max(max(numbers), -min(numbers))) < 2**31):
+        return np.array(numbers, np.min_scalar_type(-size - 1) if numbers else np.int8)
+    return objects(numbers)
+
+
+class _Numbering(dict[Any, int]):
+    def __missing__(self, key: Any) -> int:
+        self[key] = len(self)
+        return self[key]
+
+
+class Builder:
+    """Give each state in turn its moves, and then its menu."""
+
+    def __init__(self, players: tuple[str, ...] = (), minimises: bool = False) -> None:
+        self._players, self._minimises = players, minimises
+        self._menus, self._rewards = _Numbering(), _Numbering()
+        # Lists are quick to fill, and arrays are small to keep.
+        self._lists: tuple[list[Any], ...] = [], [], [], [], []
+        self._arrays: list[list[Array]] = [[] for _ in self._lists]
+
+    def add_move(self, weights: Sequence[Any], targets: Iterable[int], rewards: Iterable[Any]) -> None:
+        """The weights are whole numbers in proportion to the chances."""
+        _, counts, all_targets, all_weights, reward_of = self._lists
+        counts.append(len(weights))
+        all_targets += targets
+        all_weights += weights
+        reward_of += map(self._rewards.__getitem__, rewards)
+
+    def end_state(self, menu: Menu) -> None:
+        self._lists[0].append(self._menus[menu])
+        if len(self._lists[2]) > _OUTCOMES_IN_LISTS:
+            self._store_lists()
+
+    def add_state(self, menu: Menu, moves: Iterable[Iterable[Outcome]] = ()) -> None:
+        for outcomes in moves:
+            chances, targets, rewards = zip(*outcomes, strict=True)
+            scale = math.lcm(*[int(chance.denominator) for chance in chances])
+            weights = [int(chance.numerator) * (scale // int(chance.denominator)) for chance in chances]
+            self.add_move(weights, targets, rewards)
+        self.end_state(menu)
+
+    def _store_lists(self) -> None:
+        for listed, arrays in zip(self._lists, self._arrays, strict=True):
+            arrays.append(narrowed(listed))
+            listed.clear()
+
+    def _payoff(self, reward: Any) -> tuple[Any, ...]:
+        """One number is what the first player gains and the second loses."""
+        shares = reward if type(reward) is tuple else (reward, *[-reward] * (len(self._players) - 1))
+        return tuple(as_reward(share) if isinstance(share, Exact) else share for share in shares)
+
+    def model(self, **more: Any) -> Model:
+        """Of the states so far. `more` are further fields of the model."""
+        self._store_lists()
+        for arrays in self._arrays:
+            arrays[:] = [np.concatenate(arrays)]
+        menu_of, counts, targets, weights, payoff_of = (arrays[0] for arrays in self._arrays)
+        return Model(
+            self._players,
+            self._minimises,
+            list(self._menus),
+            menu_of.astype(np.int32),
+            firsts_of(counts),
+            targets.astype(np.int32, copy=False),
+            weights,
+            list(map(self._payoff, self._rewards)),
+            payoff_of,
+            **more,
+        )

@@ -1,0 +1,145 @@
+"""A model with its best play, and what a checker needs to accept it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from oddsbook.exact.columns import Array, Column, objects
+from oddsbook.exact.values import Bounds
+from oddsbook.model import graphs
+from oddsbook.model.certificates import Rational, Whole, instance_of, read_certificate
+from oddsbook.model.model import Integers, Marks, Model, Refusal
+from oddsbook.model.short_rule import ShortRule
+from oddsbook.model.solution import Solution
+from oddsbook.model.strategy import Strategy, chain_under
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals(Sequence[fmpq]):
+    """State s has a number from `low[s]` to `high[s]`, in units of 2^-bits. Read as a column, it gives the middle."""
+
+    bits: Whole
+    low: Integers
+    high: Integers
+
+    def at(self, state: int) -> Bounds:
+        unit = Fraction(1, 1 << self.bits)
+        return Bounds(int(self.low[state]) * unit, int(self.high[state]) * unit)
+
+    def floats(self) -> Array:
+        return np.asarray((objects(self.low) + self.high) / (2 << self.bits), float)
+
+    def largest(self) -> fmpq:
+        return fmpq(int(self.high.max()), 1 << self.bits)
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def __getitem__(self, state: Any) -> Any:
+        return fmpq(int(self.low[state]) + int(self.high[state]), 2 << self.bits)
+
+
+Exactly: TypeAlias = Annotated[Column, instance_of(Column)]
+# A number for each state.
+Values: TypeAlias = Exactly | Intervals
+
+
+@dataclass(frozen=True)
+class Play:
+    """A strategy, and the expected total from each state on: the first player's, or else each one's."""
+
+    strategy: Strategy
+    values: list[Values]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The visits to each state with each total so far, which `check.distribution` explains.
+
+    Level k of `excesses` has the entries from `firsts[k]` up to `firsts[k + 1]` of `states` and `visits`.
+    """
+
+    sign: Literal[1, -1]
+    floors: Exactly
+    excesses: list[Rational]
+    firsts: Integers
+    states: Integers
+    visits: Exactly
+
+
+@dataclass(frozen=True)
+class StatedRule:
+    """A player's short rule, with the best play against it. One that never errs when alone needs none."""
+
+    player: Whole
+    rule: ShortRule
+    reply: Play | None
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """`totals` are further sums along play, by name. `lengths` is the number of moves still to come."""
+
+    play: Play
+    totals: dict[str, Values] = field(default_factory=dict)
+    distribution: Distribution | None = None
+    rules: list[StatedRule] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Solved(Solution):
+    """The solution of a game that has a model. A game that never ends has no values."""
+
+    model: Model
+    certificate: Certificate
+
+    @classmethod
+    def of(cls, model: Model, solution: Solution) -> "Solved":
+        """From a solution as it was stored. It is not yet proved."""
+        certificate = read_certificate(Certificate, solution.certificate)
+        return cls(model=model, **solution.record() | {"certificate": certificate})
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.certificate.play.strategy
+
+    @property
+    def values(self) -> Values:
+        """The first player's."""
+        return self.certificate.play.values[0]
+
+    @property
+    def is_exact(self) -> bool:
+        return not any(isinstance(values, Intervals) for values in self.certificate.play.values)
+
+    @cached_property
+    def chain(self) -> Model:
+        return chain_under(self.model, self.strategy)
+
+    @cached_property
+    def reached(self) -> Array:
+        """Marks the states that play can meet."""
+        return graphs.reached(graphs.links(self.chain))
+
+    def own_total(self, player: int, counted: fmpq, state: int = 0) -> fmpq:
+        """A player's total, from the one in `model.aim`: between opponents, that is the first player's."""
+        sums = self.model.remaining_sums
+        return sums[state] - counted if player and sums is not None else counted
+
+    def value_to(self, player: int, state: int = 0) -> fmpq:
+        return self.own_total(player, self.certificate.play.values[self.model.aim(player)[0]][state], state)
+
+    def player_values(self) -> Mapping[str, fmpq]:
+        return {name: self.value_to(player) for player, name in enumerate(self.model.players)}
+
+
+def answers(marks: Marks, function: str, asked: Array, kind: type = object) -> Array:
+    """What a function gave in the marked states, and 0 elsewhere. It must have answered in all of them."""
+    for state in np.flatnonzero(asked & (marks.codes < 0))[:1].tolist():
+        raise Refusal(f"`{function}` gives no answer", state, function=function)
+    return np.array([*marks.levels, 0], kind)[np.where(asked, marks.codes, -1)]

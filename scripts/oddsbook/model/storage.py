@@ -1,0 +1,111 @@
+"""Records as JSON, with their long arrays apart in one of NumPy's `.npz` files. Reading runs no code."""
+
+import dataclasses
+import json
+import zipfile
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from oddsbook.exact.columns import Array, Column, from_bytes, to_bytes
+from oddsbook.exact.rational import to_fraction, to_text
+from oddsbook.model.model import Marks, firsts_of
+
+# Each makes an array when it is written, so that no two long ones are in memory at once.
+Arrays = list[Callable[[], Array]]
+
+
+class PackedTexts(Sequence[str]):
+    """Many texts in one run of UTF-8. As objects they would take five times the memory."""
+
+    def __init__(self, letters: Array, lengths: Array) -> None:
+        self.letters, self.lengths, self._firsts = letters, lengths, firsts_of(lengths)
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "PackedTexts":
+        letters, lengths = bytearray(), np.zeros(len(texts), np.int32)
+        for index, text in enumerate(texts):
+            letters += (encoded := text.encode(errors="backslashreplace"))
+            lengths[index] = len(encoded)
+        return cls(np.frombuffer(letters, np.uint8), lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.letters[self._firsts[index] : self._firsts[index + 1]].tobytes().decode(errors="replace")
+
+
+def _stored(arrays: Arrays, value: Any) -> Any:
+    """What stands in the JSON for a value that it has no form for. A key with a `$` marks a reference."""
+    match value:
+        case np.ndarray():
+            is_long = value.dtype == object
+            arrays.append(lambda: to_bytes(value.tolist()) if is_long else value)
+            return {"$integers" if is_long else "$array": len(arrays) - 1}
+        case Column():
+            arrays += [partial(value.page_bytes, page) for page in range(value.pages)]
+            return {"$column": len(arrays) - value.pages, "page_of": value.page_of, "places": value.places}
+        case Marks():
+            levels = [
+                {"$fraction": level} if isinstance(level, Fraction) else level for level in value.levels
+            ]
+            return {"levels": levels, "codes": value.codes}
+        case _ if dataclasses.is_dataclass(value):
+            return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
+        case Sequence():
+            texts = value if isinstance(value, PackedTexts) else PackedTexts.of(value)
+            return {"$texts": texts.letters, "lengths": texts.lengths}
+    return to_text(value)
+
+
+def dumps(record: Any) -> tuple[str, Arrays]:
+    arrays: Arrays = []
+    return json.dumps(
+        record, indent=1, ensure_ascii=False, allow_nan=False, default=partial(_stored, arrays)
+    ), arrays
+
+
+def write_arrays(file: IO[bytes], arrays: Arrays) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for number, make in enumerate(arrays):
+            # No date, so that equal arrays give equal bytes.
+            member = zipfile.ZipInfo(f"{number}.npy")
+            member.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(member, "w") as stream:
+                np.save(stream, make(), allow_pickle=False)
+
+
+def loads(text: str | bytes, arrays: Path | IO[bytes]) -> Any:
+    """The file of arrays is opened only if the text refers to it. Raises ValueError for a false reference."""
+    archive = cache(lambda: np.load(arrays, allow_pickle=False))
+
+    def read(number: int) -> Array:
+        try:
+            return np.asarray(archive()[str(number)])
+        except (LookupError, EOFError, zipfile.BadZipFile) as error:
+            raise ValueError(f"array {number}: {error}") from None
+
+    def restored(entry: dict[str, Any]) -> Any:
+        match entry:
+            case {"$array": int(number)}:
+                return read(number)
+            case {"$integers": int(number)}:
+                return from_bytes(read(number))
+            case {
+                "$column": int(first),
+                "page_of": np.ndarray() as page_of,
+                "places": np.ndarray() as places,
+            }:
+                return Column(page_of, places, lambda page: read(first + page))
+            case {"$texts": np.ndarray() as letters, "lengths": np.ndarray() as lengths}:
+                return PackedTexts(letters, lengths)
+            case {"$fraction": str(number)}:
+                return to_fraction(number)
+        return entry
+
+    return json.loads(text, object_hook=restored)
