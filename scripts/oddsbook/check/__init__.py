@@ -1,1 +1,1 @@
-"""Each proof takes a model and a claimed answer, and verifies it. None imports a solver."""
+"""Each checker takes a model and a claimed answer, and proves it. None imports a solver."""

@@ -3,96 +3,86 @@
 Give each state a floor, 0 where play is over, such that no outcome has a negative excess: its
 reward plus the change of floor. A game's total is then the first floor plus its excesses, and their
 running sum never falls. So the visits at the lowest levels of that sum obey equations of their own.
+With a `sign` of -1, all this is said of the negated rewards.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any
 
+import numpy as np
 from flint import fmpq
 
-from oddsbook.check.audit import Audit
-from oddsbook.model.certificates import Column, Rational, Whole, read_certificate
-from oddsbook.model.strategy import Chain
+from oddsbook.check.equilibrium import Disproved
+from oddsbook.check.wellformed import require
+from oddsbook.model.model import Model
+from oddsbook.model.solved import Distribution
 
-_FLOW = "The chance of each total, carried from state to state"
-_NAMES = ("reward_distribution", "reward_remainder", "reward_median")
+FLOW = "The chance of each total, carried from state to state"
 _ZERO = fmpq(0)
 
 
-@dataclass(frozen=True)
-class Level:
-    excess: Rational
-    states: list[Whole]
-    visits: Column
-
-
-@dataclass(frozen=True)
-class Levels:
-    """With a `sign` of -1, all is said of the negated rewards."""
-
-    sign: Literal[1, -1]
-    floors: Column
-    levels: list[Level]
-
-
-@dataclass(frozen=True)
-class DistributionCertificate:
-    distribution: Levels | None
-
-
-def _floors_hold(chain: Chain, proof: Levels) -> bool:
-    graph, floors = chain.graph, proof.floors
-    if len(floors) != len(graph) or any(floors[state] for state in range(len(graph)) if graph.is_over(state)):
+def _floors_hold(chain: Model, proof: Distribution) -> bool:
+    if len(proof.floors) != len(chain) or proof.floors.take(np.flatnonzero(chain.is_over)).signs().any():
         return False
-    return all(
-        proof.sign * reward + floors[target] >= floors[state]
-        for state in chain.unfinished
-        for _, target, reward in chain.step(state).outcomes()
-    )
+    for block in chain.blocks(np.arange(len(chain.owners))):
+        sources = np.repeat(block.owners, np.diff(block.starts, append=len(block.targets)))
+        paid = chain.reward_ratios[0][block.payoff_of] * proof.sign
+        if ((paid + proof.floors.take(block.targets) - proof.floors.take(sources)).signs() < 0).any():
+            return False
+    return True
 
 
-def _visits_hold(chain: Chain, proof: Levels) -> bool:
+def _visits_hold(chain: Model, proof: Distribution, levels: dict[fmpq, list[tuple[int, fmpq]]]) -> bool:
     """Up to the last stored level, the visits are exactly what flows in."""
-    excesses = [level.excess for level in proof.levels]
-    if not excesses or excesses[0] != 0 or excesses != sorted(set(excesses)):
-        return False
+    moves = chain.moves_by_state(np.unique(proof.states))
+    floors = proof.floors.by_state(
+        [*moves, *(target for own in moves.values() for move in own for target in move.targets)]
+    )
     arriving: dict[fmpq, dict[int, fmpq]] = {_ZERO: {0: fmpq(1)}}
-    for level in proof.levels:
-        if len(level.states) != len(level.visits) or not all(0 <= s < len(chain.graph) for s in level.states):
-            return False
-        for state, times in zip(level.states, level.visits, strict=True):
-            for chance, target, reward in () if chain.graph.is_over(state) else chain.step(state).outcomes():
-                excess = level.excess + proof.sign * reward + proof.floors[target] - proof.floors[state]
-                inflow = arriving.setdefault(excess, {})
+    for level, visits in levels.items():
+        for state, times in visits:
+            for chance, target, reward in moves[state][0].outcomes() if moves[state] else ():
+                inflow = arriving.setdefault(level + proof.sign * reward + floors[target] - floors[state], {})
                 inflow[target] = inflow.get(target, _ZERO) + times * chance
-        if list(zip(level.states, level.visits, strict=True)) != sorted(
-            arriving.pop(level.excess, {}).items()
-        ):
+        if visits != sorted(arriving.pop(level, {}).items()):
             return False
-    return all(excess > excesses[-1] for excess in arriving)
+    return all(level > proof.excesses[-1] for level in arriving)
 
 
-def check_distribution(chain: Chain, raw: Mapping[str, Any], audit: Audit) -> None:
-    """That play ends must be proved already."""
-    if not audit.expects("reward_distribution"):
-        return
-    if (proof := read_certificate(DistributionCertificate, raw).distribution) is None:
-        audit.same("The distribution of the total reward", **dict.fromkeys(_NAMES))
-        return
-    if not (_floors_hold(chain, proof) and _visits_hold(chain, proof)):
-        audit.require(_FLOW, False, _NAMES)
-        return
-    chances = {}
-    for level in proof.levels[:: proof.sign]:
-        pairs = zip(level.states, level.visits, strict=True)
-        if chance := sum((times for state, times in pairs if chain.graph.is_over(state)), _ZERO):
-            chances[proof.sign * (proof.floors[0] + level.excess)] = chance
+def proved_chances(chain: Model, proof: Distribution) -> dict[fmpq, fmpq]:
+    """Of the totals, rising. That play ends must be proved already."""
+    excesses, states = proof.excesses, proof.states.tolist()
+    require(excesses[:1] == [0] and excesses == sorted(set(excesses)), "distribution: expected rising levels")
+    is_whole = len(proof.firsts) == len(excesses) + 1 and len(states) == len(proof.visits)
+    require(
+        is_whole and all(state in range(len(chain)) for state in states),
+        "distribution: it does not fit the game",
+    )
+    pairs = list(zip(states, proof.visits, strict=True))
+    levels = {
+        level: pairs[first:stop]
+        for level, (first, stop) in zip(excesses, pairwise(proof.firsts), strict=True)
+    }
+    if not (_floors_hold(chain, proof) and _visits_hold(chain, proof, levels)):
+        raise Disproved(FLOW)
+    ended = {
+        level: sum((times for state, times in levels[level] if chain.is_over[state]), _ZERO)
+        for level in levels
+    }
+    return {
+        proof.sign * (proof.floors[0] + level): ended[level]
+        for level in excesses[:: proof.sign]
+        if ended[level]
+    }
+
+
+def described(chances: dict[fmpq, fmpq], sign: int = 1) -> dict[str, Any]:
+    """The quantities. With a `sign` of -1, the totals that are not listed are the lowest."""
     remainder = 1 - sum(chances.values(), _ZERO)
-    median, less = None, remainder if proof.sign < 0 else _ZERO
+    median, less = None, remainder if sign < 0 else _ZERO
     for total, chance in chances.items():
         if less < fmpq(1, 2) <= less + chance:
             median = total
         less += chance
-    table = {str(total): chance for total, chance in chances.items()}
-    audit.same(_FLOW, reward_distribution=table, reward_remainder=remainder, reward_median=median)
+    table = {str(total): chance for total, chance in chances.items() if chance}
+    return {"reward_distribution": table, "reward_remainder": remainder, "reward_median": median}

@@ -62,7 +62,7 @@ class Ratios:
 
     @classmethod
     def of(cls, numbers: Iterable[int | fmpq]) -> "Ratios":
-        numbers = list(numbers)
+        numbers = numbers.tolist() if isinstance(numbers, np.ndarray) else list(numbers)
         bottoms = [int(number.denominator) for number in numbers]
         if (common := _common_denominator(bottoms)) is None:
             return cls(objects(map(fmpq, numbers)))

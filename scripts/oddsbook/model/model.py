@@ -110,9 +110,10 @@ class Block(NamedTuple):
     weights: Array
     payoff_of: Array
 
-    def mean(self, by_outcome: Ratios) -> Ratios:
-        """For each move, the expected value of an amount."""
-        return (by_outcome * self.weights).sums(self.starts) / np.add.reduceat(self.weights, self.starts)
+    def mean(self, *amounts: Ratios) -> Ratios:
+        """For each move, the expected sum of some amounts, which have an entry for each outcome."""
+        first, *others = ((amount * self.weights).sums(self.starts) for amount in amounts)
+        return sum(others, first) / np.add.reduceat(self.weights, self.starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,9 +208,17 @@ class Model:
     def has_secrets(self) -> bool:
         return self.set_of is not None
 
+    @property
+    def never_ends(self) -> bool:
+        """Whether it is meant to go on for ever."""
+        return any(question.kind == "long_run" for question in self.questions.values())
+
     def menu(self, state: int) -> Menu:
         menu: Menu = self.menus[self.menu_of[state]]
         return menu
+
+    def label(self, state: int) -> str:
+        return self.labels[state] if state < len(self.labels) else str(state)
 
     def by_menu(self, entries: Iterable[int | bool], kind: type = np.int32) -> Array:
         """For each state, the entry of its menu."""
@@ -276,10 +285,10 @@ class Model:
         targets, weights = self.targets[outcomes], objects(self.weights[outcomes])
         return Block(moves, self.owners[moves], starts, targets, weights, self.payoff_of[outcomes])
 
-    def blocks(self) -> Iterator[Block]:
-        """All the moves in order, a few at a time, since exact numbers take much memory."""
-        for first in range(0, len(self.owners), _MOVES_IN_A_BLOCK):
-            yield self.block(np.arange(first, min(first + _MOVES_IN_A_BLOCK, len(self.owners))))
+    def blocks(self, moves: Array) -> Iterator[Block]:
+        """A few moves at a time, since exact numbers take much memory."""
+        for first in range(0, len(moves), _MOVES_IN_A_BLOCK):
+            yield self.block(moves[first : first + _MOVES_IN_A_BLOCK])
 
     def moves(self, state: int, player: int = 0) -> list[Move]:
         """With the player's rewards."""

@@ -1,6 +1,11 @@
 """The quantities that every solved game has."""
 
+from typing import TYPE_CHECKING
+
 from oddsbook.exact.quantity import Quantity
+
+if TYPE_CHECKING:
+    from oddsbook.model.model import Model
 
 PLAY_QUANTITIES = {
     "value": Quantity("The expected total reward under the best play", is_average=True),
@@ -42,3 +47,19 @@ PLAYER_RULE_QUANTITIES = {
     ),
     "player_rule_tests": Quantity("The number of tests in that rule", keys=("player",), has_text_keys=True),
 }
+SOLO_RULE_QUANTITIES = {
+    "simple_rule_value": Quantity("The value of the short rule that the report states"),
+    "simple_rule_tests": Quantity("The number of tests in that rule"),
+}
+BOUNDED_QUANTITIES = {
+    "explored_states": Quantity("The states of an endless game that the bounds rest on"),
+    "undecided_states": Quantity("The states in which the bounds do not single out one best move"),
+}
+
+
+def quantities_of(model: "Model") -> list[str]:
+    """The names of the quantities that an exact solution has."""
+    rules = SOLO_RULE_QUANTITIES if model.seats == 1 else PLAYER_RULE_QUANTITIES
+    has_rules = not model.has_secrets and (model.features or not model.players)
+    names = [*PLAY_QUANTITIES, *(rules if has_rules else ()), *model.questions]
+    return [*names, *PLAYER_QUANTITIES] if model.players else names

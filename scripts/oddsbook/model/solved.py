@@ -9,11 +9,13 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from flint import fmpq
 
+from oddsbook.exact.addresses import steps
 from oddsbook.exact.columns import Array, Column, objects
+from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.model import graphs
 from oddsbook.model.certificates import Rational, Whole, instance_of, read_certificate
-from oddsbook.model.model import Integers, Marks, Model, Refusal
+from oddsbook.model.model import Integers, Marks, Model, Question, Refusal, as_reward
 from oddsbook.model.short_rule import ShortRule
 from oddsbook.model.solution import Solution
 from oddsbook.model.strategy import Strategy, chain_under
@@ -126,6 +128,11 @@ class Solved(Solution):
         """Marks the states that play can meet."""
         return graphs.reached(graphs.links(self.chain))
 
+    @cached_property
+    def longest_wait(self) -> Fraction:
+        """At least the moves that any state still expects."""
+        return to_fraction(self.certificate.totals["lengths"].largest())
+
     def own_total(self, player: int, counted: fmpq, state: int = 0) -> fmpq:
         """A player's total, from the one in `model.aim`: between opponents, that is the first player's."""
         sums = self.model.remaining_sums
@@ -137,9 +144,46 @@ class Solved(Solution):
     def player_values(self) -> Mapping[str, fmpq]:
         return {name: self.value_to(player) for player, name in enumerate(self.model.players)}
 
+    def marked(self, question: Question) -> Array:
+        """The flag or the amount of each state that play can meet, and 0 elsewhere."""
+        return _answers(question.marks, question.function, self.reached)
 
-def answers(marks: Marks, function: str, asked: Array, kind: type = object) -> Array:
-    """What a function gave in the marked states, and 0 elsewhere. It must have answered in all of them."""
+    def condition(self, question: Question) -> Array | None:
+        """Marks the states that play can meet and of which `given` is true."""
+        if question.given is None or question.given_marks is None:
+            return None
+        if not (given := _answers(question.given_marks, question.given, self.reached).astype(bool)).any():
+            fault = f"`{question.given}` is false here and in every other state that play can reach"
+            raise Refusal(
+                f"{fault}, so the condition has chance 0. Change `given`.", 0, function=question.given
+            )
+        return given
+
+    def table(self, question: Question) -> dict[str, Array]:
+        """By key, the states that play can meet or, for `final`, end in."""
+        marks, asked = question.marks, self.reached & (self.model.is_over | self.model.never_ends)
+        _require_answers(marks, question.function, asked)
+        states = np.flatnonzero(asked)
+        states = states[np.argsort(marks.codes[states], kind="stable")]
+        table, spellings = {}, dict[tuple[str, ...], str]()
+        for own in np.split(states, np.flatnonzero(np.diff(marks.codes[states])) + 1) if len(states) else ():
+            key = str(marks.at(own[0]))
+            if clashing := spellings.get(address := tuple(steps(key))):
+                fault = f"`{question.function}` gives the key {key!r}, and another value elsewhere gives {clashing!r}"
+                advice = "As keys of a table they clash, since an address is text and ignores letter case. Rename one."
+                raise Refusal(f"{fault}. {advice}", int(own[0]), function=question.function)
+            table[key], spellings[address] = own, key
+        return table
+
+
+def _require_answers(marks: Marks, function: str, asked: Array) -> None:
     for state in np.flatnonzero(asked & (marks.codes < 0))[:1].tolist():
-        raise Refusal(f"`{function}` gives no answer", state, function=function)
-    return np.array([*marks.levels, 0], kind)[np.where(asked, marks.codes, -1)]
+        raise Refusal(f"`{function}` gives no answer.", state, function=function)
+
+
+def _answers(marks: Marks, function: str, asked: Array) -> Array:
+    _require_answers(marks, function, asked)
+    amounts = objects(
+        [*(as_reward(level + 0 if isinstance(level, bool) else level) for level in marks.levels), 0]
+    )
+    return np.asarray(amounts[np.where(asked, marks.codes, -1)])

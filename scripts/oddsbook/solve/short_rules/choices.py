@@ -1,32 +1,34 @@
-"""The decisions of a solved one-player game: which moves are best, what the others cost, and what is seen."""
+"""One player's turns in a solved game: which moves are best, what the others cost, and how a rule fares."""
 
-from array import array
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
+from oddsbook.exact.columns import Array, Column
 from oddsbook.exact.rational import to_float
-from oddsbook.model.features import Feature, Features, is_number
-from oddsbook.model.flows import Flags, Floats, Flows, Indices, visits
-from oddsbook.model.solved_game import SolvedGame
-from oddsbook.model.strategy import worth
+from oddsbook.model import graphs
+from oddsbook.model.model import Feature, Model, firsts_of
+from oddsbook.model.short_rule import Action, Condition, Line, ShortRule, is_number
+from oddsbook.model.solved import Solved
+from oddsbook.solve import floats
 
 # A float this close to the best, relative to the terms of its sum, is compared exactly.
 _NEAR = 1e-9
-_TINY = 1e-300
+# Other players slip now and then, so that play meets all that a strategy must answer.
+_SLIP = 0.01
+_MOVES_AT_A_TIME = 100_000
+_MOST_REMEMBERED_TRUTHS = 10_000_000
 
 
 @dataclass(frozen=True)
-class Column:
-    """One feature. Row r has `levels[codes[r]]`, or none if the code is -1. Numbers come first, rising."""
+class FeatureColumn:
+    """Row r has `levels[codes[r]]`, or none if the code is -1. Numbers come first, rising."""
 
     name: str
     levels: list[Feature]
-    codes: Indices
+    codes: Array
 
     @cached_property
     def numeric_levels(self) -> int:
@@ -42,143 +44,212 @@ class Column:
         return bool(self.codes.min() < self.codes.max())
 
 
-@dataclass(frozen=True)
 class Choices:
-    """Row r is the state `states[r]`, which offers the moves named `offers[offer_of[r]]`.
+    """Row r is the state `states[r]`, where the player picks among the moves named `offers[offer_of[r]]`."""
 
-    `losses` and `is_best` cover every move of the graph. A loss is a float, and is 0 only where the
-    exact one is. A move that loses nothing is still not best if the game cannot end while it is kept to.
-    """
-
-    solved: SolvedGame
-    flows: Flows
-    states: Indices
-    offers: list[tuple[str, ...]]
-    offer_of: Indices
-    columns: list[Column]
-    losses: Floats
-    is_best: Flags
-    # Each state's value, roughly.
-    values: Floats
+    def __init__(self, solved: Solved, player: int = 0) -> None:
+        self.solved, self.model, self.player = solved, solved.model, player
+        self.states = np.flatnonzero(self.model.chooser == player).astype(np.int32)
+        menus, self.offer_of = np.unique(self.model.menu_of[self.states], return_inverse=True)
+        self.offers = [self.model.menus[menu].names for menu in menus]
+        # For each row: the index of the stored move, and the model's number for the first.
+        self.played, self.first_moves = (
+            solved.strategy.policy[self.states],
+            self.model.first_move[self.states],
+        )
+        # For each move of the model.
+        self.is_own = (self.model.chooser == player)[self.model.owners]
 
     def __len__(self) -> int:
         return len(self.states)
 
     @cached_property
-    def policy(self) -> Indices:
-        return np.array(self.solved.strategy.policy, np.int32)
+    def columns(self) -> list[FeatureColumn]:
+        columns = []
+        for name, marks in self.model.features.items():
+            codes = marks.codes[self.states]
+            if len(used := np.unique(codes[codes >= 0])):
+                own = np.where(codes < 0, -1, np.searchsorted(used, codes)).astype(np.int32)
+                columns.append(FeatureColumn(name, [marks.levels[code] for code in used], own))
+        return columns
 
     @cached_property
-    def played(self) -> Indices:
-        return self.policy[self.states]
+    def shares(self) -> Array:
+        """The chance of each move of the model that is not the player's."""
+        model, strategy = self.model, self.solved.strategy
+        shares = strategy.is_played(model).astype(np.float32)
+        for state in strategy.mixes:
+            for move, share in strategy.moves_at(model, state).items():
+                shares[model.first_move[state] + move] = max(to_float(share), 1e-30)
+        may_slip = (model.chooser >= 0)[model.owners] & ~self.is_own
+        shares[may_slip] = (1 - _SLIP) * shares[may_slip] + _SLIP / model.move_counts[model.owners[may_slip]]
+        shares[self.is_own] = 0
+        return shares
+
+    def shares_with(self, moves: Array) -> Array:
+        """The chance of every move, if the player makes one of `moves` in each row."""
+        shares = self.shares.copy()
+        shares[self.first_moves + moves] = 1
+        return shares
 
     @cached_property
-    def first_moves(self) -> Indices:
-        """The graph's number for each row's first move."""
-        return self.flows.first_move[self.states]
-
-    @cached_property
-    def visits(self) -> Floats:
+    def visits(self) -> Array:
         """How often the stored play meets each row."""
-        return visits(self.flows.links(self.flows.moves_of(self.policy)))[self.states]
+        return floats.visits(self.model, self.shares_with(self.played))[self.states]
 
-    def over_moves(self, reduce: np.ufunc, by_move: Any) -> Any:
+    @cached_property
+    def has_cycles(self) -> bool:
+        return bool(graphs.on_cycles(graphs.links(self.model)).any())
+
+    @cached_property
+    def values(self) -> Array:
+        """For each state, the total that the player cares for, roughly."""
+        return self.solved.certificate.play.values[self.model.aim(self.player)[0]].floats()
+
+    @cached_property
+    def losses(self) -> Array:
+        """For each move of the model, what the player loses by it. It is 0 only where the exact loss is."""
+        model, (column, _) = self.model, self.model.aim(self.player)
+        is_rival = self.is_own & ~self.solved.strategy.is_played(model)
+        losses, sizes, exact = (
+            np.zeros(len(is_rival)),
+            np.abs(self.values),
+            self.solved.certificate.play.values[column],
+        )
+        largest_reward = to_float(np.abs(model.rewards[column]).max(initial=0))
+        for moves in np.array_split(np.flatnonzero(is_rival), len(is_rival) // _MOVES_AT_A_TIME + 1):
+            (steps, rewards), owners = floats.steps(model, moves, column), model.owners[moves]
+            losses[moves] = np.abs(rewards + steps @ self.values - self.values[owners])
+            # Rewards that cancel can leave a rounding error far above their mean.
+            paid = largest_reward if isinstance(exact, Column) else np.abs(rewards)
+            near = moves[losses[moves] <= _NEAR * (paid + steps @ sizes + sizes[owners]) + floats.TINY]
+            losses[near] = 0
+            if isinstance(exact, Column):
+                for block in model.blocks(near):
+                    worths = block.mean(
+                        exact.take(block.targets), model.reward_ratios[column][block.payoff_of]
+                    )
+                    gaps = worths - exact.take(block.owners)
+                    losses[block.moves] = np.maximum(np.abs(gaps.floats()), floats.TINY) * (gaps.signs() != 0)
+        return losses
+
+    @cached_property
+    def is_best(self) -> Array:
+        """For each move of the model. One that loses nothing is not best if keeping to it never ends the game."""
+        is_best = self.is_own & (self.losses == 0)
+        if self.has_cycles and is_best.sum() > len(self):
+            is_best[_stalling_moves(self.model, is_best, is_best | (self.shares > 0))] = False
+        # Against an opponent it may hold a draw.
+        is_best[self.first_moves + self.played] = True
+        return np.asarray(is_best)
+
+    def over_moves(self, reduce: np.ufunc, by_move: Array) -> Any:
         """For each row, a reduction over its moves."""
-        counts = np.diff(self.flows.first_move)
-        return reduce.reduceat(by_move, self.flows.first_move[:-1][counts > 0])[counts[counts > 0] > 1]
-
-    def features(self, row: int) -> Features:
-        return {c.name: c.levels[c.codes[row]] for c in self.columns if c.codes[row] >= 0}
+        return reduce.reduceat(by_move[self.is_own], firsts_of(self.model.move_counts[self.states])[:-1])
 
 
-def choices_of(
-    solved: SolvedGame, describe: Callable[[Any], Features], name_of: Callable[[Hashable], str]
-) -> Choices:
-    graph, flows = solved.graph, Flows.of(solved.graph)
-    states = np.flatnonzero(np.diff(flows.first_move) > 1).astype(np.int32)
-    numbers: dict[tuple[Hashable, ...], int] = {}
-    offer_of = np.fromiter(
-        (numbers.setdefault(graph.menus[state].names, len(numbers)) for state in states), np.int32
-    )
-    offers = [tuple(map(name_of, names)) for names in numbers]
-    columns = feature_columns(describe(graph.states[state]) for state in states)
-    values = np.fromiter(map(to_float, solved.values), float, len(graph))
-    losses = _losses(solved, flows, values)
-    is_best = losses == 0
-    is_best[_stalling_moves(flows, is_best)] = False
-    return Choices(solved, flows, states, offers, offer_of, columns, losses, is_best, values)
-
-
-def feature_columns(described: Iterable[Features]) -> list[Column]:
-    found: dict[str, tuple[dict[Feature, int], array[int]]] = {}
-    rows = 0
-    for rows, features in enumerate(described, 1):
-        for name, feature in features.items():
-            if name not in found:
-                found[name] = {}, array("i")
-            seen, codes = found[name]
-            if len(codes) < rows - 1:
-                codes.extend([-1] * (rows - 1 - len(codes)))
-            codes.append(seen.setdefault(feature, len(seen)))
-    columns = []
-    for name, (seen, codes) in found.items():
-        codes.extend([-1] * (rows - len(codes)))
-        levels = sorted(seen, key=lambda level: (0, level) if is_number(level) else (1, str(level)))
-        ranks = np.full(len(levels) + 1, -1, np.int32)
-        ranks[[seen[level] for level in levels]] = np.arange(len(levels))
-        columns.append(Column(name, levels, ranks[np.asarray(codes)]))
-    return columns
-
-
-def _losses(solved: SolvedGame, flows: Flows, values: Floats) -> Floats:
-    owners = flows.owners()
-    losses, is_near = np.empty(len(owners)), np.empty(len(owners), bool)
-    magnitudes = np.abs(values)
-    for block in flows.move_blocks():
-        steps, rewards, own = flows.steps_of(block), flows.mean_rewards[block], values[owners[block]]
-        losses[block] = np.abs(rewards + steps @ values - own)
-        is_near[block] = losses[block] <= _NEAR * (np.abs(rewards) + steps @ magnitudes + np.abs(own)) + _TINY
-    played = flows.moves_of(np.array(solved.strategy.policy, np.int32))
-    losses[is_near] = losses[played] = 0
-    if solved.is_exact:
-        # Rewards that cancel can leave a rounding error far above the sizes that are known here.
-        is_near |= losses <= _NEAR * _largest_reward(solved)
-        is_near[played] = False
-        for move in np.flatnonzero(is_near):
-            state = int(owners[move])
-            option = solved.graph.move(state, int(move - flows.first_move[state]))
-            gap = worth(option, solved.values) - solved.values[state]
-            losses[move] = max(abs(to_float(gap)), _TINY) if gap else 0
-    return losses
-
-
-def _largest_reward(solved: SolvedGame) -> float:
-    paid = (lottery.rewards for lottery in solved.graph.lotteries)
-    return to_float(max((max(rewards) for rewards in paid if min(rewards) < 0 < max(rewards)), default=0))
-
-
-def _stalling_moves(flows: Flows, is_level: Flags) -> list[int]:
-    """The moves without loss after which every way to end without loss comes back through their state."""
-    level = np.flatnonzero(is_level)
-    if len(level) == np.count_nonzero(~flows.is_over) or flows.is_layered:
-        return []
-    paths = flows.paths(level)
-    distances, owners = flows.distances_to_end(paths), flows.owners()
-    doubtful = np.flatnonzero(is_level & (flows.least_after(distances) >= distances[owners]))
-    if not len(doubtful):
-        return []
-    _, components = connected_components(paths, connection="strong")
+def _stalling_moves(model: Model, is_doubted: Array, allowed: Array) -> list[int]:
+    """The doubted moves after which every way to end by allowed ones comes back through their state."""
+    links = graphs.links(model, allowed)
+    distances, component_of = graphs.distances_to(links, model.is_over), graphs.strong_components(links)
+    nearest = np.minimum.reduceat(distances[model.targets], model.first_outcome[:-1])
     stalling = []
-    for move in doubtful:
-        state = owners[move]
-        waiting = list(flows.leads.indices[flows.leads.indptr[move] : flows.leads.indptr[move + 1]])
-        seen = {state}
+    for move in np.flatnonzero(is_doubted & (nearest >= distances[model.owners])).tolist():
+        state = model.owners[move]
+        waiting, seen = (
+            list(model.targets[model.first_outcome[move] : model.first_outcome[move + 1]]),
+            {state},
+        )
         for target in waiting:
             if target not in seen:
-                if distances[target] <= distances[state] or components[target] != components[state]:
+                if distances[target] <= distances[state] or component_of[target] != component_of[state]:
                     break
                 seen.add(target)
-                waiting += list(paths.indices[paths.indptr[target] : paths.indptr[target + 1]])
+                waiting += list(links.indices[links.indptr[target] : links.indptr[target + 1]])
         else:
-            stalling.append(int(move))
+            stalling.append(move)
     return stalling
+
+
+@dataclass(frozen=True)
+class Course:
+    """A move for each row, the rows that play then meets, and those among them from which it cannot end."""
+
+    moves: Array
+    is_met: Array
+    is_stuck: Array
+    ends: bool
+
+
+@dataclass(frozen=True)
+class RulePlayer:
+    """Plays a rule in every row at once. It remembers where each condition holds, since rules share them."""
+
+    choices: Choices
+    _truths: dict[Condition, Array] = field(default_factory=dict)
+    _picks: dict[Action, Array] = field(default_factory=dict)
+
+    def picks(self, action: Action) -> Array:
+        """For each offer, the index of the action's move, or -1."""
+        if action not in self._picks:
+            moves = [action.among(offer) for offer in self.choices.offers]
+            self._picks[action] = np.array([-1 if move is None else move for move in moves], np.int32)
+        return self._picks[action]
+
+    def fits(self, line: Line) -> Array:
+        """The rows in which all the line's conditions hold."""
+        fits = np.ones(len(self.choices), bool)
+        for condition in line.conditions:
+            if condition not in self._truths:
+                if len(self._truths) * len(fits) > _MOST_REMEMBERED_TRUTHS:
+                    self._truths.clear()
+                self._truths[condition] = _holding(condition, self.choices.columns)
+            fits &= self._truths[condition]
+        return fits
+
+    def decided(self, rule: ShortRule) -> tuple[Array, Array]:
+        """Each row's move, and the line that gives it, or -1."""
+        choices = self.choices
+        moves, lines = np.zeros(len(choices), np.int32), np.full(len(choices), -1, np.int8)
+        for number, line in reversed(list(enumerate(rule.lines))):
+            picked = self.picks(line.action)[choices.offer_of]
+            applies = (picked >= 0) & self.fits(line)
+            moves[applies], lines[applies] = picked[applies], number
+        return moves, lines
+
+    def follow(self, moves: Array) -> Course:
+        model, states = self.choices.model, self.choices.states
+        is_met = graphs.reached(links := graphs.links(model, self.choices.shares_with(moves) > 0))
+        is_stuck = is_met & (self.choices.has_cycles and ~graphs.can_reach(links, model.is_over))
+        return Course(moves, is_met[states], is_stuck[states], not is_stuck.any())
+
+    def mistakes(self, moves: Array) -> Array:
+        return np.asarray(~self.choices.is_best[self.choices.first_moves + moves])
+
+    def corrected(self, moves: Array) -> Course:
+        """The play with the stored move in the place of each mistake."""
+        return self.follow(np.where(self.mistakes(moves), self.choices.played, moves))
+
+    def visits(self, course: Course) -> Array:
+        return floats.visits(self.choices.model, self.choices.shares_with(course.moves))[self.choices.states]
+
+
+def _holding(condition: Condition, columns: list[FeatureColumn]) -> Array:
+    """Where a condition holds. It is asked once about each combination of its features."""
+    named = [column for column in columns if column.name in (condition.feature, condition.other)]
+    if len(named) == 2 and all(column.is_whole for column in named):
+        # Only the difference matters, which takes far fewer values than the pair.
+        keys, other = (np.array([*c.levels, np.nan], float)[c.codes] for c in named)
+        keys -= other
+    else:
+        keys = np.zeros(len(named[0].codes), np.int64)
+        for column in named:
+            keys = keys * (len(column.levels) + 1) + column.codes + 1
+    distinct = np.unique(keys)
+    kinds, examples = np.searchsorted(distinct, keys), np.empty(len(distinct), np.intp)
+    examples[kinds] = np.arange(len(keys))
+    answers = [
+        condition.holds({c.name: c.levels[c.codes[row]] for c in named if c.codes[row] >= 0})
+        for row in examples
+    ]
+    return np.array(answers, bool)[kinds]

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from oddsbook.exact.columns import Array
 from oddsbook.exact.rational import to_float
-from oddsbook.model.choices import Column
-from oddsbook.model.features import Condition, Feature, Relation
-from oddsbook.model.flows import Flags, Floats, Indices
+from oddsbook.model.model import Feature
+from oddsbook.model.short_rule import Condition, Relation
+from oddsbook.solve.short_rules.choices import FeatureColumn
 
 MOST_FEATURES = 24
 MOST_COMPARED_FEATURES = 6
@@ -30,17 +31,17 @@ class _Span(NamedTuple):
 class _Axis(NamedTuple):
     """Each row's bin, or -1 where nothing can be asked of it."""
 
-    bins: Indices
+    bins: Array
     size: int
     spans: list[_Span]
 
 
-def _binned(keys: Floats) -> tuple[Floats, Indices]:
+def _binned(keys: Array) -> tuple[Array, Array]:
     present = np.unique(keys[~np.isnan(keys)])
     return present, np.where(np.isnan(keys), -1, np.searchsorted(present, keys))
 
 
-def _feature_axis(column: Column, rows: Indices) -> _Axis:
+def _feature_axis(column: FeatureColumn, rows: Array) -> _Axis:
     present, bins = _binned(np.where(column.codes[rows] < 0, np.nan, column.codes[rows]))
     numbers = int(np.searchsorted(present, column.numeric_levels))
     spans = []
@@ -59,7 +60,7 @@ def _feature_axis(column: Column, rows: Indices) -> _Axis:
     return _Axis(bins, len(present), spans)
 
 
-def _comparison_axis(one: Column, other: Column, rows: Indices, with_offsets: bool) -> _Axis:
+def _comparison_axis(one: FeatureColumn, other: FeatureColumn, rows: Array, with_offsets: bool) -> _Axis:
     """Whole numbers are compared by their difference, other numbers by its sign, and words for equality."""
     seen = [[c.levels[code] if code >= 0 else None for code in c.codes[rows]] for c in (one, other)]
     levels: set[Feature] = {level for side in seen for level in side if level is not None}
@@ -86,7 +87,7 @@ def _comparison_axis(one: Column, other: Column, rows: Indices, with_offsets: bo
     return _Axis(bins, len(present), spans)
 
 
-def _axes(columns: list[Column], rows: Indices, with_offsets: bool) -> Iterator[_Axis]:
+def _axes(columns: list[FeatureColumn], rows: Array, with_offsets: bool) -> Iterator[_Axis]:
     varying = [column for column in columns if column.varies][:MOST_FEATURES]
     for column in varying:
         yield _feature_axis(column, rows)
@@ -107,17 +108,17 @@ class Candidates:
 
     conditions: list[Condition]
     awkwardness: list[float]
-    bins: Indices
+    bins: Array
     # For each condition: its axis, the axis's range of bins, its own range, and whether that is left out.
-    axis: Indices
-    first: Indices
-    stop: Indices
-    low: Indices
-    high: Indices
-    is_outside: Flags
+    axis: Array
+    first: Array
+    stop: Array
+    low: Array
+    high: Array
+    is_outside: Array
 
     @classmethod
-    def of(cls, columns: list[Column], rows: Indices, with_offsets: bool) -> Self:
+    def of(cls, columns: list[FeatureColumn], rows: Array, with_offsets: bool) -> Self:
         """An offset is the 3 in "x is at least 3 more than y"."""
         listed, bins, first = [], [], 1
         for number, axis in enumerate(_axes(columns, rows, with_offsets)):
@@ -133,16 +134,16 @@ class Candidates:
         awkwardness = [entry[0] for entry in listed]
         return cls(conditions, awkwardness, np.array(bins, int), axes, firsts, stops, lows, highs, is_outside)
 
-    def truth(self, index: int) -> Flags:
+    def truth(self, index: int) -> Array:
         bins = self.bins[self.axis[index]]
-        inside: Flags = (self.low[index] <= bins) & (bins < self.high[index])
+        inside: Array = (self.low[index] <= bins) & (bins < self.high[index])
         return (bins > 0) & ~inside if self.is_outside[index] else inside
 
-    def totals(self, gains: Floats) -> Floats:
+    def totals(self, gains: Array) -> Array:
         """For each condition, the sum of the gains of the rows where it holds."""
         counted = np.flatnonzero(gains)
         weights = np.tile(gains[counted], len(self.bins))
         by_bin = np.bincount(self.bins[:, counted].ravel(), weights, self.stop.max())
         before = np.concatenate([[0], by_bin.cumsum()])
-        totals: Floats = before[self.high] - before[self.low]
+        totals: Array = before[self.high] - before[self.low]
         return np.where(self.is_outside, before[self.stop] - before[self.first] - totals, totals)

@@ -10,10 +10,10 @@ from itertools import compress
 
 import numpy as np
 
-from oddsbook.model.choices import Choices
-from oddsbook.model.features import Action, Line, ShortRule, numbered
-from oddsbook.model.flows import Floats, Indices, reached
-from oddsbook.model.rule_play import RulePlayer
+from oddsbook.exact.columns import Array
+from oddsbook.model import graphs
+from oddsbook.model.short_rule import Action, Line, ShortRule, numbered
+from oddsbook.solve.short_rules.choices import Choices, RulePlayer
 from oddsbook.solve.short_rules.conditions import Candidates
 from oddsbook.solve.short_rules.search import Draft, Search
 from oddsbook.support.arithmetic import ceil_div
@@ -42,8 +42,8 @@ class _Finder:
     def choices(self) -> Choices:
         return self.player.choices
 
-    def search(self, rows: Indices, costs: Floats, weights: Floats) -> Search:
-        """`costs` has an entry for each move of the graph."""
+    def search(self, rows: Array, costs: Array, weights: Array) -> Search:
+        """`costs` has an entry for each move of the model."""
         picked = np.array([self.player.picks(action)[self.choices.offer_of[rows]] for action in self.actions])
         first = self.choices.first_moves[rows]
         by_action, fallback = costs[first + np.maximum(picked, 0)] * weights, costs[first] * weights
@@ -139,19 +139,19 @@ def _most_often_best(choices: Choices) -> str:
     return counts.most_common(1)[0][0]
 
 
-def _unavoidable_rows(choices: Choices) -> Indices:
+def _unavoidable_rows(choices: Choices) -> Array:
     """The choices that play meets before any tie."""
-    flows, is_best = choices.flows, choices.is_best
-    owners = flows.owners()
-    is_only = np.bincount(owners[is_best], minlength=len(choices.policy))[owners] == 1
-    return np.flatnonzero(np.isin(choices.states, reached(flows.links(np.flatnonzero(is_best & is_only)))))
+    model, is_best = choices.model, choices.is_best
+    is_only = np.bincount(model.owners[is_best], minlength=len(model))[model.owners] == 1
+    allowed = np.where(choices.is_own, is_best & is_only, choices.shares > 0)
+    return np.flatnonzero(graphs.reached(graphs.links(model, allowed))[choices.states])
 
 
-def _spread(rows: Indices, most: int) -> Indices:
+def _spread(rows: Array, most: int) -> Array:
     return rows[:: max(1, ceil_div(len(rows), most))]
 
 
-def _optimal_rule(finder: _Finder, rows: Indices, most_tests: int) -> ShortRule | None:
+def _optimal_rule(finder: _Finder, rows: Array, most_tests: int) -> ShortRule | None:
     """Fit a rule to some rows, add the rows where it goes wrong, and fit again."""
     choices, player = finder.choices, finder.player
     is_wrong, rows = (~choices.is_best).astype(float), _spread(rows, _SAMPLE)
@@ -207,13 +207,13 @@ def _rule_with_least_loss(finders: list[_Finder]) -> ShortRule | None:
     return finders[0].tidied(best[1]) if best else None
 
 
-def _cheap_rules(finder: _Finder, weights: Floats) -> Iterator[ShortRule]:
+def _cheap_rules(finder: _Finder, weights: Array) -> Iterator[ShortRule]:
     search, is_sampled = _weighted_search(finder, weights)
     for beam in search.by_size(MOST_TESTS_WITH_A_LOSS):
         yield from (finder.rule_of(search, draft) for draft in beam[: 1 if is_sampled else 4])
 
 
-def _weighted_search(finder: _Finder, weights: Floats) -> tuple[Search, bool]:
+def _weighted_search(finder: _Finder, weights: Array) -> tuple[Search, bool]:
     """Also whether it sees only a sample of the rows."""
     choices = finder.choices
     costs = np.where(choices.is_best | (choices.losses > 0), choices.losses, max(choices.losses.max(), 1))

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from oddsbook.model.flows import Flags, Floats
+from oddsbook.exact.columns import Array
 from oddsbook.solve.short_rules.conditions import Candidates
 
 _BEAM = 4
@@ -47,26 +47,26 @@ class Search:
     """
 
     candidates: Candidates
-    costs: Floats
-    offered: Flags
-    fallback: Floats
+    costs: Array
+    offered: Array
+    fallback: Array
 
     @cached_property
-    def _truths(self) -> dict[int, Flags]:
+    def _truths(self) -> dict[int, Array]:
         return {}
 
-    def _truth(self, condition: int) -> Flags:
+    def _truth(self, condition: int) -> Array:
         if condition not in self._truths:
             self._truths[condition] = self.candidates.truth(condition)
         return self._truths[condition]
 
-    def _applies(self, line: DraftLine) -> Flags:
-        applies: Flags = self.offered[line.action]
+    def _applies(self, line: DraftLine) -> Array:
+        applies: Array = self.offered[line.action]
         for condition in line.conditions:
             applies = applies & self._truth(condition)
         return applies
 
-    def _row_costs(self, draft: Draft) -> Floats:
+    def _row_costs(self, draft: Draft) -> Array:
         costs = self.fallback
         for line in reversed(draft):
             costs = np.where(self._applies(line), self.costs[line.action], costs)
@@ -79,19 +79,19 @@ class Search:
         said = sum(self.candidates.awkwardness[c] for line in draft for c in line.conditions)
         return self.cost(draft), said + len(draft), draft
 
-    def _gains(self, before: Draft, line: DraftLine, after: Draft) -> Floats:
+    def _gains(self, before: Draft, line: DraftLine, after: Draft) -> Array:
         """What each row gains from the line, between the others."""
         decides = self._applies(line)
         for earlier in before:
             decides = decides & ~self._applies(earlier)
         return np.where(decides, self._row_costs(after) - self.costs[line.action], 0)
 
-    def _narrowed(self, line: DraftLine, gains: Floats) -> DraftLine:
+    def _narrowed(self, line: DraftLine, gains: Array) -> DraftLine:
         """The line with the one more condition that gains most."""
         best = int(self.candidates.totals(gains).argmax())
         return DraftLine(tuple(sorted({*line.conditions, best})), line.action)
 
-    def _openers(self, gains: Floats) -> list[int]:
+    def _openers(self, gains: Array) -> list[int]:
         """First conditions for a pair: for some axes, the one that best parts gains from losses."""
         won, lost = np.maximum(gains, 0), np.maximum(-gains, 0)
         if not won.any() or not lost.any():
@@ -101,7 +101,7 @@ class Search:
         _, leaders = np.unique(self.candidates.axis[ranked], return_index=True)
         return list(dict.fromkeys([*ranked[np.sort(leaders)][:_OPENERS].tolist(), *ranked[:3].tolist()]))
 
-    def _harmless(self, line: DraftLine, gains: Floats) -> DraftLine:
+    def _harmless(self, line: DraftLine, gains: Array) -> DraftLine:
         """The line narrowed until no row loses by it, as a rare exception needs."""
         while len(line.conditions) < _MOST_CONDITIONS_IN_A_LINE and (openers := self._openers(gains)):
             line = DraftLine(tuple(sorted({*line.conditions, openers[0]})), line.action)

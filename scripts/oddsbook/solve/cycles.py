@@ -8,22 +8,22 @@ harmless only where nothing is paid and the value is at least 0. Every other cas
 
 import math
 from collections import deque
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from functools import cache
 from operator import mul
 from typing import Literal
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import splu
 
 from oddsbook.exact.rational import to_float
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.state_graph import StateGraph
-from oddsbook.solve.graphs import cost
-from oddsbook.solve.graphs.components import components_of_arrays
-from oddsbook.solve.linear.sparse_lu import ZERO, SparseLU, SparseVector
+from oddsbook.model.model import Move
+from oddsbook.solve.chains import factored
+from oddsbook.solve.components import components_of, states_of
 
 # Chances, next states and the expected reward. A plain tuple, because there are millions.
 Step = tuple[Sequence[fmpq], Sequence[int], fmpq]
@@ -35,7 +35,6 @@ Cycle = list[tuple[int, int]]
 Reason = Literal["trapped", "gains", "stalls", "swings"]
 
 _FLOATS_FROM_STATES = 30
-MOST_FILL = 150
 
 
 class EndlessPlay(Exception):
@@ -50,27 +49,20 @@ class EndlessPlay(Exception):
         self.reason, self.cycle = reason, cycle
 
 
-def steps_among(graph: StateGraph, states: Sequence[int], sign: int = 1) -> Graph:
-    """Each state's moves, with the rewards times `sign`."""
-    # Holding each lottery keeps its id from being used again.
-    known: dict[int, tuple[Lottery, list[fmpq], fmpq]] = {}
-    steps: dict[int, list[Step]] = {}
-    for state in states:
-        steps[state] = []
-        for move in range(graph.first_move[state], graph.first_move[state + 1]):
-            lottery = graph.lotteries[move]
-            if id(lottery) not in known:
-                total = sum(map(mul, lottery.weights, lottery.rewards))
-                known[id(lottery)] = lottery, lottery.chances, fmpq(sign, lottery.scale) * total
-            _, chances, reward = known[id(lottery)]
-            targets = graph.targets[graph.first_outcome[move] : graph.first_outcome[move + 1]]
-            steps[state].append((chances, targets, reward))
-    return steps
+def steps_among(moves: Mapping[int, Sequence[Move]], sign: int = 1) -> Graph:
+    """With the rewards times `sign`."""
 
+    @cache
+    def chances(*weights: int) -> list[fmpq]:
+        return [fmpq(weight, sum(weights)) for weight in weights]
 
-def pays_in(graph: StateGraph) -> Callable[[int, int], bool]:
-    """Whether any outcome of a state's move has a reward, which a mean of 0 can hide."""
-    return lambda state, move: any(graph.move(state, move).lottery.rewards)
+    return {
+        state: [
+            (chances(*weights), targets, fmpq(sign, scale) * sum(map(mul, weights, rewards)))
+            for targets, weights, scale, rewards in own
+        ]
+        for state, own in moves.items()
+    }
 
 
 def worths_at(graph: Graph, state: int, chosen: int, values: Mapping[int, fmpq]) -> list[fmpq]:
@@ -88,13 +80,8 @@ def components_among(graph: Graph, allowed: Allowed) -> list[Allowed]:
         [position[target] for move in moves for target in graph[state][move][1] if target in position]
         for state, moves in allowed.items()
     ]
-    parts = components_of_arrays(
-        np.cumsum([0, *map(len, successors)]), np.fromiter(chain(*successors), np.int32)
-    )
-    return [
-        {states[index]: allowed[states[index]] for index in ([part] if isinstance(part, int) else part)}
-        for part in parts
-    ]
+    parts = components_of(successors)
+    return [{states[index]: allowed[states[index]] for index in states_of(part)} for part in parts]
 
 
 def escapes(
@@ -151,21 +138,15 @@ def ending_choice(graph: Graph, allowed: Allowed, reason: Reason) -> dict[int, i
 
 def evaluate_component(moves: Mapping[int, Step], values: dict[int, fmpq]) -> None:
     """Solve value = reward + chances . values for the given states, in place."""
-    position = {state: index for index, state in enumerate(moves)}
-    columns: list[SparseVector] = [{index: fmpq(1)} for index in range(len(moves))]
-    known = []
-    for row, (chances, targets, reward) in enumerate(moves.values()):
-        for chance, target in zip(chances, targets, strict=True):
-            if target in position:
-                column = columns[position[target]]
-                column[row] = column.get(row, ZERO) - chance
-            else:
-                reward += chance * values[target]
-        known.append(reward)
-    factored = SparseLU(columns, MOST_FILL)
-    cost.note_system(len(moves), len(factored.unused_rows))
-    for state, value in zip(moves, factored.solve(known), strict=True):
-        values[state] = value
+    known = [
+        sum(
+            (chance * values[to] for chance, to in zip(chances, targets, strict=True) if to not in moves),
+            reward,
+        )
+        for chances, targets, reward in moves.values()
+    ]
+    links = {state: zip(targets, chances, strict=True) for state, (chances, targets, _) in moves.items()}
+    values.update(zip(moves, factored(links).solve(known), strict=True))
 
 
 def _is_clearly_below(step: Step, value: float, estimates: Mapping[int, float]) -> bool:
@@ -213,23 +194,20 @@ def ending_policy(graph: Graph, best_moves: Allowed) -> dict[int, int]:
     return order | escapes(graph, {state: best_moves[state] for state in stuck})[0]
 
 
-def levels_of(
+def require_no_stalling(
     graph: Graph, best_moves: Allowed, values: Mapping[int, fmpq], pays: Callable[[int, int], bool]
-) -> Iterator[Sequence[int]]:
-    """Groups of states: a best move can lead to an earlier group, or stays in its own and is harmless."""
+) -> None:
+    """Raises `EndlessPlay` if best moves that can repeat for ever pay, or beat ending."""
     waiting = [best_moves]
     while waiting:
         allowed = waiting.pop()
-        order, stuck = escapes(graph, allowed, by_every_move=allowed)
-        yield from ([state] for state in order)
-        if not stuck:
-            continue
+        _, stuck = escapes(graph, allowed, by_every_move=allowed)
         staying = [(state, move) for state, moves in stuck.items() for move in moves]
         paying = [pair for pair in staying if pays(*pair)]
         losing = [pair for pair in staying if values[pair[0]] < 0]
         if not (paying or losing):
-            yield list(stuck)
-        elif len(parts := components_among(graph, stuck)) > 1:
+            continue
+        if len(parts := components_among(graph, stuck)) > 1:
             # A move that can be made only a few times on the way to a cycle does no harm.
             waiting += reversed(parts)
         else:
@@ -239,10 +217,6 @@ def levels_of(
 
 def _improved_in_floats(graph: Graph, choice: dict[int, int], values: Mapping[int, fmpq]) -> dict[int, int]:
     """A policy that ends and is likely the best, so that one exact solve usually suffices."""
-    # SciPy is slow to import, and small games do without it.
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.linalg import splu
-
     position = {state: index for index, state in enumerate(choice)}
     rows, columns, entries, rewards = [], [], [], []
     for row, (chances, targets, reward) in enumerate(move for state in choice for move in graph[state]):

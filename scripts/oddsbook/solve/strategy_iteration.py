@@ -1,24 +1,25 @@
-"""Exact strategy iteration for two opponents who take turns, on one strongly connected component.
+"""Several players who take turns, on one strongly connected component.
 
-The minimiser improves until no switch helps, and then the maximiser switches once (Hoffman and Karp,
+Between opponents, the minimiser improves until no switch helps, and then the maximiser switches once (Hoffman and Karp,
 1966). Two additions cope with play that never ends. Each player may resign, at a cost beyond any value,
 which gives a start from which no cycle traps them. And endless play that pays nothing is worth 0, so a
 player who is behind, and whom no single switch helps, switches to stalling if they can force it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import prod
 
 from flint import fmpq
 
-from oddsbook.solve.graphs import cycles
-from oddsbook.solve.graphs.cycles import Allowed, EndlessPlay, Graph
+from oddsbook.solve import cycles
+from oddsbook.solve.cycles import Allowed, EndlessPlay, Graph
 from oddsbook.solve.linear.sparse_lu import ZERO
 
 # Where resigning leads: no state of the game.
 _RESIGNED = -1
+_MOST_ROUNDS = 200
 
 
 @dataclass(frozen=True)
@@ -192,3 +193,51 @@ def safe_moves(contest: Contest, best: Allowed, sign: int) -> Allowed | None:
         safe |= {state: list(moves) for state, moves in stalling.items()}
         left = {state: moves for state, moves in left.items() if state not in stalling}
     return {state: moves for state, moves in safe.items() if contest.signs[state] == sign}
+
+
+class Unsettled(Exception):
+    """Best replies go round in circles. The choice in `state` keeps changing."""
+
+    def __init__(self, state: int) -> None:
+        super().__init__(state)
+        self.state = state
+
+
+def settle_replies(
+    steps: Sequence[Graph], owned: Sequence[Sequence[int]], values: Sequence[dict[int, fmpq]]
+) -> dict[int, int]:
+    """For players who are not opponents: a move for each state, filling in each one's values.
+
+    Each in turn takes a best reply in the states that they own, and keeps a move while it is among the best.
+    If nobody changes, the moves are an equilibrium. There may be several, or none without mixing.
+    """
+    every_move = {state: range(len(moves)) for state, moves in steps[0].items()}
+    cycles.ending_choice(steps[0], every_move, "trapped")
+    choice = cycles.ending_policy(steps[0], every_move)
+    seen: list[Mapping[int, int]] = []
+    while True:
+        changed = [
+            state for reply in zip(steps, owned, values, strict=True) for state in _reply(choice, *reply)
+        ]
+        if not changed:
+            return choice
+        if choice in seen or len(seen) == _MOST_ROUNDS:
+            raise Unsettled(changed[0])
+        seen.append(dict(choice))
+
+
+def _reply(choice: dict[int, int], steps: Graph, owned: Sequence[int], values: dict[int, fmpq]) -> list[int]:
+    """Policy iteration for one player, in place. Returns the states whose moves it changed."""
+    changed: list[int] = []
+    while True:
+        cycles.evaluate_component({state: steps[state][move] for state, move in choice.items()}, values)
+        better = {}
+        for state in owned:
+            worths = cycles.worths_at(steps, state, choice[state], values)
+            if max(worths) > values[state]:
+                better[state] = worths.index(max(worths))
+        if not better:
+            return changed
+        choice |= better
+        changed += better
+        cycles.ending_choice(steps, cycles.only(choice), "gains")

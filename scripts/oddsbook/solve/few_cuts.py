@@ -8,28 +8,25 @@ from collections.abc import Mapping
 
 from flint import fmpq, fmpq_mat
 
-from oddsbook.model.state_graph import Move
-from oddsbook.solve.graphs.induction import worth
+from oddsbook.model.model import Move
+from oddsbook.solve.chains import worth
 from oddsbook.solve.linear.sparse_lu import ZERO
 
 _MOST_CUTS = 3
 
 
-def evaluate_by_cuts(played: Mapping[int, Move], values: list[fmpq]) -> list[int] | None:
-    """Fill in the values, and order the states so that each can step to an earlier one, or out.
-
-    None, with no value changed, if there are too many cuts or play may not end.
-    """
+def evaluate_by_cuts(played: Mapping[int, Move], values: dict[int, fmpq]) -> bool:
+    """Fill in the values. False, with none changed, if there are too many cuts or play may not end."""
     last_first, cuts = _depth_first(played)
-    if len(cuts) > _MOST_CUTS or (order := _ending_order(played, last_first)) is None:
-        return None
+    if len(cuts) > _MOST_CUTS or not _ends(played, last_first):
+        return False
     rest = [state for state in last_first if state not in cuts]
     for cut in cuts:
         values[cut] = ZERO
     for state in rest:
-        values[state] = worth(*played[state], values)
+        values[state] = worth(played[state], values)
     if not cuts:
-        return order
+        return True
     arrivals = [_arrivals(played, rest, cut) for cut in cuts]
     system = fmpq_mat(
         [
@@ -40,11 +37,11 @@ def evaluate_by_cuts(played: Mapping[int, Move], values: list[fmpq]) -> list[int
             for cut in cuts
         ]
     )
-    solved = system.solve(fmpq_mat([[worth(*played[cut], values)] for cut in cuts]))
+    solved = system.solve(fmpq_mat([[worth(played[cut], values)] for cut in cuts]))
     for chances, value in zip(arrivals, solved.entries(), strict=True):
         for state, chance in chances.items():
             values[state] += chance * value
-    return order
+    return True
 
 
 def _depth_first(played: Mapping[int, Move]) -> tuple[list[int], list[int]]:
@@ -68,18 +65,16 @@ def _depth_first(played: Mapping[int, Move]) -> tuple[list[int], list[int]]:
     return last_first[:-1], sorted(cuts)
 
 
-def _ending_order(played: Mapping[int, Move], last_first: list[int]) -> list[int] | None:
-    order: list[int] = []
+def _ends(played: Mapping[int, Move], last_first: list[int]) -> bool:
     left = set(played)
     while left:
         before = len(left)
         for state in last_first:
-            if state in left and not left.issuperset(played[state].targets):
-                left.remove(state)
-                order.append(state)
+            if not left.issuperset(played[state].targets):
+                left.discard(state)
         if len(left) == before:
-            return None
-    return order
+            return False
+    return True
 
 
 def _arrivals(played: Mapping[int, Move], rest: list[int], cut: int) -> dict[int, fmpq]:
@@ -93,7 +88,7 @@ def _arrivals(played: Mapping[int, Move], rest: list[int], cut: int) -> dict[int
 
 def _mean(move: Move, chances: Mapping[int, fmpq]) -> fmpq:
     total = ZERO
-    for target, weight in zip(move.targets, move.lottery.weights, strict=True):
+    for target, weight in zip(move.targets, move.weights, strict=True):
         if target in chances:
             total += chances[target] if weight == 1 else chances[target] * weight
-    return total / move.lottery.scale
+    return total / move.scale

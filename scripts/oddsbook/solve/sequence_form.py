@@ -1,4 +1,4 @@
-"""Two opponents with perfect recall, as one sparse linear program (Koller, Megiddo and von Stengel, 1994).
+"""One player or two opponents with perfect recall, as one sparse linear program (Koller, Megiddo and von Stengel, 1994).
 
 The first player's plan x gives each choice the chance of all their own choices up to it. They maximise
 v(start), where for each choice c of the opponent, at an information set I,
@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from oddsbook.model.game_tree import Behaviour, Choice, GameTree
+from oddsbook.model import graphs
+from oddsbook.model.model import Choice, Mix, Model
+from oddsbook.solve.components import components_last_first
 from oddsbook.solve.linear.program import ONE, Program, Sign
 from oddsbook.solve.linear.proposal import origin_and_unit
 from oddsbook.solve.linear.simplex import Simplex
@@ -27,11 +29,11 @@ class TreeEquilibrium(NamedTuple):
     """`value` is the first player's."""
 
     value: fmpq
-    behaviour: Behaviour
+    behaviour: list[Mix]
 
 
-def solve_tree(tree: GameTree) -> TreeEquilibrium:
-    payoffs, origin, unit = _rescaled(*_payoffs_and_endings(tree), minimises=tree.graph.minimises)
+def solve_tree(tree: Model) -> TreeEquilibrium:
+    payoffs, origin, unit = _rescaled(*_payoffs_and_endings(tree), minimises=tree.minimises)
     program = Program()
     plays = _add_plan(program, tree)
     value, replies = _add_replies(program, tree, payoffs, plays)
@@ -40,7 +42,7 @@ def solve_tree(tree: GameTree) -> TreeEquilibrium:
     levels = simplex.values
     plans = {choice: levels.get(variable, ZERO) for choice, variable in plays.items()}
     plans |= {choice: simplex.duals[row] for choice, row in replies.items()}
-    behaviour = []
+    behaviour: list[Mix] = []
     for number, known in enumerate(tree.information_sets):
         weights = {index: plans[number, index] for index in range(len(known.choices)) if plans[number, index]}
         # Where a player's own choices never lead, any choice will do.
@@ -50,25 +52,31 @@ def solve_tree(tree: GameTree) -> TreeEquilibrium:
     return TreeEquilibrium(origin + best * unit, behaviour)
 
 
-def _payoffs_and_endings(tree: GameTree) -> tuple[_Table, _Table]:
+def _payoffs_and_endings(tree: Model) -> tuple[_Table, _Table]:
     """Rewards, and the chance of ending, each weighted by the chance moves alone."""
-    graph = tree.graph
+    assert tree.set_of is not None
+    is_over, set_of, moves = (
+        tree.is_over.tolist(),
+        tree.set_of.tolist(),
+        tree.moves_by_state(range(len(tree))),
+    )
     payoffs: _Table = defaultdict(fmpq)
     endings: _Table = defaultdict(fmpq)
     pending: dict[int, tuple[fmpq, list[Choice | None]]] = {0: (ONE, [None, None])}
-    for node in tree.order:
-        if graph.is_over(node):
+    for node in reversed(list(components_last_first(graphs.links(tree)))):
+        assert isinstance(node, int)
+        if is_over[node]:
             continue
         reach, before = pending.pop(node)
-        for index, (targets, lottery) in enumerate(graph.moves(node)):
+        for index, (targets, weights, scale, rewards) in enumerate(moves[node]):
             latest = before.copy()
-            for player, information_set, picks in tree.turns[node]:
-                latest[player] = information_set, picks[index]
-            for target, weight, reward in zip(targets, lottery.weights, lottery.rewards, strict=True):
-                chance = reach if weight == lottery.scale else reach * weight / lottery.scale
+            for (player, _, picks), number in zip(tree.menu(node).decisions, set_of[node], strict=False):
+                latest[player] = number, picks[index]
+            for target, weight, reward in zip(targets, weights, rewards, strict=True):
+                chance = reach if weight == scale else reach * weight / scale
                 if reward:
                     payoffs[latest[0], latest[1]] += chance * reward
-                if graph.is_over(target):
+                if is_over[target]:
                     endings[latest[0], latest[1]] += chance
                 else:
                     pending[target] = (chance + pending[target][0] if target in pending else chance), latest
@@ -85,7 +93,7 @@ def _rescaled(payoffs: _Table, endings: _Table, minimises: bool) -> tuple[_Table
     return {pair: payoff / unit for pair, payoff in payoffs.items() if payoff}, origin, unit
 
 
-def _add_plan(program: Program, tree: GameTree) -> dict[Choice | None, int]:
+def _add_plan(program: Program, tree: Model) -> dict[Choice | None, int]:
     """The variable of each of the first player's choices, and of none yet, which is 1."""
     plays: dict[Choice | None, int] = {None: program.variable()}
     program.equation([(plays[None], ONE)], ONE)
@@ -98,7 +106,7 @@ def _add_plan(program: Program, tree: GameTree) -> dict[Choice | None, int]:
 
 
 def _add_replies(
-    program: Program, tree: GameTree, payoffs: _Table, plays: dict[Choice | None, int]
+    program: Program, tree: Model, payoffs: _Table, plays: dict[Choice | None, int]
 ) -> tuple[int, dict[Choice | None, int]]:
     """The variable v(start), and the row of each of the opponent's choices."""
     value = program.variable(Sign.FREE)

@@ -1,1 +1,0 @@
-"""Games of hidden information."""
