@@ -12,18 +12,18 @@ from oddsbook.results.stored import made_from
 from oddsbook.simulate.agreement import check_simulation
 
 
-def check(order: job.Order, output: Path, *inputs: Path) -> None:
+def check(params: job.Params, output: Path, *inputs: Path) -> None:
     records = {path.stem: artifacts.read(path) for path in inputs}
     for path in inputs:
-        if records[path.stem]["spec"] != order["spec"]:
+        if records[path.stem]["spec"] != params["spec"]:
             raise DamagedArtifact(path, "belongs to another game")
-    spec = stored_spec(order["spec"])
+    spec = stored_spec(params["spec"])
     audit = audit_solution(spec, Solution.from_record(records["exact"]))
     audit.raise_on_failure(str(inputs[0]))
     headline = check_simulation(spec, records["simulation"], audit)
     audit.raise_on_failure(str(inputs[1]))
     record = {"passed": audit.passed, "checks": list(map(vars, audit.checks)), "skipped": audit.skipped}
-    record |= {"simulation": headline, **made_from(records), "provenance": order["provenance"]}
+    record |= {"simulation": headline, **made_from(records), "provenance": params["provenance"]}
     artifacts.write(output, record)
 
 

@@ -9,12 +9,12 @@ from oddsbook.results.formulas.derivation import Sampling, derive_formula
 from oddsbook.results.stored import StoredGame, made_from
 
 
-def formula(order: job.Order, output: Path) -> None:
-    game = StoredGame.read(output.parent, order["game"])
-    request, sampling = Request.from_record(order["formula"]), Sampling(order["seed"], order["trials"])
+def formula(params: job.Params, output: Path) -> None:
+    game = StoredGame.read(output.parent, params["game"])
+    request, sampling = Request.from_record(params["formula"]), Sampling(params["seed"], params["trials"])
     record = derive_formula(game.spec, game.solution, request, sampling)
     source = made_from({"exact": game.records["exact"]})
-    artifacts.write(output, record | source | {"provenance": order["provenance"]})
+    artifacts.write(output, record | source | {"provenance": params["provenance"]})
 
 
 if __name__ == "__main__":

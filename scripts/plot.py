@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from oddsbook import family
-from oddsbook.pipeline import job
+from oddsbook.pipeline import job, ledger
 from oddsbook.publish.figures.drawing import figure_files
 from oddsbook.publish.figures.formula import formula_figure
 from oddsbook.publish.figures.sweep import sweep_figure
@@ -12,11 +12,11 @@ from oddsbook.publish.quantity_tables import quantity_tables
 from oddsbook.results import artifacts
 from oddsbook.results.stored import StoredGame, made_from
 from oddsbook.support.errors import OddsbookError, did_you_mean
-from oddsbook.support.files import Content, write_folder
+from oddsbook.support.files import Content, write_file
 
 
-def plot(order: job.Order, output: Path, wanted: Path | None = None) -> None:
-    game = StoredGame.read(output.parent, order["title"], order["extras"])
+def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
+    game = StoredGame.read(output.parent, params["title"], params["extras"])
     figures = family.illustrator(game.spec).figures(game)
     if "sweep" in game.records and (figure := sweep_figure(game)):
         figures["sweep"] = figure
@@ -30,15 +30,16 @@ def plot(order: job.Order, output: Path, wanted: Path | None = None) -> None:
         folders["tables"].update(exporter.files(game))
     if host := family.host(game.spec):
         folders["figures"][FILE_NAME] = play_json(host.playable(game))
+    written = {}
     for folder, files in folders.items():
-        write_folder(output.parent / folder, files)
-    written = {
-        f"{folder}/{name}": output.parent / folder / name
-        for folder, files in folders.items()
-        for name in files
-    }
+        for name, content in files.items():
+            path = written[f"{folder}/{name}"] = output.parent / folder / name
+            write_file(path, content)
+        ledger.remove_all_but(written.values(), output.parent / folder)
     record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
-    artifacts.write(output, record | {"files": artifacts.digests(written), "provenance": order["provenance"]})
+    artifacts.write(
+        output, record | {"files": artifacts.digests(written), "provenance": params["provenance"]}
+    )
     if wanted and not wanted.is_file():
         raise OddsbookError(f"there is no {wanted}. {did_you_mean(wanted.name, folders[wanted.parent.name])}")
 

@@ -1,19 +1,19 @@
-"""Moves the finished draft into the report folder, and leaves the user's other files there alone."""
+"""Puts the finished draft in the report folder, and leaves the user's files there alone."""
 
-import shutil
 from pathlib import Path
 
-from oddsbook.pipeline import job
+from oddsbook.pipeline import job, ledger
 from oddsbook.results import artifacts
-from oddsbook.support.files import remove
+from oddsbook.support.files import write_file
 
 
-def publish(_order: job.Order, output: Path, draft: Path) -> None:
-    entries = {Path(name).parts[0] for name in artifacts.read(draft / output.name)["files"]}
+def publish(_params: job.Params, output: Path, draft: Path) -> None:
+    names = artifacts.read(draft / output.name)["files"]
+    for name in names:
+        write_file(output.parent / name, draft / name)
+    ledger.remove_all_but([output.parent / name for name in names], output.parent)
     # The record goes last: a report without it is unfinished, and the next build replaces it.
-    for name in [*sorted(entries), output.name]:
-        remove(output.parent / name)
-        shutil.move(draft / name, output.parent / name)
+    write_file(output, draft / output.name)
 
 
 if __name__ == "__main__":

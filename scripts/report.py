@@ -3,30 +3,34 @@
 import os
 from pathlib import Path
 
-from oddsbook.pipeline import job
+from oddsbook.pipeline import job, ledger
 from oddsbook.publish.documents.report import copied_files, documents, summary_line
 from oddsbook.results import artifacts
 from oddsbook.results.stored import StoredGame
-from oddsbook.support.files import write_folder
+from oddsbook.support.files import write_file
+from oddsbook.support.paths import RESULTS
 
 
-def report(order: job.Order, output: Path) -> None:
-    results, own_templates = output.parent, os.environ.get("ODDSBOOK_TEMPLATES")
+def report(params: job.Params, output: Path) -> None:
+    own_templates = os.environ.get("ODDSBOOK_TEMPLATES")
     games = [
-        StoredGame.read(results / name, entry["title"], [*entry["extras"], "plots"])
-        for name, entry in order["games"].items()
+        StoredGame.read(RESULTS / name, entry["title"], [*entry["extras"], "plots"])
+        for name, entry in params["games"].items()
     ]
     for game in games:
-        for artifact, digest in order["orders"][game.name].items():
-            job.require_order(results / game.name / f"{artifact}.json", game.records[artifact], digest)
-    copies = copied_files(results, games)
+        for artifact, digest in params["digests"][game.name].items():
+            job.require_params(RESULTS / game.name / f"{artifact}.json", game.records[artifact], digest)
+    copies = copied_files(RESULTS, games)
     files: dict[str, bytes | Path] = {
         **copies,
-        **documents(order, games, copies, Path(own_templates) if own_templates else None),
+        **documents(params, games, copies, Path(own_templates) if own_templates else None),
     }
-    record: artifacts.Record = {"summary": [summary_line(game, order["digits"]) for game in games]}
-    record |= {"files": artifacts.digests(files), "provenance": order["provenance"]}
-    write_folder(output, files | {"report.json": artifacts.sealed(record)})
+    record: artifacts.Record = {"summary": [summary_line(game, params["digits"]) for game in games]}
+    record |= {"files": artifacts.digests(files), "provenance": params["provenance"]}
+    for name, content in (files | {"report.json": artifacts.sealed(record)}).items():
+        # Found here, a file in the way leaves the last report whole.
+        ledger.require_free(RESULTS / "report" / name)
+        write_file(output / name, content)
 
 
 if __name__ == "__main__":

@@ -11,31 +11,31 @@ from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
 
 
-def _play(order: job.Order, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> Tallies:
+def _play(params: job.Params, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> Tallies:
     # Numba is slow to import, and adding up does without it.
     from oddsbook.simulate.play import play_blocks
 
     solution = Solution.from_record(artifacts.read(policy[0])) if policy else None
-    default_for = 1 if order.get("trials_are_default") else 0
-    return play_blocks(spec, solution, order["seed"], order["trials"], blocks, default_for)
+    default_for = 1 if params.get("trials_are_default") else 0
+    return play_blocks(spec, solution, params["seed"], params["trials"], blocks, default_for)
 
 
-def simulate(order: job.Order, output: Path, *inputs: Path) -> None:
-    spec = stored_spec(order["spec"])
+def simulate(params: job.Params, output: Path, *inputs: Path) -> None:
+    spec = stored_spec(params["spec"])
     if output.name != "simulation.json":
-        tallies = _play(order, spec, job.span_of(output), inputs)
-        job.write_piece(order, output, simulation_record(spec, order["seed"], tallies))
+        tallies = _play(params, spec, job.span_of(output), inputs)
+        job.write_piece(params, output, simulation_record(spec, params["seed"], tallies))
         return
     tallies = {}
     if inputs and inputs[0].name != "exact.json":
         for shard in inputs:
-            add_into(tallies, stored_tallies(job.read_piece(order, shard)))
-    elif order["trials"]:
-        tallies = _play(order, spec, range(block_count(order["trials"])), inputs)
+            add_into(tallies, stored_tallies(job.read_piece(params, shard)))
+    elif params["trials"]:
+        tallies = _play(params, spec, range(block_count(params["trials"])), inputs)
     if spec.is_estimated:
-        warn_of_doubt(order["game"], tallies)
-    record = simulation_record(spec, order["seed"], tallies)
-    artifacts.write(output, record | {"provenance": order["provenance"]})
+        warn_of_doubt(params["game"], tallies)
+    record = simulation_record(spec, params["seed"], tallies)
+    artifacts.write(output, record | {"provenance": params["provenance"]})
 
 
 if __name__ == "__main__":

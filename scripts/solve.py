@@ -8,11 +8,11 @@ from oddsbook.pipeline import job
 from oddsbook.results import artifacts
 
 
-def solve(order: job.Order, output: Path) -> None:
-    spec = stored_spec(order["spec"])
+def solve(params: job.Params, output: Path) -> None:
+    spec = stored_spec(params["spec"])
     solution = family.solver(spec).solve(spec)
-    record = {"family": spec.family, "spec": order["spec"], **vars(solution)}
-    artifacts.write(output, record | {"provenance": order["provenance"]})
+    record = {"family": spec.family, "spec": params["spec"], **vars(solution)}
+    artifacts.write(output, record | {"provenance": params["provenance"]})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Starts one job: `start.py STAGE ORDER LOG PATH...`."""
+"""Starts one job: `start.py STAGE PARAMS LOG PATH...`."""
 
 import sys
 

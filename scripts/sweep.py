@@ -10,23 +10,23 @@ from oddsbook.simulate.blocks import Sampling
 from oddsbook.support.files import write_file
 
 
-def sweep(order: job.Order, output: Path, *parts: Path) -> None:
+def sweep(params: job.Params, output: Path, *parts: Path) -> None:
     if not parts:
         # Only a sweep of estimates depends on the seed.
-        is_sampled = "seed" in order
+        is_sampled = "seed" in params
         sampling = (
-            Sampling(order["seed"], order["trials"], order["trials_are_default"]) if is_sampled else None
+            Sampling(params["seed"], params["trials"], params["trials_are_default"]) if is_sampled else None
         )
-        points = solved_points(order["keys"], order["points"], job.span_of(output), sampling)
-        job.write_piece(order, output, {"points": points})
+        points = solved_points(params["keys"], params["points"], job.span_of(output), sampling)
+        job.write_piece(params, output, {"points": points})
         return
-    points = [point for part in parts for point in job.read_piece(order, part)["points"]]
-    solved = SolvedSweep(order["keys"], points)
+    points = [point for part in parts for point in job.read_piece(params, part)["points"]]
+    solved = SolvedSweep(params["keys"], points)
     table = solved.csv()
     write_file(output.with_suffix(".csv"), table)
-    record = {"keys": order["keys"], "best": solved.best, "points": points}
+    record = {"keys": params["keys"], "best": solved.best, "points": points}
     files = artifacts.digests({"sweep.csv": table})
-    artifacts.write(output, record | {"files": files, "provenance": order["provenance"]})
+    artifacts.write(output, record | {"files": files, "provenance": params["provenance"]})
 
 
 if __name__ == "__main__":

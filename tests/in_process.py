@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from oddsbook.config.book import load_book
-from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
+from oddsbook.pipeline.plan import REPORT, Plan, artifact_path
 from oddsbook.support.paths import SCRIPTS
 
 
@@ -15,9 +15,9 @@ def build_in_process(folder, config, *overrides):
     plan = Plan(load_book([config], overrides))
 
     def job(script, name, artifact, *paths):
-        order = plan.order(name, artifact)
-        content = json.loads(order.content)
-        content["provenance"]["order"] = order.digest
+        params = plan.params(name, artifact)
+        content = json.loads(params.content)
+        content["provenance"]["params"] = params.digest
         stage = runpy.run_path(str(SCRIPTS / f"{script}.py"))["judge_claims" if script == "judge" else script]
         stage(content, *map(Path, paths))
 
@@ -38,5 +38,4 @@ def build_in_process(folder, config, *overrides):
                     job("sweep", name, "sweep", part)
                 job("sweep", name, "sweep", path["sweep"], *plan.sweep_parts(game))
             job("plot", name, "plots", path["plots"])
-        job("report", "report", "report", DRAFT)
-        DRAFT.rename(REPORT)
+        job("report", "report", "report", REPORT)

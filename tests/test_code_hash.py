@@ -13,7 +13,7 @@ from oddsbook.config.book import load_book
 from oddsbook.pipeline.plan import Plan
 plan = Plan(load_book([pathlib.Path(sys.argv[1])]))
 for game in ("snap", "kuhn"):
-    print(json.loads(plan.order(game, "exact").content)["provenance"]["code"])
+    print(json.loads(plan.params(game, "exact").content)["provenance"]["code"])
 """
 
 

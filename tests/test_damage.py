@@ -46,7 +46,7 @@ def test_a_sound_artifact_of_another_config_is_not_published(project, small):
     path = project / "results/pile/claims.json"
     record = artifacts.read(path)
     del record["digest"]
-    record["provenance"]["order"] = "0" * 64
+    record["provenance"]["params"] = "0" * 64
     artifacts.write(path, record)
     assert "results/pile/claims.json was made for another config" in refusal(snakemake(project))
     assert contents(project / "results/report") == contents(small / "report")

@@ -14,9 +14,9 @@ STEPS = {
     "exact": r"\.exact\.json\.\d+\.partial",
     "shard": r"-1-2\.json\.\d+\.partial",
     "checks": r"\.checks\.json\.\d+\.partial",
-    "figures": r"\.figures\.\d+\.partial/.*\.pdf",
-    "report": r"\.draft\.\d+\.partial/index\.html",
-    "publish": r"\.draft/index\.html",
+    "figures": r"figures/.*\.pdf\.\d+\.partial",
+    "report": r"draft/.*index\.html\.\d+\.partial",
+    "publish": r"results/report/.*index\.html\.\d+\.partial",
 }
 
 
@@ -50,7 +50,7 @@ def first_shard(project):
 
 
 def finished_files(results):
-    work_in_progress = (".partial", ".draft", "pieces/", ".snakemake_timestamp")
+    work_in_progress = (".partial", "pieces/")
     return {
         name: digest
         for name, digest in contents(results).items()

@@ -41,10 +41,12 @@ def job(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(SCRIPTS))
     (tmp_path / "rules.py").write_text(RULES)
     (tmp_path / "config.yaml").write_text("games: {g: {family: custom, rules: rules.py}}")
-    (tmp_path / "order").write_bytes(Plan(load_book([tmp_path / "config.yaml"])).order("g", "exact").content)
+    (tmp_path / "params").write_bytes(
+        Plan(load_book([tmp_path / "config.yaml"])).params("g", "exact").content
+    )
 
     def start(**variables):
-        command = [sys.executable, SCRIPTS / "start.py", "solve", "order", "log", "exact.json"]
+        command = [sys.executable, SCRIPTS / "start.py", "solve", "params", "log", "exact.json"]
         environment = os.environ | variables | {"HOME_OF_TEST": ""}
         starter = subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True)
         _, process, _, sharers = starter.stderr.readline().split()

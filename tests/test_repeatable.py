@@ -47,7 +47,7 @@ def test_the_code_hash_covers_all_that_a_job_runs(elsewhere):
     plan, scripts = Plan(load_book([SMALL])), f"{base / 'check out/scripts'}/"
     for name, artifact in plan.every_artifact():
         listed = (
-            (base / "code" / plan.order(name, artifact).path.name).read_text(encoding="utf-8").splitlines()
+            (base / "code" / plan.params(name, artifact).path.name).read_text(encoding="utf-8").splitlines()
         )
         ran = {line.removeprefix(scripts) for line in listed if line.startswith(scripts)}
         stage = plan.stage(name, artifact)

@@ -1,7 +1,7 @@
 rule check:
     """Check a game by independent routes."""
     input:
-        order=plan.order_for("checks"),
+        params=plan.params_for("checks"),
         exact="results/{game}/exact.json",
         simulation="results/{game}/simulation.json",
     output:
@@ -20,13 +20,13 @@ rule check:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" check {input.order:q} {log:q} {output:q} {input.exact:q} {input.simulation:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" check {input.params:q} {log:q} {output:q} {input.exact:q} {input.simulation:q}'
 
 
 rule judge:
     """Judge a game's published numbers and strategies."""
     input:
-        order=plan.order_for("claims"),
+        params=plan.params_for("claims"),
         formula=plan.claimed_formula_files,
         checks="results/{game}/checks.json",
     output:
@@ -45,4 +45,4 @@ rule judge:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" judge {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" judge {input.params:q} {log:q} {output:q}'

@@ -1,7 +1,7 @@
 rule formula:
     """Find and prove a game's answer as a function of one parameter."""
     input:
-        order=plan.order_for("formula"),
+        params=plan.params_for("formula"),
         checks="results/{game}/checks.json",
     output:
         report(
@@ -21,4 +21,4 @@ rule formula:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" formula {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" formula {input.params:q} {log:q} {output:q}'

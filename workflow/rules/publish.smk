@@ -1,26 +1,12 @@
 rule plot:
-    """Draw a game's figures and write its tables."""
+    """Draw a game's figures and write its tables. Their folders are no outputs, which Snakemake would empty."""
     input:
-        order=plan.order_for("plots"),
+        params=plan.params_for("plots"),
         checks="results/{game}/checks.json",
         sweep=plan.sweep_files,
         formula=plan.formula_files,
     output:
         record="results/{game}/plots.json",
-        figures=report(
-            directory("results/{game}/figures"),
-            caption="../report/figure.rst",
-            category="{game}",
-            subcategory="Figures",
-            patterns=["{name}.svg"],
-        ),
-        tables=report(
-            directory("results/{game}/tables"),
-            caption="../report/table.rst",
-            category="{game}",
-            subcategory="Tables",
-            patterns=["{name}.csv"],
-        ),
     log:
         "logs/{game}/plot.log",
     conda:
@@ -30,16 +16,17 @@ rule plot:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.order:q} {log:q} {output.record:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.params:q} {log:q} {output.record:q}'
 
 
 rule plot_file:
     """Make one figure or table a target. It is drawn with the rest of its game's."""
     input:
-        order=plan.order_for("plots"),
+        params=plan.params_for("plots"),
         checks="results/{game}/checks.json",
         sweep=plan.sweep_files,
         formula=plan.formula_files,
+        nothing=build.unless_in_the_way,
     output:
         "results/{game}/{folder}/{file}",
     log:
@@ -54,13 +41,13 @@ rule plot_file:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.order:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.params:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
 
 
 rule report:
     """Write the article as HTML, LaTeX and PDF. It is a draft, so that a failure leaves the last one in place."""
     input:
-        order=plan.order_for("report"),
+        params=plan.params_for("report"),
         results=plan.report_inputs(),
     output:
         temp(directory(DRAFT)),
@@ -73,13 +60,13 @@ rule report:
         mem_mb=needs.reporting.megabytes,
         runtime=needs.reporting.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" report {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" report {input.params:q} {log:q} {output:q}'
 
 
 rule publish:
     """Put the finished draft in the place of the last report."""
     input:
-        order=plan.order_for("report"),
+        params=plan.params_for("report"),
         draft=rules.report.output,
     output:
         record="results/report/report.json",
@@ -87,8 +74,6 @@ rule publish:
         pdf=report("results/report/report.pdf", caption="../report/article.rst", category="Article"),
         tex=report("results/report/report.tex", caption="../report/article.rst", category="Article"),
         numbers=report("results/report/numbers.tex", caption="../report/article.rst", category="Article"),
-        figures=directory("results/report/figures"),
-        data=directory("results/report/data"),
     log:
         "logs/publish.log",
     localrule: True
@@ -99,4 +84,4 @@ rule publish:
         mem_mb=1000,
         runtime=10,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" publish {input.order:q} {log:q} {output.record:q} {input.draft:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" publish {input.params:q} {log:q} {output.record:q} {input.draft:q}'

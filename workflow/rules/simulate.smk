@@ -1,7 +1,7 @@
 rule simulate:
     """Play a game: whole, or in shards whose exact tallies are then added up."""
     input:
-        order=plan.order_for("simulation"),
+        params=plan.params_for("simulation"),
         sources=plan.policy,
     output:
         report(
@@ -21,7 +21,7 @@ rule simulate:
         mem_mb=needs.playing.megabytes,
         runtime=needs.playing.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" simulate {input.order:q} {log:q} {output:q} {input.sources:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" simulate {input.params:q} {log:q} {output:q} {input.sources:q}'
 
 
 use rule simulate as simulate_shard with:
@@ -35,7 +35,7 @@ use rule simulate as simulate_shard with:
 
 use rule simulate as join_shards with:
     input:
-        order=plan.order_for("simulation"),
+        params=plan.params_for("simulation"),
         sources=plan.shard_files,
     wildcard_constraints:
         game=plan.sharded(True),

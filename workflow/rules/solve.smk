@@ -1,7 +1,7 @@
 rule derive_exact:
     """Solve a game exactly. The rule's name says by which method."""
     input:
-        order=plan.order_for("exact"),
+        params=plan.params_for("exact"),
     output:
         report(
             "results/{game}/exact.json",
@@ -20,7 +20,7 @@ rule derive_exact:
         mem_mb=needs.solving.megabytes,
         runtime=needs.solving.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" solve {input.order:q} {log:q} {output:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" solve {input.params:q} {log:q} {output:q}'
 
 
 use rule derive_exact as solve_lp with:

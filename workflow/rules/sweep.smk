@@ -1,7 +1,7 @@
 rule sweep:
     """Solve and check a sweep's points in parts, and join the parts."""
     input:
-        order=plan.order_for("sweep"),
+        params=plan.params_for("sweep"),
         parts=plan.sweep_parts,
     output:
         record="results/{game}/sweep.json",
@@ -22,12 +22,12 @@ rule sweep:
         mem_mb=needs.joining.megabytes,
         runtime=needs.joining.minutes,
     shell:
-        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" sweep {input.order:q} {log:q} {output.record:q} {input.parts:q}'
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" sweep {input.params:q} {log:q} {output.record:q} {input.parts:q}'
 
 
 use rule sweep as sweep_part with:
     input:
-        order=plan.order_for("sweep"),
+        params=plan.params_for("sweep"),
         parts=[],
     output:
         record=temp("results/{game}/pieces/sweep-{piece}.json"),

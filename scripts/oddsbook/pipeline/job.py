@@ -1,4 +1,4 @@
-"""Runs one job: `script.py ORDER LOG PATH...`. Messages go to the terminal and to the log."""
+"""Runs one job: `script.py PARAMS LOG PATH...`. Messages go to the terminal and to the log."""
 
 import contextlib
 import faulthandler
@@ -13,15 +13,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
-from oddsbook.pipeline import job_log
+from oddsbook.pipeline import job_log, ledger
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.files import sha256
+from oddsbook.support.files import before_replacing, sha256
 from oddsbook.support.paths import BRIEF_VARIABLE
 from oddsbook.support.progress import never_silent
 
-Order = dict[str, Any]
+Params = dict[str, Any]
 
 
 class _Streams(io.TextIOBase):
@@ -50,10 +50,10 @@ def _end_with(build: int) -> None:
     os._exit(1)
 
 
-def _attempt(stage: Callable[..., None], order: Order, paths: list[Path], name: str) -> str | None:
+def _attempt(stage: Callable[..., None], params: Params, paths: list[Path], name: str) -> str | None:
     """The cause of the stage's failure, or None."""
     try:
-        stage(order, *paths)
+        stage(params, *paths)
     except OddsbookError as error:
         return f"{name}: {error}"
     except OSError as error:
@@ -67,9 +67,9 @@ def _attempt(stage: Callable[..., None], order: Order, paths: list[Path], name: 
     return None
 
 
-def _logged(stage: Callable[..., None], order: Order, paths: list[Path], log: TextIO) -> bool:
+def _logged(stage: Callable[..., None], params: Params, paths: list[Path], log: TextIO) -> bool:
     """Whether the stage succeeded."""
-    name = os.environ["ODDSBOOK_JOB"] = f"{order['provenance']['rule']} {order.get('game', '')}".strip()
+    name = os.environ["ODDSBOOK_JOB"] = f"{params['provenance']['rule']} {params.get('game', '')}".strip()
     # Under `oddsbook run`, the build reads the logs, and it alone writes to the terminal.
     streams = [log] if os.environ.get(BRIEF_VARIABLE) else [log, sys.stderr]
     sys.stdout = sys.stderr = messages = _Streams(streams)
@@ -78,7 +78,7 @@ def _logged(stage: Callable[..., None], order: Order, paths: list[Path], log: Te
     faulthandler.enable(log)
     started = time.monotonic()
     with never_silent([stream.fileno() for stream in streams]):
-        cause = _attempt(stage, order, paths, name)
+        cause = _attempt(stage, params, paths, name)
     if cause is None:
         record.write(f"{name}: wrote {paths[0]} in {time.monotonic() - started:.2f} s\n")
         return True
@@ -90,39 +90,40 @@ def _logged(stage: Callable[..., None], order: Order, paths: list[Path], log: Te
 
 
 def run(stage: Callable[..., None]) -> None:
-    """Call `stage(order, *paths)`."""
+    """Call `stage(params, *paths)`."""
     if build := os.environ.get("ODDSBOOK_BUILD"):
         threading.Thread(target=_end_with, args=[int(build)], daemon=True).start()
     # In another locale, pandoc cannot open a path with an accent in it.
     os.environ["LC_ALL"] = "C.UTF-8"
-    order_path, log_path, *paths = map(Path, sys.argv[1:])
-    content = order_path.read_bytes()
-    order = json.loads(content)
-    order["provenance"]["order"] = sha256(content)
+    before_replacing.append(ledger.claim)
+    params_path, log_path, *paths = map(Path, sys.argv[1:])
+    content = params_path.read_bytes()
+    params = json.loads(content)
+    params["provenance"]["params"] = sha256(content)
     try:
         log = log_path.open("w", encoding="utf-8", errors="replace")
     except OSError as error:
         sys.exit(f"{error}. Put that right, and run the build again.")
     # Every file is written and synced. Taking Numba apart would only cost time.
-    os._exit(0 if _logged(stage, order, paths, log) else 1)
+    os._exit(0 if _logged(stage, params, paths, log) else 1)
 
 
-def require_order(path: Path, record: Record, digest: str) -> Record:
+def require_params(path: Path, record: Record, digest: str) -> Record:
     """Refuse a sound artifact that was made for other settings, as when it was copied in."""
-    if record["provenance"]["order"] != digest:
+    if record["provenance"]["params"] != digest:
         raise DamagedArtifact(path, "was made for another config, or by other code")
     return record
 
 
-def read_piece(order: Order, path: Path) -> Record:
-    record = require_order(path, artifacts.read(path), order["provenance"]["order"])
+def read_piece(params: Params, path: Path) -> Record:
+    record = require_params(path, artifacts.read(path), params["provenance"]["params"])
     if record["piece"] != path.name:
         raise DamagedArtifact(path, f"is a copy of {record['piece']}")
     return record
 
 
-def write_piece(order: Order, path: Path, content: Record) -> None:
-    artifacts.write(path, content | {"piece": path.name, "provenance": order["provenance"]})
+def write_piece(params: Params, path: Path, content: Record) -> None:
+    artifacts.write(path, content | {"piece": path.name, "provenance": params["provenance"]})
 
 
 def span_of(piece: Path) -> range:

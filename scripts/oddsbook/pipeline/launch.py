@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from oddsbook.config.book import Book, Settings, load_book
-from oddsbook.pipeline import guard, job_log, libraries, templates, watched
+from oddsbook.pipeline import guard, job_log, ledger, libraries, templates, watched
 from oddsbook.pipeline.display import Display
 from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, Stage, artifact_path
 from oddsbook.pipeline.preloading import preloaded
@@ -22,7 +22,7 @@ from oddsbook.results import artifacts
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import remove
 from oddsbook.support.memory import collector_paused
-from oddsbook.support.paths import BRIEF_VARIABLE, CONFIG_VARIABLE, DEFAULT_CONFIG, SCRIPTS
+from oddsbook.support.paths import BRIEF_VARIABLE, CONFIG_VARIABLE, DEFAULT_CONFIG, RESULTS, SCRIPTS
 
 _SINGLE_THREADED = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _UNREACHED_JOBS_PER_SECOND = 100
@@ -60,11 +60,11 @@ def _read_book(workflow: Any) -> Book:
 def _prepare_folder(plan: Plan) -> None:
     if not guard.lock():
         raise OddsbookError("Another build is running in this folder. Wait for it, or stop it.")
-    guard.refuse_damage(plan)
-    # An interrupted run may have moved a part of it.
+    guard.inspect(plan)
+    # An interrupted run may have left a part of it.
     remove(DRAFT)
     for name, artifact in plan.every_artifact():
-        plan.order(name, artifact).place(artifact_path(name, artifact))
+        plan.params(name, artifact).place(artifact_path(name, artifact), guard.is_whole)
 
 
 def _short_display(workflow: Any) -> Display | None:
@@ -129,6 +129,18 @@ class Build:
         _export_variables(build.plan.book, uses_conda)
         return build
 
+    def folder_targets(self) -> dict[str, str]:
+        """The folders that the command line names, each with the artifact to make for it."""
+        folders = {path.absolute(): str(artifact) for path, artifact in self.plan.folders().items()}
+        return {word: folders[path] for word in sys.argv[1:] if (path := Path(word).absolute()) in folders}
+
+    def unless_in_the_way(self, wildcards: Any) -> list[str]:
+        """An input function for a figure or table as a target, which Snakemake would delete."""
+        if self._workflow.is_main_process:
+            with _without_traceback():
+                ledger.require_free(RESULTS / wildcards.game / wildcards.folder / wildcards.file)
+        return []
+
     def start(self) -> None:
         """Before the first job."""
         with _without_traceback():
@@ -144,9 +156,9 @@ class Build:
                 self._helpers.enter_context(preloaded(self._stages_to_run(), cores))
 
     def _stages_to_run(self) -> list[Stage]:
-        orders = {job.input.get("order") for job in self._workflow.dag.needrun_jobs()}
+        params = {job.input.get("params") for job in self._workflow.dag.needrun_jobs()}
         pairs = self.plan.every_artifact()
-        return [self.plan.stage(*pair) for pair in pairs if str(self.plan.order(*pair).path) in orders]
+        return [self.plan.stage(*pair) for pair in pairs if str(self.plan.params(*pair).path) in params]
 
     def _end(self, display: Display | None) -> None:
         """The answers or the cause of a failure are the last thing on the screen."""
@@ -160,7 +172,7 @@ class Build:
         with suppress(OSError), chdir(self._folder):
             if scheduler.failed or scheduler.finished_jobs < len(self._workflow.dag):
                 self._print_causes(display.errors if display else [])
-            elif self.plan.order("report", "report").made(REPORT / "report.json"):
+            elif self.plan.params("report", "report").made(REPORT / "report.json"):
                 guard.tidy(self.plan)
                 self._print_answers()
             elif display:

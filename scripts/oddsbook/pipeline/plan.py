@@ -12,14 +12,15 @@ from oddsbook.config.book import Book
 from oddsbook.config.families import module_of
 from oddsbook.config.game import Game
 from oddsbook.pipeline import code, libraries, templates
-from oddsbook.pipeline.orders import Order
+from oddsbook.pipeline.params import Params
 from oddsbook.simulate.blocks import shards
 from oddsbook.support.arithmetic import ceil_div
 from oddsbook.support.files import sha256
+from oddsbook.support.paths import RESULTS, STATE
 
-RESULTS = Path("results")
 REPORT = RESULTS / "report"
-DRAFT = RESULTS / ".draft"
+DRAFT = STATE / "draft"
+OPTIONAL_ARTIFACTS = ("formula", "claims", "sweep")
 POINTS_PER_JOB = 100
 MOST_SWEEP_JOBS = 32
 
@@ -49,7 +50,7 @@ class Stage:
 class Plan:
     def __init__(self, book: Book, pinned: bool = False) -> None:
         self.book, self._pinned = book, pinned
-        self.order = cache(self._order)
+        self.params = cache(self._params)
 
     def games(self, keep: Callable[[Game], object] = lambda _: True) -> str:
         """A wildcard constraint."""
@@ -75,9 +76,9 @@ class Plan:
         of_games = [(name, artifact) for name in self.book.games for artifact in self.artifacts(name)]
         return [*of_games, ("report", "report")]
 
-    def order_for(self, artifact: str) -> Callable[[Any], str]:
+    def params_for(self, artifact: str) -> Callable[[Any], str]:
         """An input function."""
-        return lambda wildcards: str(self.order(wildcards.get("game", "report"), artifact).path)
+        return lambda wildcards: str(self.params(wildcards.get("game", "report"), artifact).path)
 
     def policy(self, wildcards: Any) -> list[str]:
         game = self.book.games[wildcards.game]
@@ -106,28 +107,32 @@ class Plan:
 
     def report_inputs(self) -> list[str]:
         paths = [artifact_path(name, a) for name in self.book.games for a in self.artifacts(name)]
-        for name in self.book.games:
-            paths += [RESULTS / name / folder for folder in ("figures", "tables")]
-            if "sweep" in self.extras(name):
-                paths.append(RESULTS / name / "sweep.csv")
+        paths += [RESULTS / name / "sweep.csv" for name in self.book.games if "sweep" in self.extras(name)]
         return list(map(str, paths))
+
+    def folders(self) -> dict[Path, Path]:
+        """The folders that may be asked for as targets, each with the artifact that lists its files."""
+        folders = {REPORT / folder: artifact_path("report", "report") for folder in ("figures", "data")}
+        for name in self.book.games:
+            folders |= {RESULTS / name / each: artifact_path(name, "plots") for each in ("figures", "tables")}
+        return folders
 
     def _shards(self, game: Game) -> list[range]:
         return shards(self.book.trials(game), self.book.settings.shard_trials)
 
     def _pieces(self, name: str, artifact: str, spans: list[range]) -> list[str]:
-        # The order's digest is in the name, so that a piece of another run is never taken.
-        stem = RESULTS / name / "pieces" / f"{artifact}-{self.order(name, artifact).digest[:12]}"
+        # The digest of the params is in the name, so that a piece of another run is never taken.
+        stem = RESULTS / name / "pieces" / f"{artifact}-{self.params(name, artifact).digest[:12]}"
         return [f"{stem}-{span.start}-{span.stop}.json" for span in spans]
 
-    def _order(self, name: str, artifact: str) -> Order:
+    def _params(self, name: str, artifact: str) -> Params:
         stage = self.stage(name, artifact)
         files = code.sources(stage.script, stage.modules)
         versions = {
             library: libraries.version(library, self._pinned) for library in code.distributions(files)
         }
         provenance = {"rule": stage.rule, "oddsbook": __version__, "code": code.digest(files)}
-        return Order.of(stage.details, provenance | {"libraries": versions})
+        return Params.of(stage.details, provenance | {"libraries": versions})
 
     def libraries(self) -> list[str]:
         """Those that any job imports."""
@@ -179,8 +184,8 @@ class Plan:
             | {"extras": self.extras(game.name)}
             for game in games
         }
-        details["orders"] = {
-            name: {artifact: self.order(name, artifact).digest for artifact in self.artifacts(name)}
+        details["digests"] = {
+            name: {artifact: self.params(name, artifact).digest for artifact in self.artifacts(name)}
             for name in self.book.games
         }
         files = templates.tracked(self.book.templates)

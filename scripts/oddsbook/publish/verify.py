@@ -115,12 +115,12 @@ class Verifier:
 
     def _check_digests(self, folder: Path, record: Record, findings: Findings) -> None:
         for name, digest in record.get("files", {}).items():
-            path, output = folder / name, folder / name.partition("/")[0]
+            path = folder / name
             self._covered.add(path)
             if not path.is_file():
                 findings.faults.append(f"{path} is missing.")
             elif digest not in _digests(path):
-                findings.faults.append(str(DamagedArtifact(path, "was changed after it was written", output)))
+                findings.faults.append(str(DamagedArtifact(path, "was changed after it was written")))
 
     def _require_listed(self, paths: list[Path], listing: Path, findings: Findings) -> None:
         why = "does not list it" if listing.is_file() else "is missing"

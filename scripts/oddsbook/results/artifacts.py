@@ -20,9 +20,9 @@ Record = dict[str, Any]
 
 
 class DamagedArtifact(OddsbookError):
-    def __init__(self, path: Path, fault: str, to_delete: Path | None = None) -> None:
-        remedy = f"rm -r {shlex.quote(str(to_delete or path))}"
-        super().__init__(f"{path} {fault}. To rebuild it, delete it ({remedy}) and run the build again.")
+    def __init__(self, path: Path, fault: str) -> None:
+        remedy = f"move it away or delete it (rm -r {shlex.quote(str(path))})"
+        super().__init__(f"{path} {fault}. To rebuild it, {remedy} and run the build again.")
 
 
 def _body(record: Mapping[str, Any]) -> Iterator[bytes]:
@@ -107,21 +107,15 @@ def digests(files: Mapping[str, bytes | Path]) -> dict[str, str]:
     }
 
 
-def listed_files(path: Path, record: Record, missing_ok: bool = False) -> dict[str, Path]:
-    """The files that the artifact at `path` lists, each checked against its digest.
-
-    With `missing_ok`, outputs that are absent as a whole are passed over: the build remakes them.
-    """
+def listed_files(path: Path, record: Record) -> dict[str, Path]:
+    """The files that the artifact at `path` lists, each checked against its digest."""
     files = {}
     for name, digest in record.get("files", {}).items():
-        file, output = path.parent / name, path.parent / Path(name).parts[0]
-        if missing_ok and not output.exists():
-            continue
+        file = files[name] = path.parent / name
         if not file.is_file():
-            raise DamagedArtifact(file, "is missing", output if output.exists() else path)
+            raise OddsbookError(f"{file} is missing. Run the build to make it.")
         if file_sha256(file) != digest:
-            raise DamagedArtifact(file, "was changed after it was written", output)
-        files[name] = file
+            raise DamagedArtifact(file, "was changed after it was written")
     return files
 
 

@@ -4,16 +4,18 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-PARTIAL_SUFFIX = ".partial"
+PARTIALS = ".oddsbook.*.[0-9]*.partial"
 # Bytes, a file to copy, or bytes in pieces.
 Content = bytes | Path | Iterator[bytes]
+# Each is given a path, and the whole new file that is about to replace it. A build's job adds its ledger.
+before_replacing: list[Callable[[Path, Path], None]] = []
 
 
 def _partial(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    return path.with_name(f".oddsbook.{path.name}.{os.getpid()}.partial")
 
 
 def _pieces(content: Content, size: int = sys.maxsize) -> Iterator[bytes]:
@@ -47,22 +49,11 @@ def write_file(path: Path, content: Content) -> None:
     partial = _partial(path)
     try:
         _write_through(partial, content)
+        for hook in before_replacing:
+            hook(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def write_folder(path: Path, files: Mapping[str, Content]) -> None:
-    """Replace a folder, so that nothing of its old content stays."""
-    partial = _partial(path)
-    try:
-        partial.mkdir(parents=True)
-        for name, content in files.items():
-            _write_through(partial / name, content)
-        remove(path)
-        partial.replace(path)
-    finally:
-        remove(partial)
 
 
 def remove(path: Path) -> None:

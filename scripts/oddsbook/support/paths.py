@@ -9,6 +9,9 @@ TEMPLATES = HOME / "report"
 # Jinja's own delimiters clash with LaTeX's braces and with pandoc's {#anchors}.
 TEMPLATE_DELIMITERS = ("<%", "%>", "<<", ">>", "<#", "#>")
 DEFAULT_CONFIG = HOME / "config" / "config.yaml"
+# In a build's folder.
+RESULTS = Path("results")
+STATE = Path(".snakemake/oddsbook")
 # `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
 CONFIG_VARIABLE = "ODDSBOOK_CONFIG"
 # Set by `oddsbook run` for a short display, and by `--watch` to the file that lists what a build has read.

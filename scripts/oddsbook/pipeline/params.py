@@ -1,27 +1,27 @@
-"""An order is all that a job may know: its part of the config, and the code that carries it out.
+"""A job's params are all that it may know: its part of the config, and the code that carries it out.
 
-Its file is named by its digest, so any change to either gives the job a new input.
+Their file is named by their digest, so any change to either gives the job a new input.
 """
 
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from oddsbook.support.files import sha256, tail, write_file
+from oddsbook.support.paths import STATE
 
-STATE = Path(".snakemake/oddsbook")
-ORDERS = STATE / "orders"
+PARAMS = STATE / "params"
 # An artifact ends with its provenance.
 _PROVENANCE_BYTES = 100_000
 _LONG_AGO = 10**9
 
 
 @dataclass(frozen=True)
-class Order:
+class Params:
     content: bytes
     digest: str
 
@@ -32,19 +32,19 @@ class Order:
 
     @property
     def path(self) -> Path:
-        return ORDERS / f"{self.digest[:32]}.json"
+        return PARAMS / f"{self.digest[:32]}.json"
 
     def made(self, artifact: Path) -> bool:
-        return artifact.is_file() and f'"order": "{self.digest}"'.encode() in tail(
+        return artifact.is_file() and f'"params": "{self.digest}"'.encode() in tail(
             artifact, _PROVENANCE_BYTES
         )
 
-    def place(self, artifact: Path) -> None:
+    def place(self, artifact: Path, is_whole: Callable[[Path], bool]) -> None:
         """Write the file. Its date alone reruns an outdated job, even if Snakemake's records are lost."""
         if not self.path.is_file() or self.path.read_bytes() != self.content:
             write_file(self.path, self.content)
         date: float = _LONG_AGO
-        if artifact.is_file() and not self.made(artifact):
+        if artifact.is_file() and not (self.made(artifact) and is_whole(artifact)):
             # No later than needed, so that the shards of an interrupted run stay newer.
             date = min(artifact.stat().st_mtime + 1, time.time())
         os.utime(self.path, (date, date))
