@@ -25,7 +25,7 @@ def test_the_releases_results_verify_after_a_new_key_and_a_new_quantity(tmp_path
     replace_in(
         matching / "spec.py", "    jokers:", '    cuts: Count = Field(0, description="New")\n    jokers:'
     )
-    replace_in(matching / "glossary.py", "QUANTITIES = {", 'QUANTITIES = {"loss": Quantity("New"),')
+    replace_in(matching / "spec.py", "QUANTITIES = {", 'QUANTITIES = {"loss": Quantity("New"),')
     replace_in(matching / "solve.py", '"win_probability": win,', '"win_probability": win, "loss": 1 - win,')
     replace_in(matching / "check.py", "win_probability=win,", "win_probability=win, loss=1 - win,")
     script = """import sys

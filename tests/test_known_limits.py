@@ -5,8 +5,6 @@ from fractions import Fraction
 import pytest
 import sympy
 
-from oddsbook.families.matching.known_limit import known_limit as matching_limit
-from oddsbook.families.poker.known_limit import known_limit as poker_limit
 from solving import spec_of
 
 
@@ -18,7 +16,7 @@ def test_each_term_of_inclusion_and_exclusion_tends_to_that_of_an_exponential(co
         ways = (one_rank**ranks).diff(x, matches).subs(x, 0) / sympy.factorial(matches)
         deals = sympy.prod(copies * ranks - dealt for dealt in range(matches))
         assert sympy.limit(ways / deals, ranks, sympy.oo) == copies**matches / sympy.factorial(matches)
-    limit = matching_limit(spec_of({"family": "matching", "copies": copies}))
+    limit = spec_of({"family": "matching", "copies": copies}).known_limit()
     assert abs(sympy.Rational(limit) - sympy.exp(-copies).evalf(60)) < 1e-39
 
 
@@ -35,4 +33,4 @@ def test_von_neumanns_poker(ante, bet):
     assert 0 < cuts[low] < cuts[call] < cuts[high] < 1
     parts = [(bluff, 0, low), (check, low, high), (strong, high, 1)]
     value = sum(sympy.integrate(worth, (hand, start, stop)) for worth, start, stop in parts).subs(cuts)
-    assert poker_limit(spec_of({"family": "poker", "ante": ante, "bets": bet})) == Fraction(str(value))
+    assert spec_of({"family": "poker", "ante": ante, "bets": bet}).known_limit() == Fraction(str(value))

@@ -12,7 +12,7 @@ from oddsbook.model.matrix_game import MatrixGame
 from oddsbook.model.state_graph import Menu
 from oddsbook.solve.linear import simplex
 from oddsbook.solve.linear.matrix_game import solve_by_program, solve_matrix
-from oddsbook.solve.linear.program import Program
+from oddsbook.solve.linear.simplex import Program
 from oddsbook.solve.linear.sparse_lu import SparseLU
 
 

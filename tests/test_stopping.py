@@ -10,7 +10,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import oddsbook
-from oddsbook.families.stopping import replacement
 from solving import assert_simulation_agrees, quantities_of, seeded, solved, spec_of
 
 BUST = "bust"
@@ -143,11 +142,10 @@ def test_scores_of_any_length_are_solved_and_simulated(rules):
     assert_simulation_agrees(spec, solved(spec), 20_000)
 
 
-def test_a_long_game_of_pig_has_the_same_value_by_both_methods(monkeypatch):
-    game = {"family": "stopping", "cards": "2..15", "replace": True}
-    general = oddsbook.solve(game).quantities["value"]
-    monkeypatch.setattr(replacement, "_MOST_STATES_FOR_GENERAL_SOLVER", 0)
-    assert oddsbook.solve(game).quantities["value"] == general
+def test_a_long_game_of_pig_has_the_value_of_a_plain_recursion():
+    game = {"family": "stopping", "cards": list(range(2, 16)), "jokers": 1, "replace": True}
+    brute = BruteStopping(game)
+    assert oddsbook.solve(game).quantities["value"] == brute.worth_of_drawing(brute.cards, 0)
 
 
 def test_a_distribution_of_too_many_scores_is_cut():

@@ -1,11 +1,7 @@
-"""The contract of a family: one Protocol for each module of its folder, and a typed loader for each.
-
-A family's `__init__.py` lists its modules in a `Parts`, so that mypy holds them to the contract.
-"""
+"""The contract of a family: one Protocol for each module of its folder, and a typed loader for each."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from oddsbook.config.families import ClaimReader, load_optional_part, load_part
@@ -61,14 +57,14 @@ class Simulator(Protocol[S]):
 
 
 class Illustrator(Protocol):
-    """`figures.py`."""
+    """`article.py`, or `figures.py`."""
 
     def figures(self, game: "StoredGame", /) -> "dict[str, Figure]":
         """Charts as plain data, by their file names."""
 
 
 class Storyteller(Protocol):
-    """`story.py`."""
+    """`article.py`, or `story.py`."""
 
     def facts(self, game: "StoredGame", /) -> object:
         """What chooses the sentences of the family's template, where it is `game.story`."""
@@ -104,13 +100,6 @@ class Host(Protocol):
         """One of the shared models, with its words. None if the game is too large."""
 
 
-class KnownLimit(Protocol[S]):
-    """`known_limit.py`, optional."""
-
-    def known_limit(self, spec: S, /) -> Fraction | None:
-        """A limit to draw beside sweeps."""
-
-
 class FormulaSolver(Protocol[S]):
     """`parametric/solve.py`, optional. `parametric/keys.py` says what a formula may vary."""
 
@@ -135,7 +124,6 @@ class Parts(Generic[S]):
     claims: ClaimJudge[S] | None = None
     other_optima: OtherOptima[S] | None = None
     exports: Exporter | None = None
-    known_limit: KnownLimit[S] | None = None
     play: Host | None = None
 
 
@@ -173,10 +161,6 @@ def exporter(spec: Spec) -> Exporter | None:
 
 def host(spec: Spec) -> Host | None:
     return cast(Host | None, load_optional_part(spec.family, "play"))
-
-
-def known_limit(spec: Spec) -> KnownLimit[Spec] | None:
-    return cast(KnownLimit[Spec] | None, load_optional_part(spec.family, "known_limit"))
 
 
 def formula_solver(spec: Spec) -> FormulaSolver[Spec]:

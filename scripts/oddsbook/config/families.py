@@ -39,6 +39,8 @@ def names() -> tuple[str, ...]:
 
 
 def module_of(family: str, part: str) -> str:
+    if part in ("figures", "story") and (PACKAGE / "families" / family / "article.py").is_file():
+        part = "article"
     return f"oddsbook.{GENERAL.get(family, {}).get(part, f'families.{family}.{part}')}"
 
 

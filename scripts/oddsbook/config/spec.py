@@ -91,6 +91,10 @@ class Spec(Model):
         """Sizes this game's jobs on a cluster."""
         return Workload()
 
+    def known_limit(self) -> Fraction | None:
+        """What the headline tends to as the game grows, to draw beside a sweep."""
+        return None
+
     def glossary_for(self, solution: "Solution", swept: Sequence[object] = ()) -> Glossary:
         """The same, in words that fit the solution and the headline's values in a sweep."""
         return self.glossary

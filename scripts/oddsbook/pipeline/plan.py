@@ -164,7 +164,7 @@ class Plan:
             if game.spec.is_estimated:
                 parts = _parts(game, "solve", "check", "simulate")
                 return Stage("sweep", "sweep", parts, sweep | self._sampling(game))
-            return Stage("sweep", "sweep", _parts(game, "solve", "check", "known_limit"), sweep)
+            return Stage("sweep", "sweep", _parts(game, "solve", "check"), sweep)
         drawn = [extra for extra in self.extras(name) if extra != "claims"]
         details = {"game": name, "title": game.title, "extras": drawn}
         return Stage("plot", "plot", _parts(game, "figures", "exports", "play"), details)

@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from oddsbook import family
 from oddsbook.check.audit import Audit
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import entries_of
@@ -32,8 +31,7 @@ TELLING_ERRORS = 3
 
 
 def known_limit(spec: Spec) -> str | None:
-    part = family.known_limit(spec)
-    limit = part.known_limit(spec) if part else None
+    limit = spec.known_limit()
     return None if limit is None else to_text(limit)
 
 

@@ -2,19 +2,26 @@
 
 import math
 from collections import Counter, deque
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from itertools import islice, product
 
 from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from oddsbook.check.audit import Audit
+from oddsbook.check.stored_formulas import Test, prove_formulas
+from oddsbook.exact.expressions import Expression, evaluate
+from oddsbook.exact.rational_function import VARIABLE, as_function, total
 from oddsbook.exact.values import Spread
-from oddsbook.families.matching.check_formulas import check_formulas
 from oddsbook.families.matching.spec import MOST_KINDS, MOST_TERMS, MatchingSpec
 from oddsbook.model.certificates import Rational, read_certificate
 from oddsbook.model.solution import Solution
 
 MOST_STEPS_FOR_DIRECT_COUNT = 300_000
+# The term with letters for the copies and the calls is tested on these, beside the game's own ranks.
+_SMALL_KINDS = list(product(range(1, 5), range(1, 5)))
+_MOST_COEFFICIENTS = 300
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,7 @@ def check(spec: MatchingSpec, solution: Solution, audit: Audit) -> None:
         mean_first_match=sum(chance - win for chance in alive) / (1 - win) if whole else None,
     )
     _check_estimates(spec, win, solution, audit)
-    check_formulas(spec, audit)
+    _check_formulas(spec, audit)
 
 
 def _check_estimates(spec: MatchingSpec, win: fmpq, solution: Solution, audit: Audit) -> None:
@@ -163,3 +170,36 @@ def spread(spec: MatchingSpec, solution: Solution, address: str) -> Spread:
         quantities = solution.quantities
         return Spread.within(0, spec.dealt, quantities["mean_matches"], quantities["variance_matches"])
     return Spread.of_event(solution.at(address))
+
+
+def _coefficients(copies: int, calls: int) -> Iterator[fmpq]:
+    """One more chosen match takes one of the calls left and one of the cards left, in any order."""
+    coefficient = fmpq(1, fmpz.fac_ui(copies))
+    for chosen in range(copies + 1):
+        yield coefficient
+        coefficient *= fmpq(-(calls - chosen) * (copies - chosen), chosen + 1)
+
+
+def _is_term(kinds: list[tuple[int, int]], formula: Expression) -> bool:
+    return all(
+        evaluate(formula, {"i": as_function(i), "c": as_function(copies), "m": as_function(calls)})
+        == expected
+        for copies, calls in kinds
+        for i, expected in enumerate(islice(_coefficients(copies, calls), _MOST_COEFFICIENTS))
+    )
+
+
+def _is_factor(copies: int, calls: int, formula: Expression) -> bool:
+    terms = (VARIABLE**i * coefficient for i, coefficient in enumerate(_coefficients(copies, calls)))
+    return evaluate(formula, {"x": VARIABLE}) == total(terms)
+
+
+def _check_formulas(spec: MatchingSpec, audit: Audit) -> None:
+    calls = _calls(spec, spec.dealt)
+    kinds = sorted({(copies, calls[rank]) for rank, copies in spec.copies_by_rank.items()})
+    estimate = audit.solution.quantities.get("independence_estimate")
+    tests: dict[str, Test] = {"independence": lambda formula: evaluate(formula, {}) == estimate}
+    for kind in kinds:
+        tests["term_{}x{}".format(*kind)] = partial(_is_term, [kind])
+        tests["factor_{}x{}".format(*kind)] = partial(_is_factor, *kind)
+    prove_formulas(audit, tests | {"term": partial(_is_term, _SMALL_KINDS + kinds)}, optional=tests)

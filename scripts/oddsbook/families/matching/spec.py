@@ -1,7 +1,9 @@
-"""The rules of a matching game."""
+"""The rules of a matching game, and its quantities."""
 
+import decimal
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
@@ -11,13 +13,33 @@ from oddsbook.config.fields import NUMBERS, Count, PositiveCount, parsed
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
-from oddsbook.families.matching.glossary import QUANTITIES
+from oddsbook.exact.quantity import Quantity
 
 # Sizes past which the tables are cut.
 MOST_CARDS_FOR_WHOLE_DISTRIBUTION = 1000
 MOST_FIRST_MATCH_CARDS = 520
 MOST_KINDS = 6
 MOST_TERMS = 7
+
+QUANTITIES = {
+    "win_probability": Quantity("The chance of winning", is_average=True),
+    "match_distribution": Quantity(
+        "The chance of each number of matches", keys=("matches",), is_average=True
+    ),
+    "games_per_win": Quantity("The mean number of games for one win", null_means_none=True),
+    "mean_matches": Quantity("The mean number of matches", is_average=True),
+    "variance_matches": Quantity("The variance of the number of matches"),
+    "first_match": Quantity(
+        "The chance that the first match comes at each card", keys=("card",), is_average=True
+    ),
+    "mean_first_match": Quantity("The mean place of the first match in a lost game"),
+    "independence_estimate": Quantity("The chance of winning if the cards were independent", is_chance=True),
+    "independence_error": Quantity("The relative error of the independence estimate"),
+    "rank_factors": Quantity(
+        "The coefficients of each kind of rank's polynomial", keys=("copies_x_calls", "power")
+    ),
+    "poisson_limit": Quantity("The Poisson estimate of the chance of winning", is_chance=True),
+}
 
 
 def _one_or_list(least: int) -> Any:
@@ -90,6 +112,12 @@ class MatchingSpec(Spec):
     def workload(self) -> Workload:
         size = (self.weighted_deal / 10_000) ** 2
         return Workload(megabytes=60 * size, seconds=2 + 4 * size, seconds_per_trial=1e-8 * self.dealt)
+
+    def known_limit(self) -> Fraction | None:
+        """e^-copies to 40 digits, if all ranks are alike, all are chanted and every card is dealt."""
+        if isinstance(self.copies, list) or self.chant != self.ranks or self.dealt != self.deck:
+            return None
+        return Fraction(decimal.Context(prec=40).exp(-self.copies))
 
     def copies_of(self, rank: int) -> int:
         return self.copies[rank - 1] if isinstance(self.copies, list) else self.copies

@@ -1,9 +1,9 @@
-"""The shapes of a poker solution's stored strategies and proofs."""
+"""The stored strategies and proofs of a poker solution, as the solver writes and the checker reads them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BaseModel, BeforeValidator
 
 from oddsbook.model.certificates import Column, Rational, Whole
 
@@ -17,18 +17,15 @@ def _in_order_of_hands(raw: Any) -> Any:
 StoredStrategy = dict[str, dict[str, Annotated[Column, BeforeValidator(_in_order_of_hands)]]]
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(BaseModel, defer_build=True):
     value: Rational
 
 
-@dataclass(frozen=True)
-class AnswerCertificate:
+class AnswerCertificate(BaseModel, defer_build=True):
     equilibrium: tuple[StoredStrategy, StoredStrategy]
 
 
-@dataclass(frozen=True)
-class Equilibrium:
+class Equilibrium(BaseModel, defer_build=True):
     """The quantities from which the checker works out the others."""
 
     value: Rational
@@ -52,17 +49,15 @@ class EquationPlace:
     opposing: MixedHand
 
 
-@dataclass(frozen=True)
-class BoundProof:
+class BoundProof(BaseModel, defer_build=True):
     """`witness` attains the bound, and `opponent` with `bonus` shows that nothing passes it."""
 
-    witness: Whole | None = None
     opponent: Whole | None = None
     bonus: Rational | None = None
+    witness: Whole | None = None
 
 
-@dataclass(frozen=True)
-class RangeProofs:
+class RangeProofs(BaseModel, defer_build=True):
     """The proofs give strategies by their place in `strategies`."""
 
     strategies: list[StoredStrategy]
@@ -76,12 +71,20 @@ class PureStrategy:
     lines: list[dict[str, str]]
 
 
-@dataclass(frozen=True)
-class Certificate:
+class Certificate(BaseModel, defer_build=True):
     no_bluff: tuple[StoredStrategy, StoredStrategy]
-    indifference: dict[Literal["a", "b"], EquationPlace]
     ranges_a: RangeProofs | None = None
     ranges_b: RangeProofs | None = None
+    # Optimal mixes of the full payoff matrix, and then of the threshold matrix.
     mixes: tuple[list[PureStrategy], list[PureStrategy]] | None = None
-    betting_sets: dict[str, Rational] = field(default_factory=dict)
-    thresholds: dict[str, Rational] = field(default_factory=dict)
+    betting_sets: dict[str, Rational] = {}
+    thresholds: dict[str, Rational] = {}
+    indifference: dict[Literal["a", "b"], EquationPlace]
+
+
+class ExtremeProof(BaseModel, defer_build=True):
+    """`own` is optimal, and stays a best reply to `opponent` when a second aim pays `bonus`."""
+
+    own: StoredStrategy
+    opponent: StoredStrategy
+    bonus: Rational

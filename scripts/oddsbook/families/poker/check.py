@@ -1,28 +1,37 @@
 """Accepts a poker solution only if exact best replies confirm it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import islice, product
 
 from flint import fmpq
 
 from oddsbook.check.audit import Audit
+from oddsbook.check.stored_formulas import Test, prove_formulas
+from oddsbook.exact.expressions import Expression, evaluate
 from oddsbook.exact.rational import to_fmpq
+from oddsbook.exact.rational_function import VARIABLE
 from oddsbook.exact.values import Spread
 from oddsbook.families.poker.certificate import (
     Answer,
     AnswerCertificate,
     Certificate,
     Equilibrium,
+    MixedHand,
+    PureStrategy,
     StoredStrategy,
 )
-from oddsbook.families.poker.check_formulas import check_formulas
-from oddsbook.families.poker.check_indifference import check_indifference
-from oddsbook.families.poker.check_matrices import check_full_matrix, check_threshold_matrix
 from oddsbook.families.poker.check_ranges import check_ranges
-from oddsbook.families.poker.plain_game import PlainGame, Strategy, Vector, best, dot, following
-from oddsbook.families.poker.spec import PokerSpec
-from oddsbook.model.certificates import read_certificate
+from oddsbook.families.poker.plain_game import PlainGame, Position, Strategy, Vector, best, dot, following
+from oddsbook.families.poker.spec import MOST_EQUATIONS_TRIED, MOST_PURE_STRATEGIES, PokerSpec
+from oddsbook.model.certificates import UnreadableCertificate, read_certificate
 from oddsbook.model.solution import Solution
+
+_INDIFFERENCE = "The indifference equations"
+# The worth of each of the opponent's actions, by history and hand.
+Worths = dict[str, dict[str, Vector]]
 
 
 def _check_equilibrium(
@@ -52,10 +61,9 @@ def check(spec: PokerSpec, solution: Solution, audit: Audit) -> None:
     audit.same("Neither player can be exploited", exploitability=gap)
     _check_play(plain, strategies, audit)
     _check_no_bluff(plain, stored.value, certificate, audit)
-    check_indifference(plain, strategies, certificate, audit)
-    check_formulas(audit)
-    check_full_matrix(plain, certificate, audit)
-    check_threshold_matrix(plain, certificate, audit)
+    _check_indifference(plain, strategies, certificate, audit)
+    _check_full_matrix(plain, certificate, audit)
+    _check_threshold_matrix(plain, certificate, audit)
     check_ranges(plain, 0, stored.value, certificate.ranges_a, audit)
     check_ranges(plain, 1, stored.value, certificate.ranges_b, audit)
 
@@ -99,3 +107,163 @@ def spread(spec: PokerSpec, solution: Solution, address: str) -> Spread:
         return Spread.of_event(solution.at(address))
     most: Fraction = spec.ante + spec.bets[-1] * (spec.raises + 1)
     return Spread.within(-most, most, solution.quantities["value"], solution.quantities["variance"])
+
+
+def _check_indifference(
+    plain: PlainGame, strategies: list[Strategy], certificate: Certificate, audit: Audit
+) -> None:
+    mixes = [list(_mixed_hands(plain, player, strategies[player])) for player in (0, 1)]
+    equations: dict[str, dict[str, list[fmpq] | fmpq | None]] = {}
+    for letter, place in certificate.indifference.items():
+        player, own = "ab".index(letter), place.own
+        if own not in mixes[player] or place.opposing not in mixes[1 - player]:
+            raise UnreadableCertificate(f"indifference.{letter}: expected two hands that mix their actions")
+        bold, meek = _worth_lines(_worths_at_ends(plain, strategies, player, own), place.opposing)
+        root = (meek[0] - bold[0]) / (bold[1] - meek[1]) if bold[1] != meek[1] else None
+        played = strategies[player][own.history][own.bold][own.hand - 1]
+        if root != played:
+            audit.require(_INDIFFERENCE, False, ["indifference"], root=root, played=played)
+        equations[letter] = {"bold": bold, "meek": meek, "probability": root}
+    for player, name in enumerate("ab"):
+        if name not in equations and _has_equation(plain, strategies, player, mixes):
+            audit.require(_INDIFFERENCE, False, ["indifference"], missing=f"the equation for {name.upper()}")
+    audit.same(_INDIFFERENCE, indifference=equations)
+    if audit.passed:
+        proved, unknown = audit.solution.quantities.get("indifference", {}), {"a": "q", "b": "c"}
+        tests: dict[str, Test] = {
+            f"indifference_{p}": partial(_is_equation, unknown[p], proved[p]) for p in proved
+        }
+        prove_formulas(audit, tests)
+
+
+def _has_equation(
+    plain: PlainGame, strategies: list[Strategy], player: int, mixes: list[list[MixedHand]]
+) -> bool:
+    if not mixes[1 - player]:
+        return False
+    for own in islice(mixes[player], MOST_EQUATIONS_TRIED):
+        ends = _worths_at_ends(plain, strategies, player, own)
+        if any(
+            bold[1] != meek[1] for bold, meek in (_worth_lines(ends, other) for other in mixes[1 - player])
+        ):
+            return True
+    return False
+
+
+def _mixed_hands(plain: PlainGame, player: int, strategy: Strategy) -> Iterator[MixedHand]:
+    for position in plain.start.depth_first():
+        if position.moves and position.mover == player:
+            chances = strategy[position.history]
+            for hand, arrival in enumerate(plain.arrival(player, strategy, position)):
+                used = [action for action in position.moves if chances[action][hand]]
+                if len(used) > 1 and arrival and plain.weights[player][hand]:
+                    yield MixedHand(position.history, hand + 1, used[-1], used[0])
+
+
+def _worth_lines(ends: list[Worths], opposing: MixedHand) -> list[list[fmpq]]:
+    """The worth of the opponent's bold and meek action, each as [constant, slope]."""
+    lines = []
+    for action in (opposing.bold, opposing.meek):
+        never, always = (worths[opposing.history][action][opposing.hand - 1] for worths in ends)
+        lines.append([never, always - never])
+    return lines
+
+
+def _worths_at_ends(
+    plain: PlainGame, strategies: list[Strategy], player: int, own: MixedHand
+) -> list[Worths]:
+    """When the player's mixed hand is never bold, and when it always is."""
+    return [_worths(plain, strategies, player, own, chance) for chance in (0, 1)]
+
+
+def _worths(plain: PlainGame, strategies: list[Strategy], player: int, own: MixedHand, chance: int) -> Worths:
+    changed = {action: list(chances) for action, chances in strategies[player][own.history].items()}
+    hand = own.hand - 1
+    changed[own.meek][hand] += changed[own.bold][hand] - chance
+    changed[own.bold][hand] = fmpq(chance)
+    seen: Worths = {}
+
+    def observe(history: str, worths: dict[str, Vector]) -> Vector:
+        seen[history] = worths
+        return following(strategies[1 - player])(history, worths)
+
+    plain.expected(1 - player, strategies[player] | {own.history: changed}, observe)
+    return seen
+
+
+def _is_equation(unknown: str, lines: Mapping[str, Sequence[Fraction]], formula: Expression) -> bool:
+    expected = [VARIABLE * slope + constant for constant, slope in (lines["bold"], lines["meek"])]
+    return (
+        formula.kind == "Eq" and [evaluate(side, {unknown: VARIABLE}) for side in formula.parts] == expected
+    )
+
+
+def _pure_count(position: Position, player: int) -> int:
+    below = [_pure_count(following, player) for following in position.moves.values()]
+    return sum(below) if below and position.mover == player else math.prod(below)
+
+
+def _as_behaviour(plain: PlainGame, player: int, mix: list[PureStrategy]) -> Strategy:
+    """A mix of pure strategies as chances at each decision (Kuhn's theorem)."""
+    if any(len(pure.lines) != plain.spec.hands for pure in mix):
+        raise UnreadableCertificate("mixes: expected a line of play for each hand")
+    stored: Strategy = {}
+    for position in plain.decisions(player):
+        stored[position.history] = {action: [] for action in position.moves}
+        for hand in range(plain.spec.hands):
+            weights = dict.fromkeys(position.moves, fmpq(0))
+            for pure in mix:
+                if (action := pure.lines[hand].get(position.history, "")) in weights:
+                    weights[action] += pure.weight
+            total = sum(weights.values())
+            for action, weight in weights.items():
+                stored[position.history][action].append(weight / total if total else fmpq(1, len(weights)))
+    return plain.strategy(player, stored)
+
+
+def _check_full_matrix(plain: PlainGame, certificate: Certificate, audit: Audit) -> None:
+    name = "The normal-form payoff matrix"
+    a, b = (_pure_count(plain.start, player) ** min(plain.spec.hands, 8) for player in (0, 1))
+    if max(a, b) > MOST_PURE_STRATEGIES:
+        audit.same(name, normal_form_value=None, pure_strategies=None)
+        return
+    if certificate.mixes is None:
+        raise UnreadableCertificate("mixes: they are missing")
+    first, second = (_as_behaviour(plain, player, certificate.mixes[player]) for player in (0, 1))
+    least, most = plain.guarantee(0, first), -plain.guarantee(1, second)
+    audit.same(name, normal_form_value=least, value=most, pure_strategies={"a": a, "b": b})
+
+
+def _check_threshold_matrix(plain: PlainGame, certificate: Certificate, audit: Audit) -> None:
+    name, spec = "The threshold matrix, deal by deal", plain.spec
+    if not spec.has_threshold_matrix:
+        audit.same(name, payoff_matrix=None, payoff_matrix_value=None)
+        return
+    hands, ante, bet = range(1, spec.hands + 1), to_fmpq(spec.ante), to_fmpq(spec.bets[0])
+    deals = {
+        (a, b): plain.weights[0][a - 1] * (plain.weights[1][b - 1] - int(spec.deal == "cards" and a == b))
+        for a, b in product(hands, hands)
+    }
+
+    def won(a: int, b: int, bets: bool, calls: bool) -> fmpq:
+        sign = (a > b) - (a < b)
+        if bets:
+            return sign * (ante + bet) if calls else ante
+        return sign * ante if spec.may_check else -ante
+
+    matrix: dict[str, dict[str, fmpq]] = {}
+    for bets in product((False, True), repeat=spec.hands):
+        row = matrix["+".join(str(hand) for hand in hands if bets[hand - 1]) or "none"] = {}
+        for lowest in range(1, spec.hands + 2):
+            total = sum(weight * won(a, b, bets[a - 1], b >= lowest) for (a, b), weight in deals.items())
+            row[str(lowest) if lowest in hands else "never"] = total / sum(deals.values())
+    rows, columns = certificate.betting_sets, certificate.thresholds
+    if not (rows.keys() <= matrix.keys() and columns.keys() <= matrix["none"].keys()):
+        raise UnreadableCertificate("betting_sets or thresholds: expected rows and columns of the matrix")
+    least = min(
+        sum(weight * matrix[row][column] for row, weight in rows.items()) for column in matrix["none"]
+    )
+    most = max(sum(weight * row[column] for column, weight in columns.items()) for row in matrix.values())
+    if least != most or any(sum(mix.values()) != 1 or min(mix.values()) < 0 for mix in (rows, columns)):
+        audit.require(name, False, ["payoff_matrix_value"], at_least=least, at_most=most)
+    audit.same(name, payoff_matrix=matrix, payoff_matrix_value=least)

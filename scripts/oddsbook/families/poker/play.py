@@ -7,8 +7,8 @@ from flint import fmpq
 
 from oddsbook.check.unfolding import unfold_plainly
 from oddsbook.exact.rational import to_fmpq
+from oddsbook.families.poker.article import situation
 from oddsbook.families.poker.exports import deals, winnings
-from oddsbook.families.poker.phrases import situation
 from oddsbook.families.poker.plain_game import PlainGame
 from oddsbook.families.poker.spec import PokerSpec, history_name
 from oddsbook.model.behaviour import played

@@ -6,13 +6,12 @@ dual solution that proves the bound.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from flint import fmpq
 
-from oddsbook.families.poker.selection import behaviour, by_history
-from oddsbook.families.poker.sequence_form import SequenceForm, sequence_form
-from oddsbook.families.poker.tree import Node, Plan, Tree
+from oddsbook.families.poker.certificate import BoundProof, RangeProofs, StoredStrategy
+from oddsbook.families.poker.sequence_form import SequenceForm
+from oddsbook.families.poker.tree import Node, Plan, Tree, behaviour, by_history
 from oddsbook.solve.linear.sparse_lu import ZERO, SparseVector
 
 
@@ -21,7 +20,7 @@ class Ranges:
     """`bounds[history][action][hand]` is [lowest, highest], or None if no optimal plan gets there."""
 
     bounds: dict[str, dict[str, dict[int, list[fmpq] | None]]]
-    certificate: dict[str, Any]
+    proofs: RangeProofs
 
     @property
     def unique(self) -> bool:
@@ -37,7 +36,7 @@ def find_ranges(tree: Tree, player: int) -> Ranges:
         for hand in tree.hands:
             for action, ends in search.at(node, hand).items():
                 bounds[node.name][action][hand + 1] = ends
-    return Ranges(bounds, {"strategies": search.strategies, "proofs": search.proofs})
+    return Ranges(bounds, RangeProofs(strategies=search.strategies, proofs=search.proofs))
 
 
 @dataclass
@@ -65,7 +64,7 @@ class OptimalPlans:
 
 
 def optimal_plans(tree: Tree, player: int) -> OptimalPlans:
-    form = sequence_form(tree, player)
+    form = SequenceForm(tree, player)
     return OptimalPlans(form, form.simplex.maximise(form.objective))
 
 
@@ -74,8 +73,8 @@ class _Search:
     tree: Tree
     player: int
     plans: OptimalPlans
-    strategies: list[Any] = field(default_factory=list)
-    proofs: dict[str, Any] = field(default_factory=dict)
+    strategies: list[StoredStrategy] = field(default_factory=list)
+    proofs: dict[str, BoundProof] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
 
     def at(self, node: Node, hand: int) -> dict[str, list[fmpq] | None]:
@@ -92,7 +91,7 @@ class _Search:
         }
 
     def _extreme(self, node: Node, action: str, hand: int, sign: int, plan: Plan) -> fmpq:
-        proof: dict[str, Any] = {}
+        proof = BoundProof()
         while True:
             ratio = plan[node.name, action][hand] / sum(
                 plan[node.name, other][hand] for other in node.children
@@ -107,13 +106,13 @@ class _Search:
                 proof = self._refutation()
                 break
             plan = self.plans.form.plan()
-        proof["witness"] = self._remember(self.player, plan)
+        proof.witness = self._remember(self.player, plan)
         self.proofs[f"{node.name}.{hand + 1}.{action}.{'highest' if sign > 0 else 'lowest'}"] = proof
         return ratio
 
-    def _refutation(self) -> dict[str, Any]:
+    def _refutation(self) -> BoundProof:
         opponent = self._remember(1 - self.player, self.plans.form.opposing_plan())
-        return {"opponent": opponent, "bonus": self.plans.bonus}
+        return BoundProof(opponent=opponent, bonus=self.plans.bonus)
 
     def _remember(self, player: int, plan: Plan) -> int:
         key = str(plan)

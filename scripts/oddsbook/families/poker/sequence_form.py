@@ -9,25 +9,16 @@ from flint import fmpq
 
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.families.poker.tree import Choice, Node, Plan, Tree, is_wager
-from oddsbook.solve.linear.program import ONE, Program, Sign
-from oddsbook.solve.linear.simplex import Simplex
+from oddsbook.solve.linear.simplex import ONE, Program, Sign, Simplex
 from oddsbook.solve.linear.sparse_lu import ZERO, SparseVector
 
 Terms = list[tuple[int, fmpq]]
 
 
-def sequence_form(tree: Tree, player: int, underdogs: int = 0) -> "SequenceForm":
-    """The weakest `underdogs` hands may not bet or raise."""
-    form = SequenceForm(tree, player)
-    form.add_flows(underdogs)
-    form.add_replies()
-    return form
-
-
 class SequenceForm:
-    """Maximises what `player` can guarantee, once `sequence_form` has added its constraints."""
+    """Maximises what `player` can guarantee. The weakest `underdogs` hands may not bet or raise."""
 
-    def __init__(self, tree: Tree, player: int) -> None:
+    def __init__(self, tree: Tree, player: int, underdogs: int = 0) -> None:
         self.tree, self.player = tree, player
         self.program = Program()
         self.simplex = Simplex(self.program)
@@ -43,8 +34,10 @@ class SequenceForm:
         self.objective: SparseVector = defaultdict(fmpq)
         self._totals: dict[Choice, int] = {}
         self._edges: dict[Choice, dict[int, int]] = {}
+        self._add_flows(underdogs)
+        self._add_replies()
 
-    def add_flows(self, underdogs: int) -> None:
+    def _add_flows(self, underdogs: int) -> None:
         for node in self.tree.decisions[self.player]:
             for action in node.children:
                 banned = range(underdogs if is_wager(action) else 0)
@@ -102,7 +95,7 @@ class SequenceForm:
         lost = self.tree.winnings(1 - self.player, ending, self.tree.reach({}, None))
         return [-amount * self._one_card / self._money for amount in lost]
 
-    def add_replies(self) -> None:
+    def _add_replies(self) -> None:
         """At each decision, the opponent concedes no more than any one action does."""
         opponent = 1 - self.player
         follows: dict[Choice | None, dict[int, Terms]] = defaultdict(lambda: defaultdict(list))
@@ -172,3 +165,33 @@ class SequenceForm:
             for choice, variables in self.plays.items()
             for hand, variable in variables.items()
         }
+
+
+def any_plans(tree: Tree, underdogs: int) -> list[Plan]:
+    form = SequenceForm(tree, 0, underdogs)
+    form.solve()
+    return [form.plan(), form.opposing_plan()]
+
+
+def chosen_plans(tree: Tree) -> list[Plan]:
+    """Each player's realisation plan, chosen among the optimal ones by the rule in docs/methods.md."""
+    first, second = SequenceForm(tree, 0), SequenceForm(tree, 1)
+    first.solve()
+    second.confine_to_optima(first)
+    has_options = [first.simplex.keep_only_optima(), True]
+    for player, form in enumerate((first, second)):
+        against_random = tree.direct_winnings(player, tree.random_play(1 - player))
+        for gains in (against_random, _boldness(tree, player)):
+            if has_options[player]:
+                form.simplex.maximise(form.weighted(gains))
+                has_options[player] = form.simplex.keep_only_optima()
+    return [first.plan(), second.plan()]
+
+
+def _boldness(tree: Tree, player: int) -> Plan:
+    """Actions are listed from the most passive. Bolder ones score more, the more so with a better hand."""
+    return {
+        (node.name, action): [fmpq(rank * (hand + 1)) for hand in tree.hands]
+        for node in tree.decisions[player]
+        for rank, action in enumerate(node.children)
+    }

@@ -1,4 +1,4 @@
-"""The rules of a poker game, and the names of its actions."""
+"""The rules of a poker game, its quantities, and the names of its actions."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -11,7 +11,7 @@ from oddsbook.config.fields import NUMBERS, Amount, Count, Flag, PositiveCount, 
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
-from oddsbook.families.poker.glossary import QUANTITIES
+from oddsbook.exact.quantity import Quantity
 
 # Sizes past which the extras are left out.
 MOST_CHOICES_FOR_RANGES = 250
@@ -23,6 +23,39 @@ MOST_RAISES = 200
 MOST_HANDS_SOLVED_WHOLE = 100
 _USUAL_RUNS = 400
 _COST_OF_A_CHOICE = 6
+
+QUANTITIES = {
+    "value": Quantity("The value to A", is_average=True),
+    "strategy_a": Quantity("A's chance of each action", keys=("after", "action", "hand"), is_chance=True),
+    "strategy_b": Quantity("B's chance of each action", keys=("after", "action", "hand"), is_chance=True),
+    "exploitability": Quantity("What best replies gain against the two strategies"),
+    "endings": Quantity("The chance of each way for a game to end", keys=("actions",), is_average=True),
+    "variance": Quantity("The variance of A's winnings"),
+    "underdog_hands": Quantity("The number of A's hands that lose more showdowns than they win"),
+    "no_bluff_value": Quantity("The value to A without bluffs"),
+    "bluff_gain": Quantity("What bluffing is worth to A"),
+    "unique_a": Quantity("Whether A has only one optimal strategy"),
+    "unique_b": Quantity("Whether B has only one optimal strategy"),
+    "ranges_a": Quantity(
+        "The lowest and highest chance of each action over A's optimal strategies",
+        keys=("after", "action", "hand", "end"),
+        is_chance=True,
+    ),
+    "ranges_b": Quantity(
+        "The lowest and highest chance of each action over B's optimal strategies",
+        keys=("after", "action", "hand", "end"),
+        is_chance=True,
+    ),
+    "normal_form_value": Quantity("The value of the matrix of all pure strategies"),
+    "pure_strategies": Quantity("The number of each player's pure strategies", keys=("player",)),
+    "payoff_matrix": Quantity(
+        "A's payoff for each betting set and calling threshold", keys=("a_bets", "b_calls_from")
+    ),
+    "payoff_matrix_value": Quantity("The value of the matrix of betting sets and calling thresholds"),
+    "indifference": Quantity(
+        "The terms of each player's indifference equation", keys=("player", "side", "power")
+    ),
+}
 
 
 def _weights(raw: Any) -> list[Fraction]:
@@ -135,6 +168,13 @@ class PokerSpec(Spec):
     def workload(self) -> Workload:
         seconds = 2 + self.choices / 10_000 + (self.choices / self.hands / 500) ** 2
         return Workload(self.choices / 200, seconds, seconds_per_trial=1e-8 * (10 + self.decision_points))
+
+    def known_limit(self) -> Fraction | None:
+        """The value of von Neumann's poker, where hands are uniform and A checks or makes the only bet."""
+        if not (self.is_uniform and self.may_check and self.decision_points == 2 and self.ante):
+            return None
+        bet = self.bets[0] / self.ante
+        return self.ante * bet / ((bet + 1) * (bet + 4))
 
     def weights_of(self, player: int) -> list[Fraction]:
         return (self.weights_a, self.weights_b)[player] or self.weights or [Fraction(1)] * self.hands

@@ -191,3 +191,36 @@ class Tree:
 
     def mean(self, player: int, winnings: list[fmpq]) -> fmpq:
         return sum(map(fmpq.__mul__, self.weights[player], winnings), ZERO) / self.deals
+
+
+def behaviour(tree: Tree, player: int, plan: Plan, opponent: Plan | None = None) -> Plan:
+    """The chance of each action at each decision.
+
+    Where the plan never arrives, play is a best reply to `opponent`, then to random play, then the
+    most passive. Without `opponent` it is simply the most passive.
+    """
+    rivals = [opponent, tree.random_play(1 - player)] if opponent else []
+    worths = [tree.direct_winnings(player, rival) for rival in rivals]
+    strategy: Plan = {}
+    for node in reversed(tree.decisions[player]):
+        choices = [(node.name, action) for action in node.children]
+        strategy |= {choice: [ZERO] * len(tree.hands) for choice in choices}
+        earlier = node.latest[player]
+        for hand in tree.hands:
+            if arrives := sum([plan[choice][hand] for choice in choices]):
+                for choice in choices:
+                    strategy[choice][hand] = plan[choice][hand] / arrives
+            else:
+                scores = [[worth[choice][hand] for worth in worths] for choice in choices]
+                strategy[choices[scores.index(max(scores))]][hand] = fmpq(1)
+            if earlier:
+                for worth in worths:
+                    worth[earlier][hand] += sum(strategy[c][hand] * worth[c][hand] for c in choices)
+    return {choice: strategy[choice] for choice in plan}
+
+
+def by_history(strategy: Plan) -> dict[str, dict[str, list[fmpq]]]:
+    nested: dict[str, dict[str, list[fmpq]]] = {}
+    for (history, action), chances in strategy.items():
+        nested.setdefault(history, {})[action] = chances
+    return nested

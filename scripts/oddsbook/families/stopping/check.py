@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -9,16 +10,21 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from oddsbook.check.audit import Audit
+from oddsbook.check.stored_formulas import Test, prove_formulas
 from oddsbook.exact.addresses import steps
+from oddsbook.exact.expressions import Expression, evaluate
 from oddsbook.exact.rational import to_fmpq
+from oddsbook.exact.rational_function import ONE, VARIABLE, RationalFunction, as_function
 from oddsbook.exact.values import Spread
 from oddsbook.families.stopping import counting
-from oddsbook.families.stopping.check_formulas import check_formulas
-from oddsbook.families.stopping.hands import Array, Hands, Stops, mean_and_bust
-from oddsbook.families.stopping.policy_proof import (
+from oddsbook.families.stopping.hands import (
     DRAW,
     TIE,
+    Array,
     FalseAction,
+    Hands,
+    Stops,
+    mean_and_bust,
     optimal_threshold,
     proved_value,
     read_policy,
@@ -30,6 +36,8 @@ _POLICY = "The Bellman inequalities at every state"
 _THEOREM = "The threshold theorem, with an independent count"
 _PLAY = "Following the policy to every ending"
 _EACH_THRESHOLD = "Each threshold rule, valued again"
+_MOST_JOKERS_IN_AN_IDENTITY = 100
+_FEWEST_COUNTS = 20
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ def check(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
         audit.same("Fixed counts, by counting orderings", **_fixed_counts(spec, play.value))
         _check_thresholds(spec, play, audit)
         audit.same("The normal equations of the line", **_line(spec, play.by_threshold))
-    check_formulas(spec, audit)
+    _check_formulas(spec, audit)
 
 
 def _check_by_policy(spec: StoppingSpec, solution: Solution, audit: Audit) -> BestPlay | None:
@@ -85,8 +93,8 @@ def _check_by_policy(spec: StoppingSpec, solution: Solution, audit: Audit) -> Be
         value=points / spec.scale,
         bust_probability=bust,
         tie_scores=[_score(spec, score) for score in sorted(ties)],
-        **distribution(spec, stops, points / spec.scale),
-        **ordered_draws(spec, stops),
+        **_distribution(spec, stops, points / spec.scale),
+        **_ordered_draws(spec, stops),
         boundary=_boundary(hands, policy, reached),
         mean_overshoot=None,
     )
@@ -112,7 +120,7 @@ def _check_by_theorem(spec: StoppingSpec, solution: Solution, audit: Audit) -> B
         mean_overshoot=(points / (1 - bust) - threshold) / spec.scale,
     )
     stops = counter.stops(threshold) if spec.has_distribution else None
-    endings = distribution(spec, stops, value) | ordered_draws(spec, stops)
+    endings = _distribution(spec, stops, value) | _ordered_draws(spec, stops)
     if stops is not None:
         points, bust = mean_and_bust(stops)
         endings = {"value": points / spec.scale, "bust_probability": bust} | endings
@@ -131,7 +139,7 @@ def _boundary(hands: Hands, policy: Array, reached: list[Array]) -> dict[int, An
     return boundary
 
 
-def distribution(spec: StoppingSpec, stops: Stops | None, value: fmpq) -> dict[str, Any]:
+def _distribution(spec: StoppingSpec, stops: Stops | None, value: fmpq) -> dict[str, Any]:
     if stops is None or not spec.has_distribution:
         return {"score_distribution": None, "variance": None}
     chances: dict[fmpq, fmpq] = defaultdict(fmpq)
@@ -141,7 +149,7 @@ def distribution(spec: StoppingSpec, stops: Stops | None, value: fmpq) -> dict[s
     return {"score_distribution": chances, "variance": sum((s - value) ** 2 * p for s, p in chances.items())}
 
 
-def ordered_draws(spec: StoppingSpec, stops: Stops | None) -> dict[str, Any]:
+def _ordered_draws(spec: StoppingSpec, stops: Stops | None) -> dict[str, Any]:
     names = ("ordered_draws", "orderings", "terms", "term_weights")
     if stops is None or not spec.has_ordered_draws:
         return dict.fromkeys(names)
@@ -226,3 +234,34 @@ def spread(spec: StoppingSpec, solution: Solution, address: str) -> Spread:
     if entry or not spec.has_negative:
         high = threshold + top
     return Spread.within(low, high, mean, None if entry else quantities["variance"])
+
+
+def _survivals(spec: StoppingSpec) -> Iterator[tuple[RationalFunction, RationalFunction]]:
+    """Pairs of n and the chance that n cards hold no joker. Where that is a polynomial, n is a symbol."""
+    chance = ONE
+    if not spec.replace and spec.jokers <= _MOST_JOKERS_IN_AN_IDENTITY:
+        # Each joker in turn must take one of the free places that are not among the first n.
+        for places in range(spec.deck, spec.number_cards, -1):
+            chance *= 1 - VARIABLE / places
+        yield VARIABLE, chance
+        return
+    for drawn in range(max(spec.most_draws, _FEWEST_COUNTS) + 1):
+        yield as_function(drawn), chance
+        gone = 0 if spec.replace else min(drawn, spec.number_cards)
+        chance *= fmpq(spec.number_cards - gone, spec.deck - gone)
+
+
+def _check_formulas(spec: StoppingSpec, audit: Audit) -> None:
+    def is_survival_times(factor: Callable[[RationalFunction], RationalFunction]) -> Test:
+        def test(formula: Expression) -> bool:
+            return all(evaluate(formula, {"n": n}) == factor(n) * chance for n, chance in _survivals(spec))
+
+        return test
+
+    mean_card = fmpq(spec.total_points, spec.scale * spec.number_cards)
+    tests = {
+        "survival": is_survival_times(lambda _: ONE),
+        "unit_curve": is_survival_times(lambda n: n),
+        "fixed_count_curve": is_survival_times(lambda n: n * mean_card),
+    }
+    prove_formulas(audit, tests)

@@ -10,8 +10,7 @@ from oddsbook.exact.addresses import steps
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.families.stopping import counting
-from oddsbook.families.stopping.hands import Array, Hands, mean_and_bust
-from oddsbook.families.stopping.policy_proof import DRAW, STOP, TIE, read_policy
+from oddsbook.families.stopping.hands import DRAW, STOP, TIE, Array, Hands, mean_and_bust, read_policy
 from oddsbook.families.stopping.spec import StoppingSpec
 from oddsbook.model.solution import Solution
 from oddsbook.results.verdicts import Optima, Published, Witnesses

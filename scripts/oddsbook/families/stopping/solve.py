@@ -2,16 +2,19 @@
 
 import math
 from collections import defaultdict
+from fractions import Fraction
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
-from oddsbook.exact.rational import to_fmpq
-from oddsbook.families.stopping import monotone, replacement
-from oddsbook.families.stopping.induction import induction
-from oddsbook.families.stopping.outcomes import Outcomes
+from oddsbook.exact.rational import to_fmpq, to_fraction
+from oddsbook.families.stopping import thresholds
+from oddsbook.families.stopping.induction import Urn
 from oddsbook.families.stopping.spec import StoppingSpec
+from oddsbook.families.stopping.thresholds import Outcomes
 from oddsbook.model.solution import Solution
+
+_MOST_JOKERS_WRITTEN_OUT = 3
 
 
 def _score(spec: StoppingSpec, points: int | None) -> fmpq | None:
@@ -20,25 +23,18 @@ def _score(spec: StoppingSpec, points: int | None) -> fmpq | None:
 
 def answer(spec: StoppingSpec) -> Solution:
     if spec.has_negative:
-        solved = induction(spec)
+        solved = Urn(spec).solve()
         value, threshold, certificate = solved.value, solved.threshold(), solved.certificate
     else:
-        method = replacement if spec.replace else monotone
-        value, threshold, certificate = method.value(spec), method.best_threshold(spec), {}
+        value, threshold, certificate = thresholds.value(spec), thresholds.best_threshold(spec), {}
     return Solution({"value": value / spec.scale, "threshold": _score(spec, threshold)}, certificate)
 
 
 def solve(spec: StoppingSpec) -> Solution:
-    # SymPy is slow to import, and `answer` does without it.
-    from oddsbook.families.stopping.fixed_count import fixed_count
-
-    solved = induction(spec) if spec.has_induction else None
-    if solved and spec.has_negative:
-        outcomes = solved.outcomes()
-    else:
-        outcomes = (replacement if spec.replace else monotone).outcomes(spec)
+    solved = Urn(spec).solve() if spec.has_induction else None
+    outcomes = solved.outcomes() if solved and spec.has_negative else thresholds.outcomes(spec)
     value = (solved.value if solved else outcomes.value) / spec.scale
-    fixed, formulas = fixed_count(spec)
+    fixed, formulas = _fixed_count(spec)
     quantities = {
         "value": value,
         "threshold": _score(spec, outcomes.threshold),
@@ -121,4 +117,77 @@ def _ordered_draws(spec: StoppingSpec, outcomes: Outcomes) -> dict[str, Any]:
             n: sum(score * count for score, count in row.items()) / orderings[n] for n, row in counts.items()
         },
         "term_weights": {n: fmpq(orderings[n], math.perm(spec.deck, n)) for n in counts},
+    }
+
+
+def _fixed_count(spec: StoppingSpec) -> tuple[dict[str, Any], dict[str, str]]:
+    """Quantities and formulas for drawing a fixed number of cards. The unit curve counts every card as 1."""
+    n, cards, jokers = fmpq_poly([0, 1]), spec.number_cards, spec.jokers
+    mean_card = Fraction(spec.total_points, spec.scale * cards)
+    # After n safe cards, the next is safe with the chance `safe / left`.
+    taken = 0 * n if spec.replace else n
+    safe, left = cards - taken, spec.deck - taken
+    survival, unit_curve = fmpq(1), [Fraction(0)]
+    for drawn in range(spec.most_draws):
+        survival *= safe(drawn) / left(drawn)
+        unit_curve.append(to_fraction((drawn + 1) * survival))
+    curve = [mean_card * height for height in unit_curve]
+    best_unit, best = max(unit_curve), max(curve)
+    quantities: dict[str, Any] = {
+        "mean_card": mean_card,
+        "unit_curve": unit_curve,
+        "best_unit_value": best_unit,
+        "best_unit_counts": [count for count, height in enumerate(unit_curve) if height == best_unit],
+        "fixed_count_curve": curve,
+        "best_fixed_value": best,
+        "best_fixed_counts": [count for count, height in enumerate(curve) if height == best],
+        "break_even_count": None,
+        "relaxed_count": None,
+        "relaxed_value": None,
+    }
+    if jokers:
+        # The curve rises from n to n + 1 while (n + 1) / n times the chance of one more safe card is above 1.
+        quantities["break_even_count"] = to_fraction(_root((n + 1) * safe - n * left))
+    if jokers == 1 and not spec.replace and mean_card > 0:
+        unit = n * left / spec.deck
+        peak = _root(unit.derivative())
+        quantities["relaxed_count"] = to_fraction(peak)
+        quantities["relaxed_value"] = mean_card * to_fraction(unit(peak))
+    return quantities, _fixed_count_formulas(spec, mean_card)
+
+
+def _root(linear: fmpq_poly) -> fmpq:
+    constant, slope = linear.coeffs()
+    return -constant / slope
+
+
+def _quotient(scale: Fraction, above: list[str], below: list[str]) -> str:
+    if not scale:
+        return "0"
+    if abs(scale.numerator) != 1 or not above:
+        above = [str(abs(scale.numerator)), *above]
+    if scale.denominator != 1:
+        below = [str(scale.denominator), *below]
+    return ("-" if scale < 0 else "") + "/".join(["*".join(above), *below])
+
+
+def _times_survival(spec: StoppingSpec, scale: Fraction, factors: list[str]) -> str:
+    """The scale and the factors, times the chance that n cards hold no joker."""
+    cards, jokers = spec.number_cards, spec.jokers
+    if not jokers:
+        return _quotient(scale, factors, [])
+    if spec.replace:
+        return _quotient(scale, [*factors, f"({Fraction(cards, spec.deck)})**n"], [])
+    if jokers > _MOST_JOKERS_WRITTEN_OUT:
+        above, below = f"binomial({spec.deck} - n, {jokers})", f"binomial({spec.deck}, {jokers})"
+        return _quotient(scale, [*factors, above], [below])
+    sizes = range(cards + 1, spec.deck + 1)
+    return _quotient(scale / math.prod(sizes), [*factors, *(f"({size} - n)" for size in sizes)], [])
+
+
+def _fixed_count_formulas(spec: StoppingSpec, mean_card: Fraction) -> dict[str, str]:
+    return {
+        "survival": _times_survival(spec, Fraction(1), []),
+        "unit_curve": _times_survival(spec, Fraction(1), ["n"]),
+        "fixed_count_curve": _times_survival(spec, mean_card, ["n"]),
     }

@@ -5,9 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from oddsbook.solve.linear.program import ONE, Program, Sign
-from oddsbook.solve.linear.proposal import origin_and_unit
-from oddsbook.solve.linear.simplex import Simplex
+from oddsbook.solve.linear.simplex import ONE, Program, Sign, Simplex, origin_and_unit
 from oddsbook.solve.linear.sparse_lu import ZERO, SparseVector
 
 Matrix: TypeAlias = Sequence[Sequence[fmpq]]

@@ -1,14 +1,150 @@
-"""The revised simplex method in rational arithmetic. Any starting basis reaches the exact maximum."""
+"""Exact linear programming.
 
+HiGHS proposes a basis in floating point. The revised simplex method then goes on from it in rational
+arithmetic, and reaches the exact maximum whatever the proposal was.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum
+
+import highspy
+import numpy as np
 from flint import fmpq
 
-from oddsbook.solve.linear.program import ONE, Program, Sign
-from oddsbook.solve.linear.proposal import propose_basis
+from oddsbook.exact.rational import to_float
 from oddsbook.solve.linear.sparse_lu import ZERO, SparseLU, SparseVector
-from oddsbook.support.progress import Progress
+from oddsbook.support.progress import Progress, watching
 
+ONE = fmpq(1)
+_INTERIOR_POINT_FROM_ROWS = 3000
+# HiGHS refuses huge coefficients, and the basis of a rough program is still a better start than none.
+_LARGEST = 1e6
 _PIVOTS_BETWEEN_FACTORINGS = 30
 _STALLS_BEFORE_BLANDS_RULE = 200
+
+
+class Sign(Enum):
+    FREE = "free"
+    NON_NEGATIVE = "non-negative"
+    ZERO = "zero"
+
+
+@dataclass
+class Program:
+    """The constraints A x = right_side. Each row has a slack variable, held at zero in an equation."""
+
+    columns: list[SparseVector] = field(default_factory=list)
+    signs: list[Sign] = field(default_factory=list)
+    right_side: list[fmpq] = field(default_factory=list)
+    slacks: list[int] = field(default_factory=list)
+
+    def variable(self, sign: Sign = Sign.NON_NEGATIVE) -> int:
+        self.columns.append({})
+        self.signs.append(sign)
+        return len(self.columns) - 1
+
+    def equation(self, terms: Iterable[tuple[int, fmpq]], total: fmpq = ZERO) -> int:
+        return self._row(terms, total, Sign.ZERO)
+
+    def at_most(self, terms: Iterable[tuple[int, fmpq]], total: fmpq = ZERO) -> int:
+        return self._row(terms, total, Sign.NON_NEGATIVE)
+
+    def _row(self, terms: Iterable[tuple[int, fmpq]], total: fmpq, slack_sign: Sign) -> int:
+        row = len(self.right_side)
+        self.right_side.append(total)
+        self.slacks.append(self.variable(slack_sign))
+        self.columns[-1][row] = ONE
+        for variable, coefficient in terms:
+            column = self.columns[variable]
+            if row in column:
+                coefficient += column.pop(row)
+            if coefficient:
+                column[row] = coefficient
+        return row
+
+
+def origin_and_unit(payoffs: Iterable[fmpq]) -> tuple[fmpq, fmpq]:
+    """Floats tell payoffs apart best as `(payoff - origin) / unit`, which changes no best play.
+
+    Medians leave a few huge payoffs to be clipped, where the largest would shrink the rest to nothing.
+    """
+    ordered = sorted(payoffs) or [ZERO]
+    origin = ordered[len(ordered) // 2]
+    distances = sorted(abs(payoff - origin) for payoff in ordered if payoff != origin) or [ONE]
+    unit = distances[(len(distances) - 1) // 2]
+    # A needless shift would fill in the zeros of a sparse program.
+    return origin if abs(origin) > 100 * unit else ZERO, unit
+
+
+def propose_basis(program: Program, objective: SparseVector) -> list[int] | None:
+    """The basic variables at what HiGHS takes for a maximum, or None if it has no basis."""
+    slacks = set(program.slacks)
+    variables = [v for v, sign in enumerate(program.signs) if v not in slacks and sign is not Sign.ZERO]
+    rows = len(program.right_side)
+    methods = ("ipm", "simplex") if rows >= _INTERIOR_POINT_FROM_ROWS else ("simplex", "ipm")
+    proposal = None
+    for method in methods:
+        highs = _loaded(program, objective, variables)
+        highs.setOptionValue("solver", method)
+        with _own_thread_pool(), watching(lambda: f"HiGHS is solving a linear program of {rows:,} rows"):
+            highs.run()
+        basis = _basic(highs, variables + program.slacks)
+        if len(basis) == rows:
+            proposal = basis
+            if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+                break
+    return proposal
+
+
+@contextmanager
+def _own_thread_pool() -> Iterator[None]:
+    """HiGHS keeps its pool between programs, and refuses one that asks for another number of threads."""
+    highspy.Highs.resetGlobalScheduler(True)
+    try:
+        yield
+    finally:
+        highspy.Highs.resetGlobalScheduler(True)
+
+
+def _loaded(program: Program, objective: SparseVector, variables: list[int]) -> highspy.Highs:
+    columns = [program.columns[variable] for variable in variables]
+    largest_cost = max(map(abs, objective.values()), default=ONE) or ONE
+    costs = np.array([to_float(objective[v] / largest_cost) if v in objective else 0.0 for v in variables])
+    totals = np.clip([to_float(total) for total in program.right_side], -_LARGEST, _LARGEST)
+    is_equation = [program.signs[slack] is Sign.ZERO for slack in program.slacks]
+    entries = np.array([to_float(entry) for column in columns for entry in column.values()])
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("threads", 1)
+    highs.passModel(
+        len(variables),
+        len(totals),
+        len(entries),
+        int(highspy.MatrixFormat.kColwise),
+        int(highspy.ObjSense.kMaximize),
+        0.0,
+        costs,
+        np.array([-np.inf if program.signs[v] is Sign.FREE else 0.0 for v in variables]),
+        np.full(len(variables), np.inf),
+        np.where(is_equation, totals, -np.inf),
+        totals,
+        np.cumsum([0, *map(len, columns)], dtype=np.int32),
+        np.array([row for column in columns for row in column], dtype=np.int32),
+        np.clip(entries, -_LARGEST, _LARGEST),
+        np.zeros(len(variables), dtype=np.int32),
+    )
+    return highs
+
+
+def _basic(highs: highspy.Highs, variables: list[int]) -> list[int]:
+    basis = highs.getBasis()
+    if not basis.valid:
+        return []
+    statuses = zip(variables, basis.col_status + basis.row_status, strict=True)
+    basic_code = highspy.HighsBasisStatus.kBasic.value
+    return [variable for variable, status in statuses if status.value == basic_code]
 
 
 class Simplex:

@@ -14,9 +14,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from oddsbook.model.game_tree import Behaviour, Choice, GameTree
-from oddsbook.solve.linear.program import ONE, Program, Sign
-from oddsbook.solve.linear.proposal import origin_and_unit
-from oddsbook.solve.linear.simplex import Simplex
+from oddsbook.solve.linear.simplex import ONE, Program, Sign, Simplex, origin_and_unit
 from oddsbook.solve.linear.sparse_lu import ZERO
 
 # By each player's latest choice.

@@ -8,7 +8,7 @@ from oddsbook.config.formula import Request
 from oddsbook.exact.rational import to_fraction
 from oddsbook.families.poker.parametric import keys
 from oddsbook.families.poker.parametric.model import poker_model
-from oddsbook.families.poker.selection import chosen_plans
+from oddsbook.families.poker.sequence_form import chosen_plans
 from oddsbook.families.poker.spec import PokerSpec
 from oddsbook.families.poker.tree import Tree
 from oddsbook.model.parametric import Witness

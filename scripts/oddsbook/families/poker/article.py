@@ -1,21 +1,36 @@
-"""The facts that choose the sentences about a poker game."""
+"""What the article on a poker game needs: the facts that choose its sentences, and its figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, cast
 
-from oddsbook.exact.rational import to_fraction
-from oddsbook.families.poker.phrases import does, situation
-from oddsbook.families.poker.plain_game import PlainGame, Strategy
+from oddsbook.exact.rational import to_float, to_fraction
+from oddsbook.families.poker.certificate import Certificate, MixedHand
+from oddsbook.families.poker.plain_game import PlainGame, Position, Strategy
 from oddsbook.families.poker.spec import PokerSpec
-from oddsbook.publish.text.numbers import is_short
+from oddsbook.model.certificates import read_certificate
+from oddsbook.publish.figures.charts import Diagram, Edge, Figure, Node, Shares
+from oddsbook.publish.text.numbers import Formatter, is_short
 from oddsbook.results.stored import StoredGame
 
 MOST_DECISIONS = 5
 MOST_RUNS = 8
 MOST_TABLE_ROWS = 16
+MOST_TREE_LINES = 28
+MOST_BRANCHES = 8
+MOST_TREE_DEPTH = 5
+MOST_PANELS = 8
+# The dark theme inverts a figure, so a pale shade would sink into the page.
+_COLOURS = {
+    "fold": ["#9CA3AF"],
+    "check": ["#56B4E9"],
+    "call": ["#0072B2"],
+    "bet": ["#E69F00", "#B84A00", "#F0D442", "#6B2D00"],
+    "raise": ["#CC79A7", "#5B2A63", "#009E73", "#1F2430"],
+}
+Panels = dict[str, dict[str, list[float]]]
 
 
 @dataclass(frozen=True)
@@ -128,20 +143,14 @@ def _matrix_rows(matrix: Mapping[str, Mapping[str, Fraction]], support: Mapping[
     return {"rows": [row for row in ordered if row in safest], "omits": "riskier"}
 
 
-def _equation(places: Mapping[str, Any]) -> dict[str, Any]:
-    def told(mix: Mapping[str, Any]) -> dict[str, Any]:
-        actions = [] if mix["history"] == "start" else mix["history"].split(", ")
-        return {**mix, "situation": situation(actions), "does": does(mix["bold"])}
-
-    return {side: told(mix) for side, mix in places.items()}
+def _told(mix: MixedHand) -> dict[str, Any]:
+    actions = [] if mix.history == "start" else mix.history.split(", ")
+    return {**vars(mix), "situation": situation(actions), "does": _does(mix.bold)}
 
 
 def facts(game: StoredGame) -> dict[str, Any]:
-    spec, quantities, certificate = (
-        cast(PokerSpec, game.spec),
-        game.solution.quantities,
-        game.solution.certificate,
-    )
+    spec, quantities = cast(PokerSpec, game.spec), game.solution.quantities
+    certificate = read_certificate(Certificate, game.solution.certificate)
     plain = PlainGame(spec)
     strategies = [plain.strategy(player, quantities[f"strategy_{'ab'[player]}"]) for player in (0, 1)]
     held = [hand for hand, weight in enumerate(spec.weights_of(0)) if weight]
@@ -165,15 +174,128 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "call_total": _fixed_call_total(spec, quantities, free),
         "ours_is_ordered": [not _inversion(plain, player, strategies[player]) for player in (0, 1)],
         "matrix": quantities["payoff_matrix"]
-        and _matrix_rows(quantities["payoff_matrix"], certificate["betting_sets"]),
+        and _matrix_rows(quantities["payoff_matrix"], certificate.betting_sets),
         "matrix_in_fractions": all(
             is_short(payoff, 6)
             for row in (quantities["payoff_matrix"] or {}).values()
             for payoff in row.values()
         ),
-        "matrix_mix": certificate.get("betting_sets", {}),
-        "equations": {letter: _equation(places) for letter, places in certificate["indifference"].items()},
+        "matrix_mix": certificate.betting_sets,
+        "equations": {
+            letter: {"own": _told(place.own), "opposing": _told(place.opposing)}
+            for letter, place in certificate.indifference.items()
+        },
         "claims": {
             index: _claim(plain, claim) for index, claim in enumerate(game.claims) if "best_reply" in claim
         },
     }
+
+
+def _does(action: str) -> str:
+    """ "bet 2" as "bets 2"."""
+    verb, space, size = action.partition(" ")
+    return f"{verb}s{space}{size}"
+
+
+def situation(actions: Sequence[str]) -> str:
+    told = [f"{'AB'[turn % 2]} {_does(action)}" for turn, action in enumerate(actions)]
+    if not told:
+        return "at the start"
+    return f"after {', '.join(told[:-1])}{' and ' * (len(told) > 1)}{told[-1]}"
+
+
+def _branches(position: Position) -> list[Position]:
+    return list(position.moves.values())[:MOST_BRANCHES]
+
+
+def _tree_height(position: Position, depth: int) -> int:
+    if not (position.moves and depth):
+        return 1
+    return sum(_tree_height(after, depth - 1) for after in _branches(position)) + (
+        len(position.moves) > MOST_BRANCHES
+    )
+
+
+def _tree(start: Position, deepest: int) -> Diagram:
+    depth = max(
+        d for d in range(1, min(deepest, MOST_TREE_DEPTH) + 1) if _tree_height(start, d) <= MOST_TREE_LINES
+    )
+    diagram = Diagram("The betting tree, from A's first choice on the left to each ending on the right.")
+    money, step = Formatter(4, "plain"), min(0.36, 0.66 / depth)
+
+    def place(position: Position, top: int) -> None:
+        level, name = len(position.actions), position.history
+        if position.folded:
+            label = f"{'AB'[position.mover]} wins {money.short(min(position.pot))}"
+        elif position.moves:
+            label = f"{'AB'[position.mover]} to act, …"
+        else:
+            label = f"showdown for {money.short(sum(position.pot[1:], position.pot[0]))}"
+        if not position.moves or level == depth:
+            diagram.nodes.append(Node(name, label, level * step, top, "text"))
+            return
+        rows = []
+        for after in _branches(position):
+            place(after, top)
+            rows.append(diagram.nodes[-1].y)
+            diagram.edges.append(Edge(name, after.history, after.actions[-1][:14]))
+            top += _tree_height(after, depth - level - 1)
+        if (hidden := len(position.moves) - MOST_BRANCHES) > 0:
+            diagram.nodes.append(Node(f"{name}, other", f"{hidden} more", (level + 1) * step, top, "text"))
+            diagram.edges.append(Edge(name, f"{name}, other", "…"))
+        middle = (rows[0] + rows[-1]) / 2
+        diagram.nodes.append(
+            Node(name, "AB"[level % 2], level * step, middle, "second" if level % 2 else "first")
+        )
+
+    place(start, 0)
+    return diagram
+
+
+def _panels(game: StoredGame, plain: PlainGame, player: int) -> Panels:
+    """The first decisions that the player's strategy reaches. A hand that cannot be there is left blank."""
+    strategy = plain.strategy(player, game.solution.quantities[f"strategy_{'ab'[player]}"])
+    panels: Panels = {}
+    for position in plain.decisions(player):
+        arrival = plain.arrival(player, strategy, position)
+        present = [
+            bool(weight and chance) for weight, chance in zip(plain.weights[player], arrival, strict=True)
+        ]
+        if any(present):
+            shares = {
+                action: [to_float(chance) * here for chance, here in zip(chances, present, strict=True)]
+                for action, chances in strategy[position.history].items()
+            }
+            title = f"{'AB'[player]}, {situation(position.actions)}"
+            panels[title] = {action: heights for action, heights in shares.items() if any(heights)}
+        if len(panels) == MOST_PANELS:
+            break
+    return panels
+
+
+def _colours(plain: PlainGame, panels: Panels) -> dict[str, str]:
+    used = {action for shares in panels.values() for action in shares}
+    actions = dict.fromkeys(action for at in plain.positions for action in at.moves if action in used)
+    return {
+        action: shades[number % len(shades)]
+        for verb, shades in _COLOURS.items()
+        for number, action in enumerate(action for action in actions if action.startswith(verb))
+    }
+
+
+def figures(game: StoredGame) -> dict[str, Figure]:
+    plain = PlainGame(cast(PokerSpec, game.spec))
+    first, second = (_panels(game, plain, player) for player in (0, 1))
+    colours = _colours(plain, first | second)
+
+    def chart(whose: str, panels: Panels) -> Shares:
+        alt = f"{whose}: for each decision, the chance of each action with each hand, weakest first."
+        shown = {
+            action: shade for action, shade in colours.items() if any(action in p for p in panels.values())
+        }
+        return Shares(alt, "Hand, weakest first", "Probability", panels, shown)
+
+    charts: dict[str, Figure] = {"tree": _tree(plain.start, len(plain.positions[-1].actions))}
+    if len(first | second) <= 4 or not second:
+        return charts | {"strategy": chart("Both optimal strategies", first | second)}
+    return charts | {"strategy_a": chart("A's strategy", first), "strategy_b": chart("B's strategy", second)}
