@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.simulate.kernels import Kernel, kernel
+from oddsbook.support.kernels import Kernel, kernel, kernel_part
 
 Array = NDArray[Any]
 U16, U32, U64 = np.uint16, np.uint32, np.uint64
@@ -21,12 +21,7 @@ _DRAWS_PER_TEST = 4 * LANES
 
 
 def compiled(function: Kernel) -> Kernel:
-    return kernel(function, True, Path(__file__))
-
-
-def compiled_part(function: Kernel) -> Kernel:
-    """For a function that only kernels call. It compiles faster, and calling it from Python would crash."""
-    return kernel(function, False, Path(__file__))
+    return kernel(function, Path(__file__))
 
 
 def aligned_zeros(size: int, kind: type[np.unsignedinteger[Any]]) -> Array:
@@ -41,7 +36,7 @@ def new_stream(entropy: int, position: tuple[int, ...]) -> Array:
     seeds = np.random.SeedSequence(entropy, spawn_key=position).generate_state(3 * (1 + LANES), U64)
     state = [*seeds.reshape(-1, 3).T, np.ones(1 + LANES, dtype=U64)]
     for _ in range(12):
-        _, *state = getattr(advance, "py_func", advance)(*state)
+        _, *state = advance(*state)
     states = np.array(state)
     stream = aligned_zeros(OUTPUT + WORDS_AT_ONCE, U64)
     stream[:OUTPUT] = np.concatenate([states[:, 0], states[:, 1:].ravel()])
@@ -62,7 +57,7 @@ def cut_points(chances: Sequence[Fraction]) -> list[int]:
     return cuts
 
 
-@compiled_part
+@kernel_part
 def advance(a: Any, b: Any, c: Any, counter: Any) -> tuple[Any, Any, Any, Any, Any]:
     """One step of SFC64: the next word, then the new state."""
     word = a + b + counter
@@ -81,13 +76,13 @@ def renew_words(stream: Array, count: Any) -> None:
             )
 
 
-@compiled_part
+@kernel_part
 def _word(stream: Array) -> Any:
     word, stream[0], stream[1], stream[2], stream[3] = advance(stream[0], stream[1], stream[2], stream[3])
     return word
 
 
-@compiled_part
+@kernel_part
 def renew_pieces(stream: Array, pieces: Array, bound: Any, count: int) -> None:
     """Draw 16-bit numbers whose product with `bound` has a uniform upper half (Lemire's rejection method).
 

@@ -17,12 +17,12 @@ from oddsbook.simulate.stream import (
     Array,
     aligned_zeros,
     compiled,
-    compiled_part,
     pieces_of,
     renew_pieces,
     renew_words,
 )
 from oddsbook.simulate.tally import Tallies, Tally
+from oddsbook.support.kernels import kernel_part
 
 U8 = np.uint8
 _MOST_SORTED_RANKS = 32
@@ -116,7 +116,7 @@ def _deal_sorted(
             counts[0] += U64(alive)
 
 
-@compiled_part
+@kernel_part
 def _drop_the_lost(left: Array, matches: Array, kept: Array, held: int) -> Any:
     alive = U64(0)
     for game in range(held):

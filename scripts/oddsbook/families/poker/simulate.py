@@ -17,18 +17,18 @@ from oddsbook.simulate.stream import (
     WORDS_AT_ONCE,
     Array,
     compiled,
-    compiled_part,
     cut_points,
     fill_below,
     pieces_of,
     renew_words,
 )
 from oddsbook.simulate.tally import Tallies, Tally
+from oddsbook.support.kernels import kernel_part
 
 _BATCH = WORDS_AT_ONCE
 
 
-@compiled_part
+@kernel_part
 def _name_hands(cards: Array, ends: Array, count: Any) -> None:
     """Replace each card by its hand. `ends` holds the running totals of the weights."""
     for game in range(count):
@@ -39,7 +39,7 @@ def _name_hands(cards: Array, ends: Array, count: Any) -> None:
         cards[game] = low
 
 
-@compiled_part
+@kernel_part
 def _act(
     stream: Array, hands: Array, cuts: Array, first_child: Array, places: Array, cells: Array, count: Any
 ) -> None:

@@ -11,8 +11,9 @@ from oddsbook.exact.rational import to_fraction
 from oddsbook.families.stopping.spec import StoppingSpec
 from oddsbook.model.solution import Solution
 from oddsbook.simulate.play import Experiment, curve_games
-from oddsbook.simulate.stream import U64, Array, compiled, compiled_part, fill_below, pieces_of
+from oddsbook.simulate.stream import U64, Array, compiled, fill_below, pieces_of
 from oddsbook.simulate.tally import Tallies, Tally
+from oddsbook.support.kernels import kernel_part
 
 MOST_SIMULATED_SCORES = 2000
 _MOST_DENSE_POINTS = 2**20
@@ -111,7 +112,7 @@ def _play_every_rule(
             alive = survivors
 
 
-@compiled_part
+@kernel_part
 def _add(sums: Array, row: int, score: int, sign: np.int64) -> None:
     sums[row, 0] += sign
     sums[row, 1] += sign * score

@@ -7,15 +7,13 @@ import numba
 import numpy as np
 
 from oddsbook.model.bounds.flat_game import Array
-from oddsbook.simulate.kernels import kernel
+from oddsbook.support.kernels import kernel, kernel_part
 
 U64 = np.uint64
 _MOST_ROUNDS = 200
 _NOISE = 1e-15
 # Sweeps give up unless so many of them halve the change.
 _PATIENCE = 40
-
-_part = partial(kernel, is_called_from_python=False)
 
 
 class Layout(NamedTuple):
@@ -38,7 +36,7 @@ def _worth(layout: Layout, rewards: Array, values: Array, move: int) -> float:
     return total
 
 
-@_part
+@kernel_part
 def _evaluate(
     layout: Layout, rewards: Array, values: Array, policy: Array, states: Array, error: float, grain: float
 ) -> bool:
@@ -60,7 +58,7 @@ def _evaluate(
             earlier = change
 
 
-@_part
+@kernel_part
 def _improve(
     layout: Layout,
     signs: Array,
@@ -90,7 +88,7 @@ def _improve(
     return False
 
 
-@partial(kernel, is_called_from_python=True)
+@kernel
 def sweep_components(
     layout: Layout,
     signs: Array,
