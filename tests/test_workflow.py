@@ -47,7 +47,7 @@ def test_a_sweep_of_200_points_takes_three_jobs(tmp_path):
 
 def test_every_job_writes_a_log(small):
     logs = [path.read_text(encoding="utf-8") for path in (small.parent / "logs").rglob("*.log")]
-    written = {re.search(r"wrote results/(\S+)", log)[1] for log in logs}
+    written = {re.search(r"wrote (?:results/)?(\S+)", log)[1] for log in logs}
     assert {name for name in contents(small) if re.fullmatch(r"\w+/\w+\.json", name)} < written
 
 

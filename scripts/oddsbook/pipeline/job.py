@@ -97,7 +97,7 @@ def run(stage: Callable[..., None]) -> None:
     os.environ["LC_ALL"] = "C.UTF-8"
     before_replacing.append(ledger.claim)
     params_path, log_path, *paths = map(Path, sys.argv[1:])
-    content = params_path.read_bytes()
+    content = params_path.read_bytes().partition(b"\n")[0]
     params = json.loads(content)
     params["provenance"]["params"] = sha256(content)
     try:

@@ -39,12 +39,16 @@ class Params:
             artifact, _PROVENANCE_BYTES
         )
 
-    def place(self, artifact: Path, is_whole: Callable[[Path], bool]) -> None:
-        """Write the file. Its date alone reruns an outdated job, even if Snakemake's records are lost."""
-        if not self.path.is_file() or self.path.read_bytes() != self.content:
-            write_file(self.path, self.content)
-        date: float = _LONG_AGO
-        if artifact.is_file() and not (self.made(artifact) and is_whole(artifact)):
+    def place(self, artifact: Path, is_current: Callable[[Path], bool]) -> None:
+        """Write the file, so that it reruns the job of an artifact that is of other params, or not current.
+
+        Snakemake wants a later date, and a new checksum if it has a record of the last one.
+        """
+        content, date = self.content, float(_LONG_AGO)
+        if artifact.is_file() and not (self.made(artifact) and is_current(artifact)):
+            content += f"\nreplaces the result of {artifact.stat().st_mtime_ns}".encode()
             # No later than needed, so that the shards of an interrupted run stay newer.
             date = min(artifact.stat().st_mtime + 1, time.time())
+        if not self.path.is_file() or self.path.read_bytes() != content:
+            write_file(self.path, content)
         os.utime(self.path, (date, date))
