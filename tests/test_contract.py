@@ -138,7 +138,11 @@ def test_checks_and_simulations_import_no_solver(name, part):
     assert f"oddsbook.families.{name}.solve" not in loaded
     shared = (loaded & imports([folder / "solve.py"])) - imports([folder / "spec.py"])
     own = {module for module in shared if module.startswith("oddsbook.families.") and source_of(module)}
-    assert {module.rpartition(".")[2] for module in own} <= {"spec", "certificate", *RULE_READERS.get(name, ())}
+    assert {module.rpartition(".")[2] for module in own} <= {
+        "spec",
+        "certificate",
+        *RULE_READERS.get(name, ()),
+    }
 
 
 @pytest.mark.parametrize("name", families.names())

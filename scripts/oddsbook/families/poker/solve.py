@@ -98,7 +98,8 @@ def _equations(
     tree: Tree, strategies: list[Plan], certificate: Certificate
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """For each player, an equation that pins down one mixed probability. Its place joins the certificate."""
-    lines, formulas = {}, {}
+    lines: dict[str, Any] = {}
+    formulas = {}
     letters: tuple[Literal["a", "b"], ...] = ("a", "b")
     for player, letter in enumerate(letters):
         if equation := _find_equation(tree, player, strategies):
