@@ -16,9 +16,7 @@ from flint import fmpq
 from oddsbook.model import graphs
 from oddsbook.model.model import Choice, Mix, Model
 from oddsbook.solve.components import components_last_first
-from oddsbook.solve.linear.program import ONE, Program, Sign
-from oddsbook.solve.linear.proposal import origin_and_unit
-from oddsbook.solve.linear.simplex import Simplex
+from oddsbook.solve.linear.simplex import ONE, Program, Sign, Simplex, origin_and_unit
 from oddsbook.solve.linear.sparse_lu import ZERO
 
 # By each player's latest choice.
