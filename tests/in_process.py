@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from oddsbook.config.book import load_book
+from oddsbook.pipeline import rule_inputs
 from oddsbook.pipeline.plan import REPORT, Plan, artifact_path
 from oddsbook.support.paths import SCRIPTS
 
@@ -19,10 +20,12 @@ def build_in_process(folder, config, *overrides):
         content = json.loads(params.content)
         content["provenance"]["params"] = params.digest
         stage = runpy.run_path(str(SCRIPTS / f"{script}.py"))["judge_claims" if script == "judge" else script]
-        stage(content, *map(Path, paths))
+        with rule_inputs.recording(content.get("game"), list(map(Path, paths))):
+            stage(content, *map(Path, paths))
 
     folder.mkdir(exist_ok=True)
     with chdir(folder):
+        rule_inputs.write_homes(plan.book.games)
         for name in plan.book.games:
             game = SimpleNamespace(game=name)
             path = {artifact: artifact_path(name, artifact) for artifact in plan.artifacts(name)}

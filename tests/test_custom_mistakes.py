@@ -177,10 +177,6 @@ def game_in(folder, source=RULES, **entry):
         ({"source": "def start():\n    return (\n"}, r"count.py, line 2 \(`return \(`\): not valid Python"),
         ({"source": "x = 1\nreturn x"}, "line 2 .* not valid Python"),
         ({"source": "x = '\0'"}, "not valid Python"),
-        ({"source": "def start(): moves = 1"}, "defines no `moves`"),
-        ({"source": "def start(target): pass\ndef moves(): pass"}, "line 2 .* too many positional"),
-        ({"parameters": {}}, "line 5 .* missing a required argument: 'target'"),
-        ({"parameters": {"target": 1, "stepp": 2}}, "parameter `stepp`. Did you mean step"),
         ({"parameters": {"target": "1/0"}}, "target: '1/0' divides by zero"),
         ({"parameters": {"target": "1,5"}}, "ambiguous"),
         ({"parameters": {"target": "1e-100"}}, "at most 100 digits"),
@@ -188,12 +184,28 @@ def game_in(folder, source=RULES, **entry):
         ({"parameters": {"top score": 1}}, "expected a name"),
         ({"parameters": [3]}, "expected names and values"),
         ({"goal": "most"}, "expected one of max, min"),
-        ({"sweep": {"targt": "1..3"}}, "Did you mean target"),
     ],
 )
 def test_a_fault_in_the_entry(tmp_path, entry, words):
     with pytest.raises(ConfigError, match=words):
         game_in(tmp_path, **entry)
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ({"source": "def start(): moves = 1"}, "defines no `moves`"),
+        ({"source": "def start(target): pass\ndef moves(): pass"}, "line 2 .* too many positional"),
+        ({"parameters": {}}, "line 5 .* missing a required argument: 'target'"),
+        ({"parameters": {"target": 1, "stepp": 2}}, "parameter `stepp`. Did you mean step"),
+        ({"sweep": {"targt": "1..3"}}, "Did you mean target"),
+    ],
+)
+def test_an_entry_that_does_not_fit_the_loaded_file(tmp_path, entry, words):
+    game = game_in(tmp_path, **entry)
+    spec = game.sweep.points[0].spec if game.sweep else game.spec
+    with pytest.raises(OddsbookError, match=words), spec.running() as rules:
+        rules.program.require_parameters_used()
 
 
 def test_loading_a_config_runs_nothing(tmp_path):

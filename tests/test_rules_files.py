@@ -1,8 +1,10 @@
 """A rules file as people write it: with modules and data beside it, NumPy, generators and prints."""
 
 import json
+import os
 import shutil
 import sys
+import types
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,6 +15,10 @@ from in_process import build_in_process
 from oddsbook.cli import main
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
+from oddsbook.config.python_source import docstring_of
+from oddsbook.config.spec import stored_spec
+from oddsbook.frontends.loading import loaded
+from oddsbook.pipeline import rule_inputs
 from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of
@@ -32,6 +38,43 @@ def write(folder, files):
 
 def record_in(folder, **keys):
     return read_game("game", {"family": "custom", "rules": "rules/game.py"} | keys, folder).spec.record()
+
+
+def value_in(folder, **keys):
+    return oddsbook.solve(record_in(folder, **keys)).quantities["value"]
+
+
+def published(record):
+    return json.loads(json.dumps(record))
+
+
+class Job:
+    """A job that solves the game in a folder, which is the current one."""
+
+    def __init__(self, folder, **keys):
+        self.folder, self.keys, self.artifact = folder, keys, Path("results/game/exact.json")
+
+    def plan(self):
+        game = read_game("game", {"family": "custom", "rules": "rules/game.py"} | self.keys, self.folder)
+        rule_inputs.write_homes({"game": game})
+        return published(game.spec.record())
+
+    def run(self):
+        spec = stored_spec(self.plan())
+        with rule_inputs.recording("game", [self.artifact]):
+            value = solved(spec).quantities["value"]
+            write(self.folder, {self.artifact: str(value)})
+        return value
+
+    def is_outdated(self):
+        self.plan()
+        return bool(list(rule_inputs.outdated([self.artifact])))
+
+
+@pytest.fixture
+def job(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Job(tmp_path)
 
 
 def value_of(source):
@@ -78,59 +121,187 @@ def value_of(source):
             "prize = lambda: 10",
         ),
         ("import os\ndef prize(): return int(open(max(os.listdir())).read())", "rules/z", "10"),
+        ("def prize(): return int(open('ezirp'[::-1]).read())", "rules/prize", "10"),
+        ("import runpy; prize = runpy.run_path('p.py')['prize']", "rules/p.py", "prize = lambda: 10"),
+        ("from solve import prize", "rules/solve.py", "def prize(): return 10"),
         ("from prizes import prize", "rules/prizes.py", "def prize(): return 10"),
         ("from lib.outer import prize", "rules/lib/inner.py", "def prize(): return 10"),
         ("def prize():\n    import late\n    return late.PRIZE", "rules/late.py", "PRIZE = 10"),
     ],
 )
-def test_a_file_that_the_rules_use_is_tracked_and_stored(tmp_path, top, name, content):
-    folder = tmp_path / "project"
-    write(
-        folder, {"rules/game.py": top + TOSS, name: content, "rules/lib/outer.py": "from .inner import prize"}
-    )
+def test_an_edit_to_what_the_rules_use_reruns_the_game(tmp_path, job, top, name, content):
     reader = "def prize(): return int(open(__file__.replace('reader.py', 'p.txt')).read())"
-    write(folder, {"rules/lib/reader.py": reader})
-    before = record_in(folder)
-    (folder / name).write_bytes((folder / name).read_bytes().replace(b"10", b"30"))
-    after = record_in(folder)
-    shutil.rmtree(folder)
-    assert str(tmp_path) not in json.dumps(after)
-    assert [oddsbook.solve(record).quantities["value"] for record in (before, after)] == [5, 15]
+    write(tmp_path, {"rules/game.py": top + TOSS, name: content, "rules/lib/reader.py": reader})
+    write(tmp_path, {"rules/lib/outer.py": "from .inner import prize"})
+    assert (job.run(), job.is_outdated()) == (5, False)
+    # The same size and date, by which Python would take a compiled module for current.
+    status = Path(name).stat()
+    write(tmp_path, {name: Path(name).read_bytes().replace(b"10", b"30")})
+    os.utime(name, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert (job.is_outdated(), job.run(), job.is_outdated()) == (True, 15, False)
+    assert "files" not in job.plan()
     assert not {"prizes", "late", "lib"} & sys.modules.keys()
+    assert not list(tmp_path.rglob("__pycache__"))
 
 
-def test_a_changed_data_file_is_rebuilt_and_verifies_elsewhere(tmp_path):
-    project, top = tmp_path / "project", "from prizes import prize"
-    helper = "def prize(): return int(open('prize.txt').read())"
-    config = "trials: 100\ngames: {coin: {family: custom, rules: game.py}}"
-    write(project, {"game.py": top + TOSS, "prizes.py": helper, "prize.txt": "30", "config.yaml": config})
+@pytest.mark.parametrize(
+    ("prize", "name"),
+    [
+        ("2 * len(list(Path(__file__).parent.glob('card?.txt')))", "card1.txt"),
+        ("2 * len(list(Path(__file__).parent.parent.rglob('*.dat')))", "cards/extra/b.dat"),
+        ("2 * len(glob.glob('cards/*.dat'))", "cards/a.dat"),
+        ("2 * os.path.exists('_'.join(['bonus', 'gold']))", "bonus_gold"),
+        ("2 * Path('bonus').is_file()", "bonus"),
+        ("2 * bool(importlib.util.find_spec('house_rules'))", "house_rules.py"),
+    ],
+)
+def test_a_new_file_that_the_rules_look_for_reruns_the_game(tmp_path, job, prize, name):
+    top = f"import glob, os, importlib.util\nfrom pathlib import Path\ndef prize(): return {prize}"
+    write(tmp_path, {"rules/game.py": top + TOSS, "rules/cards/extra/other": ""})
+    assert (job.run(), job.is_outdated()) == (0, False)
+    write(tmp_path / "rules", {name: ""})
+    assert (job.is_outdated(), job.run(), job.is_outdated()) == (True, 1, False)
+
+
+def test_the_environment_and_modules_on_the_path_are_inputs(tmp_path, job, monkeypatch):
+    top = "import os, house\ndef prize(): return house.PRIZE + int(os.getenv('BONUS', 0))"
+    write(tmp_path, {"rules/game.py": top + TOSS, "lib/house.py": "PRIZE = 2"})
+    monkeypatch.syspath_prepend(tmp_path / "lib")
+    assert job.run() == 1
+    monkeypatch.setenv("UNREAD", "1")
+    write(tmp_path, {"rules/unread.txt": ""})
+    assert not job.is_outdated()
+    monkeypatch.setenv("BONUS", "4")
+    assert (job.is_outdated(), job.run()) == (True, 3)
+    write(tmp_path, {"lib/house.py": "PRIZE = 4"})
+    assert (job.is_outdated(), job.run()) == (True, 4)
+
+
+@pytest.mark.parametrize(("prize", "reruns"), [("numpy.int64(2)", False), ("int(open('p').read())", True)])
+def test_without_its_logs_only_a_game_with_inputs_reruns(tmp_path, job, prize, reruns):
+    write(tmp_path, {"rules/game.py": f"import numpy, colorsys\ndef prize(): return {prize}{TOSS}", "p": "2"})
+    job.run()
+    shutil.rmtree(".snakemake")
+    assert job.is_outdated() == reruns
+
+
+def test_a_copied_project_is_not_judged_by_the_files_of_the_original(tmp_path, monkeypatch):
+    write(tmp_path / "a", {"rules/game.py": "def prize(): return int(open('p').read())" + TOSS, "p": "2"})
+    monkeypatch.chdir(tmp_path / "a")
+    Job(tmp_path / "a").run()
+    monkeypatch.chdir(shutil.copytree(tmp_path / "a", tmp_path / "b"))
+    write(tmp_path / "b", {"p": "4"})
+    assert Job(tmp_path / "b").is_outdated()
+
+
+def test_a_build_publishes_only_the_rules_and_what_is_listed(tmp_path):
+    project = tmp_path / "project"
+    top = """\'\'\'Roll a loaded die.\'\'\'
+from prizes import PRIZE
+def prize(): return PRIZE + len(open("private" + ".csv").read()) * len(f"d{1}")
+if __name__ == "__main__": open(".env")
+def named(state, table): return state"""
+    secrets = dict.fromkeys(["private.csv", "salaries.csv", "drafts/letter.txt", ".env"], "TOP_SECRET")
+    game = {"family": "custom", "rules": f"{project}/game.py", "files": [f"{project}/prizes.py"]}
+    game |= {"features": "named", "parameters": {"table": f"{tmp_path}/a.csv"}}
+    game |= {"sweep": {"table": [f"{tmp_path}/a.csv", f"{tmp_path}/b.csv"]}}
+    config = json.dumps({"trials": 100, "games": {"coin": game}})
+    top = top.replace("return state", "return {'state': state}")
+    write(project, {"game.py": top + TOSS, "prizes.py": "PRIZE = 10", "config.yaml": config} | secrets)
     build_in_process(project, project / "config.yaml")
-    data = shutil.copytree(project / "results/report/data", tmp_path / "data")
-    shutil.rmtree(project)
-    assert json.loads((data / "coin/exact.json").read_bytes())["quantities"]["value"] == "15"
-    assert main(["verify", str(data)]) == 0
+    exact = json.loads((project / "results/report/data/coin/exact.json").read_bytes())
+    assert (exact["quantities"]["value"], exact["spec"]["files"]) == ("15", {"prizes.py": "PRIZE = 10"})
+    for path in filter(Path.is_file, (project / "results").rglob("*")):
+        assert b"TOP_SECRET" not in path.read_bytes()
+        assert str(tmp_path).encode() not in path.read_bytes()
 
 
-def test_a_name_that_the_text_hides_is_listed_under_files(tmp_path):
-    write(
-        tmp_path,
-        {
-            "rules/game.py": "def prize(): return int(open(__file__[:-7] + 'ezirp'[::-1]).read())" + TOSS,
-            "rules/prize": "10",
-        },
-    )
-    with pytest.raises(OddsbookError, match=r"FileNotFoundError.* list it under the game's `files`"):
-        oddsbook.solve(record_in(tmp_path))
-    assert oddsbook.solve(record_in(tmp_path, files=["prize"])).quantities["value"] == 5
+def test_a_stored_spec_runs_among_its_published_files(tmp_path):
+    folder = tmp_path / "project"
+    top = "from prizes import more\ndef prize(): return more + int(open('../data/p').read())"
+    write(folder, {"rules/game.py": top + TOSS, "rules/prizes.py": "more = 4", "data/p": "6"})
+    whole, partial = (published(record_in(folder, files=["*.py", *data])) for data in (["../data"], []))
     with pytest.raises(ConfigError, match="files: found no file 'prise'"):
-        record_in(tmp_path, files=["prise"])
+        record_in(folder, files=["prise"])
+    shutil.rmtree(folder)
+    assert oddsbook.solve(whole).quantities["value"] == 5
+    with pytest.raises(OddsbookError, match=r"FileNotFoundError.*data/p.* listed under `files`"):
+        oddsbook.solve(partial)
 
 
-def test_a_file_that_is_not_tracked_is_named(tmp_path, monkeypatch, capsys):
-    write(tmp_path, {"prize": "10"})
-    monkeypatch.chdir(tmp_path)
-    assert value_of("def prize(): return int(open('ezirp'[::-1]).read())" + TOSS) == 5
-    assert "reads prize, which is not tracked" in capsys.readouterr().err
+def test_an_absolute_path_reaches_the_rules_and_no_record(tmp_path):
+    source = "def start(table): return int(open(table).read())\n"
+    source += "def moves(s): return {'go': [(1, 0, s)]} if s else {}"
+    write(tmp_path, {"rules/game.py": source, "else where/p": "7"})
+    path = str(tmp_path / "else where/p")
+    record = record_in(tmp_path, parameters={"table": path}, files=[path])
+    assert str(tmp_path) not in json.dumps(record)
+    assert [oddsbook.solve(each).quantities["value"] for each in (record, published(record))] == [7, 7]
+    with pytest.raises(OddsbookError, match=r"No such file or directory: '\.\.\./pq'"):
+        value_in(tmp_path, parameters={"table": f"{path}q"})
+
+
+def test_reading_a_config_runs_no_rules(tmp_path):
+    write(tmp_path, {"rules/game.py": "open(__file__ + '.ran', 'w').close()\nprize = int" + TOSS})
+    record_in(tmp_path, sweep={"n": [1, 2]}, claims=[{"strategy": "bold"}])
+    assert not (tmp_path / "rules/game.py.ran").exists()
+    value_in(tmp_path)
+    assert (tmp_path / "rules/game.py.ran").exists()
+
+
+def test_hooks_are_those_of_the_loaded_module(tmp_path):
+    source = "from base import *\nif False:\n    def sees(state, player): pass"
+    base = "def start(target=1): return target\ndef moves(state, sides): return {}"
+    write(tmp_path, {"rules/game.py": source, "rules/base.py": base})
+    spec = stored_spec(record_in(tmp_path, parameters={"traget": 3}))
+    with loaded(spec.rules_file) as program:
+        assert (program.has("start"), program.has("sees")) == (True, False)
+        assert [module.__name__ for module in program.own_modules()][1:] == ["base"]
+        assert program.hook("start", ())() == 1
+        with pytest.raises(OddsbookError, match=r"none of `start` takes .* `traget`. Did you mean target"):
+            program.require_parameters_used()
+        with pytest.raises(OddsbookError, match=r"^base.py, line 2 .*cannot call `moves.*'sides'"):
+            program.hook("moves")
+        with pytest.raises(OddsbookError, match=r"game.py defines no `move`. Did you mean moves"):
+            program.hook("move")
+
+
+def test_a_module_or_an_object_stands_in_for_a_file():
+    class Toss:
+        def start(self):
+            return 0
+
+        def moves(self, state, prize):
+            return {} if state else {"go": [(1, 1, 10 // prize)]}
+
+    module = types.ModuleType("toss")
+    module.start, module.moves = Toss().start, Toss().moves
+    for rules in (Toss(), module):
+        entry = {"family": "custom", "rules": rules}
+        assert oddsbook.solve(entry | {"parameters": {"prize": 2}}).quantities["value"] == 5
+        with pytest.raises(OddsbookError, match=r"line \d+ .*10 // prize.*ZeroDivisionError"):
+            oddsbook.solve(entry | {"parameters": {"prize": 0}})
+
+
+def test_a_file_is_decoded_as_python_decodes_it(tmp_path):
+    source = f'"""Бросайте кость"""\nprize = int{TOSS}'
+    for content in (f"# coding: cp1251\r\n{source}".encode("cp1251"), source.encode("utf-8-sig")):
+        write(tmp_path, {"rules/game.py": content})
+        spec = stored_spec(record_in(tmp_path))
+        assert spec.docstring == compile(spec.source.encode(), "", "exec").co_consts[0] == "Бросайте кость"
+    for encoding in ("cp1251", "utf-16"):
+        write(tmp_path, {"rules/game.py": source.encode(encoding)})
+        with pytest.raises(ConfigError, match=r"game\.py .* Save it as UTF-8"):
+            record_in(tmp_path)
+
+
+def test_tex_in_a_docstring_stays_as_typed():
+    maths = r"The chance $\frac{1}{6}$ pays $2 \times \nu$. \alpha and \beta are unused."
+    for literal in (f'"""{maths}"""', f'r"""{maths}"""', repr(maths)):
+        assert docstring_of(literal) == maths
+    assert docstring_of(r'"one\ntwo"') == "one\ntwo"
+    with pytest.raises(ValueError, match=r'line 1 .* write r"""'):
+        docstring_of(r'"""$\xi$"""')
 
 
 def test_a_fault_in_a_module_gets_its_own_line(tmp_path):

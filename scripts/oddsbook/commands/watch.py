@@ -35,11 +35,11 @@ def _build_until_a_save(command: Sequence[str], states: watched.States, listing:
     environment = os.environ | {WATCH_VARIABLE: str(listing)}
     build = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0)
     try:
-        while build.poll() is None and not watched.changed(states := states | watched.read_list(listing)):
+        while build.poll() is None and not watched.changed(states := watched.with_list(states, listing)):
             time.sleep(_SECONDS_BETWEEN_LOOKS)
     finally:
         _stop(build)
-    states = watched.read_list(listing) | states
+    states = watched.with_list(states, listing) | states
     if not watched.changed(states):
         print("\nWatching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
     while not watched.changed(states):

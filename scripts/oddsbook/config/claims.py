@@ -152,7 +152,7 @@ def read_claim(
         claim = _number_claim({**spec.glossary, **subject.glossary}, raw)
     else:
         claim = dict(reader.read(subject, raw))
-    if subject is spec or subject.play_record() == spec.play_record():
+    if subject is spec or subject.is_same_game(spec):
         return claim
     return claim | {"about": subject.record()}
 

@@ -160,8 +160,6 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
     read_published = partial(read_formula_claim, request=formula, is_asked=is_asked)
     with _collecting(problems, ("claims",)):
         claims = read_claims(model.family, spec, extras.get("claims"), folder, read_published)
-    if spec and not problems:
-        problems += (sweep.points[0].spec if sweep else spec).unused_keys(claims)
     if problems or not (options and spec):
         raise ConfigError(problems)
     title = options.title or name[:1].upper() + re.sub(r"[-_]+", " ", name[1:])

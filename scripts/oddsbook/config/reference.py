@@ -108,12 +108,6 @@ def generated_files() -> dict[Path, str]:
     return files
 
 
-if __name__ == "__main__":
-    for path, content in generated_files().items():
-        write_file(path, content.encode())
-        print(f"Wrote {path.relative_to(HOME)}")
-
-
 Schema = dict[str, Any]
 
 
@@ -224,3 +218,9 @@ def config_schema() -> Schema:
         "definitions": {name: _game(name) for name in names}
         | {f"{name}-claim": _claim(name) for name in names},
     }
+
+
+if __name__ == "__main__":
+    for path, content in generated_files().items():
+        write_file(path, content.encode())
+        print(f"Wrote {path.relative_to(HOME)}")

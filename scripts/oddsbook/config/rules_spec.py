@@ -1,40 +1,36 @@
 """The keys of a game that is given as a Python file."""
 
+import inspect
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
-from oddsbook.config.document import read_text
 from oddsbook.config.fields import Line, parsed
-from oddsbook.config.problems import KeyPath, Problem, refuse
+from oddsbook.config.problems import Problem, refuse
+from oddsbook.config.python_source import (
+    arguments_of,
+    docstring_of,
+    essential_source,
+    read_source,
+    syntax_fault,
+)
+from oddsbook.config.rules_file import Home, RulesFile, Source, Stored, home_of, listed_files, packed
 from oddsbook.config.spec import Spec
 from oddsbook.config.values import read_parameters
-from oddsbook.frontends.rules import companions
-from oddsbook.frontends.rules.companions import RulesFile
-from oddsbook.frontends.rules.outline import (
-    Outline,
-    call_fault,
-    essential_source,
-    keywords,
-    outline,
-    place,
-    takes_any_name,
-)
-from oddsbook.support.errors import did_you_mean
 
 _STRING = WithJsonSchema({"type": "string"})
 _PARAMETERS = WithJsonSchema(
     {"type": ["object", "null"], "additionalProperties": {"type": ["number", "string", "boolean", "array"]}}
 )
 _FILES = WithJsonSchema({"type": ["array", "string", "object"]})
+_PLAYING = ("start", "moves", "player", "sees", "play")
 _STORED_FORMS = ({"base64"}, {"sha256", "path"})
-
-# A function that Oddsbook calls: the key that asks for it, its name, and the arguments before the parameters.
-Call = tuple[KeyPath, str, tuple[str, ...]]
 
 
 def _file_name(raw: Any) -> str:
@@ -44,10 +40,14 @@ def _file_name(raw: Any) -> str:
 def _source(raw: Any) -> str:
     if not isinstance(raw, str):
         raise ValueError(f"expected Python source text, found {values.shown(raw)}")
-    return raw.replace("\r\n", "\n").replace("\r", "\n")
+    return raw if isinstance(raw, Source) else _with_plain_line_ends(raw)
 
 
-def _stored_files(raw: Any) -> dict[str, companions.Stored]:
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _stored_files(raw: Any) -> dict[str, Stored]:
     if isinstance(raw, Mapping) and all(
         isinstance(stored, str) or (isinstance(stored, Mapping) and set(stored) in _STORED_FORMS)
         for stored in raw.values()
@@ -63,14 +63,6 @@ def function_name(raw: Any) -> str:
 
 
 FunctionName = Annotated[str, parsed(function_name), _STRING]
-
-
-def _texts(raw: Any) -> list[str]:
-    if isinstance(raw, Mapping | list):
-        return [
-            text for entry in (raw.values() if isinstance(raw, Mapping) else raw) for text in _texts(entry)
-        ]
-    return [str(raw)] if isinstance(raw, str | Path) else []
 
 
 class RulesSpec(Spec):
@@ -89,118 +81,87 @@ class RulesSpec(Spec):
     )
     files: Annotated[dict[str, Any], parsed(_stored_files), _FILES] | None = Field(
         None,
-        description="Files, folders or patterns that the rules read. Default: those that their text names",
+        description="The modules and data to publish with the results: files, folders or patterns",
     )
     meaning: Line | None = Field(None, description="The words for `value`, such as `The chance of winning`")
 
-    @property
-    def calls(self) -> list[Call]:
-        """Every function that the game asks of its file."""
-        raise NotImplementedError
-
-    @property
-    def playing_functions(self) -> tuple[str, ...]:
-        """Those that decide play. The others ask about it."""
-        raise NotImplementedError
-
     @classmethod
     def with_files(cls, entry: dict[str, Any], folder: Path) -> dict[str, Any]:
+        rules, source = entry.get("rules"), entry.get("source")
+        if isinstance(source, Source) or (source is not None and isinstance(entry.get("files"), Mapping)):
+            return entry  # It is the record of a spec.
+        if inspect.isroutine(rules) or inspect.ismodule(rules) or {"moves", "play"} & set(dir(rules)):
+            name = getattr(rules, "__name__", type(rules).__name__)
+            return entry | {"rules": name, "source": _live_source(rules)}
         if "source" not in entry:
-            entry = entry | {"source": _read_rules(entry.get("rules"), folder), "rules": str(entry["rules"])}
-        if isinstance(entry.get("files"), Mapping):
+            source, entry = _read_rules(rules, folder), entry | {"rules": str(rules)}
+        if not isinstance(source, str):
             return entry
-        try:
-            stored = companions.packed(_companions(entry, folder))
-        except (OSError, ValueError) as error:
-            raise refuse("files", str(error)) from None
-        return {key: value for key, value in entry.items() if key != "files"} | (
-            {"files": stored} if stored else {}
-        )
+        folders = [(folder / str(rules or "rules.py")).parent, folder, Path()]
+        home = Home(list(dict.fromkeys(os.path.realpath(each) for each in folders if each.is_dir())))
+        entry = entry | {"source": Source(_with_plain_line_ends(source), home)}
+        if isinstance(given := entry.get("parameters"), Mapping):
+            try:
+                entry["parameters"] = {name: home.hide(value) for name, value in given.items()}
+            except ValueError as error:
+                raise refuse("parameters", str(error)) from None
+        if (listed := entry.pop("files", None)) and (stored := _read_files(listed, home)):
+            entry["files"] = stored
+        return entry
 
     @classmethod
     def varied(cls, entry: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
         if key.lower() in cls.swept_keys:
             return entry | {key.lower(): value}
         name, given = re.sub(r"(?i)^parameters\.", "", key), dict(entry.get("parameters") or {})
-        known = _parameter_names(
-            outline(_file_name(entry.get("rules", "rules.py")), _source(entry["source"]))
-        )
-        if known is not None and name not in known:
-            expected = " or ".join([*(f"`{own}`" for own in cls.swept_keys), "a parameter"])
-            raise ValueError(f"expected {expected}. {did_you_mean(name, [*known, *cls.swept_keys])}")
-        return entry | {"parameters": given | {name: value}}
+        home = home_of(entry["source"])
+        return entry | {"parameters": given | {name: home.hide(value) if home else value}}
 
     @classmethod
     def sweeps_other_keys(cls) -> bool:
         return True
 
     def settle(self) -> Iterator[Problem]:
-        try:
-            file = outline(self.rules, self.source)
-        except ValueError as error:
-            yield Problem(("rules",), str(error))
-            return
-        for call in self.calls:
-            yield from self.call_problems(call, file)
-
-    def call_problems(self, call: Call, file: Outline) -> Iterator[Problem]:
-        path, name, leading = call
-        if not file.defines(name):
-            hint = did_you_mean(name, file.signatures)
-            expected = f"Expected `def {name}({', '.join(leading)}):`"
-            yield Problem(
-                path, f"{self.rules} defines no `{name}`. {hint if hint.startswith('Did') else expected}"
-            )
-        elif name in file.signatures and (
-            fault := call_fault(name, file.signatures[name], leading, self.parameters)
-        ):
-            path = ("parameters",) if path == ("rules",) else path
-            yield Problem(path, f"{place(self.rules, self.source, file.lines[name])}: {fault}")
-
-    def unused_keys(self, claims: Sequence[Mapping[str, Any]]) -> Iterator[Problem]:
-        file = outline(self.rules, self.source)
-        called = {name: len(leading) for _, name, leading in self.calls}
-        called |= {claim["strategy"]: 1 for claim in claims if isinstance(claim.get("strategy"), str)}
-        if any(name not in file.signatures or takes_any_name(file.signatures[name]) for name in called):
-            return
-        known = sorted(
-            {key for name, count in called.items() for key in keywords(file.signatures[name], count)}
-        )
-        for name in self.parameters.keys() - known:
-            hint = did_you_mean(name, known) if known else "Add it to their arguments."
-            takers = ", ".join(f"`{function}`" for function in called)
-            yield Problem(
-                ("parameters",), f"{self.rules}: none of {takers} takes the parameter `{name}`. {hint}"
-            )
+        if fault := syntax_fault(self.rules, self.source):
+            yield Problem(("rules",), fault)
 
     def play_record(self) -> dict[str, Any]:
-        record: dict[str, Any] = super().play_record() | {
-            "source": essential_source(self.source, self.playing_functions)
-        }
-        if self.files:
-            record["files"] = {
-                name: essential_source(stored, None)
-                if name.endswith(".py") and isinstance(stored, str)
-                else stored
-                for name, stored in self.files.items()
-            }
-        file = outline(self.rules, self.source)
-        signatures = [file.signatures.get(name) for name in self.playing_functions if file.defines(name)]
-        if all(signature and not takes_any_name(signature) for signature in signatures):
-            taken = {name for signature in signatures if signature for name in signature.parameters}
+        """A function that only asks a question or plays a claim is no part of it, nor are its parameters."""
+        record = super().play_record() | {"source": essential_source(self.source, _PLAYING)}
+        record.pop("files", None)  # It says only what is published.
+        if (taken := arguments_of(self.source, _PLAYING)) is not None:
             record["parameters"] = {
                 key: value for key, value in record.get("parameters", {}).items() if key in taken
             }
         return record
 
+    def is_same_game(self, other: Spec) -> bool:
+        """The same text in another folder may read other files."""
+        folders = {
+            home.folders[0]
+            for spec in (self, other)
+            if isinstance(spec, RulesSpec) and (home := home_of(spec.source))
+        }
+        return super().is_same_game(other) and len(folders) < 2
+
     @property
     def rules_file(self) -> RulesFile:
-        return RulesFile(self.rules, self.source, self.parameters, self.files or {})
+        home, live = home_of(self.source), getattr(self.source, "live", None)
+        parameters = {name: home.reveal(value) if home else value for name, value in self.parameters.items()}
+        return RulesFile(self.rules, str(self.source), parameters, self.files or {}, home, live)
 
     @property
     def docstring(self) -> str:
         """The rules in English: the file's docstring, or an empty text."""
-        return outline(self.rules, self.source).docstring
+        return docstring_of(self.source)
+
+
+def _live_source(rules: Any) -> Source:
+    """A module's text, or else just a docstring."""
+    if inspect.ismodule(rules):
+        with suppress(OSError, TypeError):
+            return Source(inspect.getsource(rules), live=rules)
+    return Source(repr(inspect.cleandoc(rules.__doc__ or "")), live=rules)
 
 
 def _read_rules(path: Any, folder: Path) -> str:
@@ -208,27 +169,16 @@ def _read_rules(path: Any, folder: Path) -> str:
         fault = "is required" if path is None else f"found {values.shown(path)}"
         raise refuse("rules", f"{fault}: expected the path of a Python file, relative to the config")
     try:
-        return read_text(folder / path)
+        return read_source(folder / path)
     except ValueError as error:
         raise refuse("rules", str(error)) from None
 
 
-def _companions(entry: dict[str, Any], folder: Path) -> dict[str, Path]:
-    if not isinstance(entry["source"], str):
-        return {}
-    rules = folder / str(entry.get("rules") or "rules.py")
-    folders = [rules.parent, folder, Path()]
-    paths = companions.find(
-        entry["source"], folders, _texts(entry.get("parameters")), _texts(entry.get("files"))
-    )
-    return {name: path for name, path in paths.items() if name != rules.name}
-
-
-def _parameter_names(file: Outline) -> list[str] | None:
-    """What any function of the file takes. None if it may take other names."""
-    is_hidden = any(file.defines(name) and name not in file.signatures for name in ("start", "moves", "play"))
-    if is_hidden or any(map(takes_any_name, file.signatures.values())):
-        return None
-    return sorted(
-        {key for name, taken in file.signatures.items() for key in keywords(taken, int(name != "start"))}
-    )
+def _read_files(listed: Any, home: Home) -> dict[str, Stored]:
+    patterns = listed if isinstance(listed, list | tuple) else [listed]
+    try:
+        if not all(isinstance(pattern, str | Path) and str(pattern).strip() for pattern in patterns):
+            raise ValueError(f"expected a list of files, as in [prizes.csv], found {values.shown(listed)}")
+        return packed(listed_files(map(str, patterns), home.folders))
+    except (OSError, ValueError) as error:
+        raise refuse("files", str(error)) from None

@@ -1,7 +1,7 @@
 """The base of every family's spec: the rules of one game, in one canonical form."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from oddsbook.config import families, limits
 from oddsbook.config.fields import Model, picked
-from oddsbook.config.problems import Problem
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.support.errors import OddsbookError, did_you_mean
@@ -74,10 +73,6 @@ class Spec(Model):
         """The quantities of a game that could not be read, if its family settles them."""
         return None if cls.names_quantities else cls.family_glossary
 
-    def unused_keys(self, claims: Sequence[Mapping[str, Any]]) -> Iterable[Problem]:
-        """Settings that neither the game nor its claims have any use for."""
-        return ()
-
     @property
     def lower_is_better(self) -> bool:
         return False
@@ -116,6 +111,9 @@ class Spec(Model):
             for key, value in self.record().items()
             if key not in self.keys_beside_play and (key not in defaults or value != defaults[key])
         }
+
+    def is_same_game(self, other: "Spec") -> bool:
+        return self.play_record() == other.play_record()
 
     def record(self) -> dict[str, Any]:
         """JSON that is also a config entry for the same game."""

@@ -10,6 +10,7 @@ from typing import Any
 from oddsbook.config import values
 from oddsbook.config.limits import ENTRIES_PER_ITEM, count_entries, excess
 from oddsbook.config.problems import ConfigError, Problem
+from oddsbook.config.rules_file import is_absolute_path, public_name
 from oddsbook.config.spec import Spec
 from oddsbook.support.errors import clipped
 
@@ -43,7 +44,7 @@ def _label(raw: Any) -> str:
         return str(values.flag(raw)).lower()
     if raw is None:
         raise ValueError("expected values to try, found nothing")
-    return values.line(raw)
+    return public_name(raw) if is_absolute_path(raw) else values.line(raw)
 
 
 def _axis(model: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
-from oddsbook.pipeline import job_log, ledger
+from oddsbook.pipeline import job_log, ledger, rule_inputs
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
 from oddsbook.support.errors import OddsbookError
@@ -53,7 +53,8 @@ def _end_with(build: int) -> None:
 def _attempt(stage: Callable[..., None], params: Params, paths: list[Path], name: str) -> str | None:
     """The cause of the stage's failure, or None."""
     try:
-        stage(params, *paths)
+        with rule_inputs.recording(params.get("game"), paths):
+            stage(params, *paths)
     except OddsbookError as error:
         return f"{name}: {error}"
     except OSError as error:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from oddsbook.config.book import Book, Settings, load_book
-from oddsbook.pipeline import guard, job_log, ledger, libraries, templates, watched
+from oddsbook.pipeline import guard, job_log, ledger, libraries, rule_inputs, templates, watched
 from oddsbook.pipeline.display import Display
 from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, Stage, artifact_path
 from oddsbook.pipeline.preloading import preloaded
@@ -63,8 +63,12 @@ def _prepare_folder(plan: Plan) -> None:
     guard.inspect(plan)
     # An interrupted run may have left a part of it.
     remove(DRAFT)
-    for name, artifact in plan.every_artifact():
-        plan.params(name, artifact).place(artifact_path(name, artifact), guard.is_whole)
+    params = {artifact_path(*pair): plan.params(*pair) for pair in plan.every_artifact()}
+    for artifact in params:
+        params[artifact].place(artifact, guard.is_whole)
+    rule_inputs.write_homes(plan.book.games)
+    for artifact in rule_inputs.outdated(params):
+        rule_inputs.force(params[artifact].path)
 
 
 def _short_display(workflow: Any) -> Display | None:
@@ -181,7 +185,8 @@ class Build:
     def _print_answers(self) -> None:
         answers = artifacts.parse(REPORT / "report.json")["summary"]
         lines = ["", *answers, "", f"Report: {self._folder / REPORT / 'index.html'}"]
-        text = "\n".join([*lines, "Beside it: report.pdf, report.tex and numbers.tex"])
+        lines += ["Beside it: report.pdf, report.tex and numbers.tex"]
+        text = "\n".join([*lines, *rule_inputs.published(self.plan.book.games)])
         print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
     def _print_causes(self, snakemakes_errors: list[str]) -> None:

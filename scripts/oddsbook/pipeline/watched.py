@@ -1,21 +1,22 @@
 """The files that a build has read, with their state at that time. `oddsbook run --watch` waits for a change.
 
-The list is of what reading the config opened, or looked for. So it holds a rules file, its modules
-and its data, even missing ones, and it is there even when the config is refused.
+The list is of what reading the config opened, even in vain, so it is there when the config is refused.
+What the rules read is added from the jobs' logs, while they run.
 """
 
 import json
 import os
+import stat
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from oddsbook.frontends.rules.companions import SOUGHT
+from oddsbook.frontends.inputs import is_installed, state_of
+from oddsbook.pipeline.rule_inputs import paths_read
 from oddsbook.support.files import write_file
-from oddsbook.support.paths import PACKAGE, WATCH_VARIABLE
+from oddsbook.support.paths import WATCH_VARIABLE
 
 States = dict[str, str]
 
@@ -25,6 +26,8 @@ def _state(path: str) -> str:
         status = Path(path).stat()
     except (OSError, ValueError):
         return "absent"
+    if stat.S_ISDIR(status.st_mode):
+        return state_of("listing", path)
     return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
 
 
@@ -36,9 +39,12 @@ def changed(states: States) -> list[str]:
     return [path for path, state in states.items() if _state(path) != state]
 
 
-def read_list(listing: Path) -> States:
-    states: States = json.loads(listing.read_bytes()) if listing.is_file() else {}
-    return states
+def with_list(known: States, listing: Path) -> States:
+    if not listing.is_file():
+        return known
+    build, listed = json.loads(listing.read_bytes())
+    new = set(map(os.path.abspath, paths_read(Path(build)))) - known.keys()
+    return known | states_of(new) | dict(listed)
 
 
 @contextmanager
@@ -48,18 +54,15 @@ def listing_what_is_read() -> Iterator[Callable[[Iterable[Path]], None]]:
         yield lambda _: None
         return
     states: States = {}
-    libraries = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), f"{PACKAGE}/")
     is_listening = True
 
     def add(paths: Iterable[str | Path]) -> None:
         for path, state in states_of(paths).items():
-            if not path.startswith(libraries) and "__pycache__" not in path:
+            if not is_installed(path) and "__pycache__" not in path:
                 states.setdefault(path, state)
 
     def listen(event: str, arguments: tuple[Any, ...]) -> None:
-        if is_listening and event == SOUGHT:
-            add(arguments)
-        elif is_listening and event == "open" and not isinstance(arguments[0], int):
+        if is_listening and event == "open" and not isinstance(arguments[0], int):
             path, _, flags = arguments
             # A syntax error in unnamed code opens "". As a path that is the folder, which each build changes.
             if path and flags & os.O_ACCMODE == os.O_RDONLY:
@@ -70,4 +73,4 @@ def listing_what_is_read() -> Iterator[Callable[[Iterable[Path]], None]]:
         yield add
     finally:
         is_listening = False  # A hook cannot be removed.
-        write_file(Path(listing), json.dumps(states).encode())
+        write_file(Path(listing), json.dumps([str(Path.cwd()), states]).encode())

@@ -7,10 +7,9 @@ from pydantic import Field
 
 from oddsbook.config.claims import Claim
 from oddsbook.config.fields import Line
-from oddsbook.config.problems import ConfigError, refuse
+from oddsbook.config.problems import refuse
 from oddsbook.config.rules_spec import FunctionName
 from oddsbook.families.custom.spec import CustomSpec
-from oddsbook.frontends.rules.outline import outline
 from oddsbook.support.errors import did_you_mean
 
 if TYPE_CHECKING:
@@ -27,9 +26,6 @@ class StrategyClaim(Claim):
 
 def read(spec: CustomSpec, raw: Any) -> dict[str, Any]:
     claim = StrategyClaim.read(raw)
-    call = ("strategy",), claim.strategy, ("state",)
-    if problems := list(spec.call_problems(call, outline(spec.rules, spec.source))):
-        raise ConfigError(problems)
     if spec.kind == "long_run":
         raise refuse("strategy", "needs a game with choices, and `long_run` one without")
     record = {"strategy": claim.strategy, "source": claim.source}

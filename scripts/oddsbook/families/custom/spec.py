@@ -1,5 +1,6 @@
 """A custom game: its rules file, who plays it, and what is asked about it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,13 +14,12 @@ from oddsbook.config.claims import quantity_problem
 from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
 from oddsbook.config.problems import Problem
 from oddsbook.config.questions import Question, read_questions
-from oddsbook.config.rules_spec import Call, FunctionName, RulesSpec
+from oddsbook.config.rules_spec import FunctionName, RulesSpec
 from oddsbook.config.spec import Workload
 from oddsbook.exact.quantity import Glossary
 from oddsbook.families.custom.glossary import BOUNDED_QUANTITIES, QUANTITIES
 from oddsbook.families.custom.meanings import fitted
 from oddsbook.families.custom.players.meanings import for_players
-from oddsbook.frontends.rules.outline import outline
 from oddsbook.model.player_quantities import PLAYER_QUANTITIES, PLAYER_RULE_QUANTITIES
 from oddsbook.support.memory import collector_paused
 
@@ -101,7 +101,7 @@ class CustomSpec(RulesSpec):
 
     @property
     def has_sees(self) -> bool:
-        return bool(self.players) and "sees" in outline(self.rules, self.source).names
+        return bool(self.players) and bool(re.search(r"(?m)^(def )?sees\b|import .*\bsees\b", self.source))
 
     @property
     def kind(self) -> Literal["solo", "players", "hidden", "long_run", "bounded"]:
@@ -112,27 +112,6 @@ class CustomSpec(RulesSpec):
         if self.proved_digits:
             return "bounded"
         return "players" if self.players else "solo"
-
-    @property
-    def playing_functions(self) -> tuple[str, ...]:
-        return ("start", "moves", "player", "sees") if self.players else ("start", "moves")
-
-    @property
-    def calls(self) -> list[Call]:
-        calls: list[Call] = [(("rules",), "start", ()), (("rules",), "moves", ("state",))]
-        if self.players:
-            calls.append((("players",), "player", ("state",)))
-        if self.has_sees:
-            calls.append((("players",), "sees", ("state", "player")))
-        if self.features:
-            calls.append((("features",), self.features, ("state",)))
-        if self.play:
-            calls.append((("play",), self.play, ("rng",)))
-        for name, question in self.questions.items():
-            calls.append((("ask", name, question.kind), question.function, ("state",)))
-            if question.given:
-                calls.append((("ask", name, "given"), question.given, ("state",)))
-        return calls
 
     def settle(self) -> Iterator[Problem]:
         if problems := list(super().settle()):
@@ -205,8 +184,8 @@ class CustomSpec(RulesSpec):
     def running(self) -> Iterator["Rules"]:
         """The rules, for as long as their functions are called."""
         # Reading a config must work without FLINT.
+        from oddsbook.frontends.loading import loaded
         from oddsbook.frontends.rules.game import Settings, rules_of
-        from oddsbook.frontends.rules.loading import loaded
 
         settings = Settings(
             tuple(self.players or ()), self.goal == "min", self.max_states, self.max_megabytes

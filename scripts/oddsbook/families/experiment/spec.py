@@ -10,7 +10,7 @@ from pydantic import Field, WithJsonSchema
 from oddsbook.config import values
 from oddsbook.config.fields import parsed
 from oddsbook.config.problems import Problem
-from oddsbook.config.rules_spec import Call, RulesSpec
+from oddsbook.config.rules_spec import RulesSpec
 from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.frontends.rules.returns import written_names
 from oddsbook.support.errors import OddsbookError, did_you_mean
@@ -49,14 +49,6 @@ class ExperimentSpec(RulesSpec):
     returns: (
         Annotated[list[str], parsed(lambda raw: list(_names(raw))), WithJsonSchema({"type": "array"})] | None
     ) = Field(None, description="The keys of that dict, the headline first. Default: as `play` gives them")
-
-    @property
-    def calls(self) -> list[Call]:
-        return [(("rules",), "play", ("rng",))]
-
-    @property
-    def playing_functions(self) -> tuple[str, ...]:
-        return ("play",)
 
     @property
     def play(self) -> "Play":

@@ -9,11 +9,11 @@ from typing import Any
 from flint import fmpq
 
 from oddsbook.exact.rational import to_fmpq
+from oddsbook.frontends.loading import Hook, described
 from oddsbook.frontends.rules.features import Describe, Namer, as_feature
 from oddsbook.frontends.rules.floats import FloatWatch
 from oddsbook.frontends.rules.game import Rules
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.loading import Hook, described
 from oddsbook.model.features import Feature, Features
 from oddsbook.model.strategy import Mix
 from oddsbook.support.errors import clipped, did_you_mean

@@ -17,8 +17,8 @@ from functools import cached_property, partial
 from types import FrameType
 from typing import Any
 
+from oddsbook.frontends.loading import Hook, LoadedRules
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.loading import Hook, Program
 from oddsbook.support.errors import OddsbookError
 
 # A denominator that this divides may come from a float: even its 16 printed digits bring 2^15 or so.
@@ -56,7 +56,7 @@ def _is_in_fractions(frame: FrameType | None) -> bool:
     return frame is not None and frame.f_globals.get("__name__") == Fraction.__module__
 
 
-def _floats_made(program: Program, call: Callable[[], Any]) -> dict[Fraction, str]:
+def _floats_made(program: LoadedRules, call: Callable[[], Any]) -> dict[Fraction, str]:
     """Each such fraction with its place, unless `limit_denominator` mends it."""
     made: dict[Fraction, str] = {}
 
@@ -87,10 +87,9 @@ class FloatWatch:
         """The hook of a fresh copy of the file, in which no cache hides a call."""
         program = self.hook.program
         fresh = {key: program.namespace[key] for key in ("Fraction", "__file__") if key in program.namespace}
-        copy = Program(program.file, fresh | {"__name__": __name__}, program.folder)
-        for name, module in list(sys.modules.items()):
-            if program.folder and str(vars(module).get("__file__")).startswith(str(program.folder)):
-                del sys.modules[name]
+        copy = LoadedRules(program.file, fresh | {"__name__": __name__}, program.folder, program.sources)
+        for module in program.own_modules()[1:]:
+            del sys.modules[module.__name__]
         code = compile(program.file.source, program.file.name, "exec", dont_inherit=True)
         made = _floats_made(copy, partial(exec, code, copy.namespace))
         return (copy.hook(self.hook.name) if copy.has(self.hook.name) else self.hook), made

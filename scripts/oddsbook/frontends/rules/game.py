@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from oddsbook.frontends.loading import Hook, LoadedRules
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.loading import Hook, Program
 from oddsbook.frontends.rules.states import state_fault
 from oddsbook.support.errors import OddsbookError
 
@@ -26,7 +26,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Rules:
-    program: Program
+    program: LoadedRules
     settings: Settings
     start: Any
     moves: Hook
@@ -39,7 +39,7 @@ class Rules:
         return self.program.hook(name)
 
 
-def rules_of(program: Program, settings: Settings) -> Rules:
+def rules_of(program: LoadedRules, settings: Settings) -> Rules:
     start, moves = program.hook("start", ()), program.hook("moves")
     first, again = start(), start()
     fault = state_fault(first) or state_fault(again)

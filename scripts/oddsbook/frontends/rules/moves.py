@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import Any, cast
 
 from oddsbook.exact.rational import to_fmpq, to_text
+from oddsbook.frontends.loading import described
 from oddsbook.frontends.rules.game import Rules
 from oddsbook.frontends.rules.labels import move_key
-from oddsbook.frontends.rules.loading import described
 from oddsbook.frontends.rules.states import state_fault
 from oddsbook.model.lottery import Lottery, Reward
 from oddsbook.support.errors import clipped

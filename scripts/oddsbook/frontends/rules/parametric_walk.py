@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from oddsbook.config.rules_file import RulesFile
 from oddsbook.exact.rational_function import VARIABLE, ZERO, RationalFunction, total
-from oddsbook.frontends.rules.companions import RulesFile
+from oddsbook.frontends.loading import described, loaded
 from oddsbook.frontends.rules.game import Rules, Settings, rules_of
 from oddsbook.frontends.rules.labels import fields, in_order, move_key
-from oddsbook.frontends.rules.loading import described, loaded
 from oddsbook.frontends.rules.players import choosers
 from oddsbook.frontends.rules.states import is_simple, state_fault
 from oddsbook.frontends.rules.symbol import Domain, Symbol, accept_symbols, exact_function

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from itertools import product
 from typing import Any
 
+from oddsbook.frontends.loading import described
 from oddsbook.frontends.rules.game import Rules
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.loading import described
 from oddsbook.support.errors import clipped
 
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from oddsbook.exact.addresses import steps
+from oddsbook.frontends.loading import Hook, described
 from oddsbook.frontends.rules.floats import FloatWatch
 from oddsbook.frontends.rules.game import Rules
 from oddsbook.frontends.rules.labels import label, sort_key
-from oddsbook.frontends.rules.loading import Hook, described
 from oddsbook.frontends.rules.moves import as_reward
 from oddsbook.frontends.rules.states import state_fault
 from oddsbook.model.lottery import Reward

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from oddsbook.frontends.rules.outline import parse
+from oddsbook.config.python_source import parse
 
 _OWN_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 

@@ -3,7 +3,6 @@
 import fractions
 import numbers
 import operator
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -16,7 +15,7 @@ from oddsbook.exact.heights import Height
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import RationalFunction, as_function
 from oddsbook.exact.tidy import function_text, radical_text
-from oddsbook.frontends.rules.loading import Program
+from oddsbook.frontends.loading import LoadedRules
 from oddsbook.model.parametric import MOST_DEGREE
 
 
@@ -168,14 +167,9 @@ class _Fraction(metaclass=_LikeFraction):
     """`Fraction`, for rules that may hand it a symbol."""
 
 
-def accept_symbols(program: Program) -> None:
+def accept_symbols(program: LoadedRules) -> None:
     """Let `Fraction(p)` and `Fraction(p, 2)` work in the rules file and its own modules."""
-    own = [
-        vars(module)
-        for module in list(sys.modules.values())
-        if program.folder and str(getattr(module, "__file__", "")).startswith(str(program.folder))
-    ]
-    for namespace in (program.namespace, *own):
+    for namespace in map(vars, program.own_modules()):
         for name, thing in namespace.items():
             if thing is Fraction:
                 namespace[name] = _Fraction

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbook.frontends.rules.companions import RulesFile
-from oddsbook.frontends.rules.loading import Hook, described, loaded
+from oddsbook.config.rules_file import RulesFile
+from oddsbook.frontends.loading import Hook, described, loaded
 from oddsbook.support.errors import OddsbookError
 
 # The fourth power of a result must fit a float.
@@ -146,10 +146,4 @@ def played(hook: Hook, names: Sequence[str], rng: np.random.Generator, games: in
 
 def own_namespaces(hook: Hook) -> list[dict[str, Any]]:
     """The globals of the rules file and of its own modules."""
-    folder = hook.program.folder
-    modules = [
-        vars(module)
-        for module in list(sys.modules.values())
-        if folder and str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(folder))
-    ]
-    return [hook.program.namespace, *modules]
+    return [hook.program.namespace, *map(vars, hook.program.own_modules()[1:])]

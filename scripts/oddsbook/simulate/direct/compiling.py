@@ -8,14 +8,15 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
 
-from oddsbook.frontends.rules.loading import Hook
-from oddsbook.frontends.rules.outline import parse
+from oddsbook.config.python_source import parse, read_source
+from oddsbook.frontends.loading import Hook
 from oddsbook.frontends.rules.returns import keys_of, own_returns
 from oddsbook.simulate.direct.calling import LARGEST_RESULT, Play, Results, own_namespaces
 from oddsbook.simulate.direct.overflow import CheckedCompiler
@@ -86,8 +87,7 @@ def _source_of(function: FunctionType, hook: Hook) -> str | None:
     program, path = hook.program, function.__code__.co_filename
     if path == program.file.name:
         return program.file.source
-    stored = program.file.files.get(path.removeprefix(f"{program.folder}/")) if program.folder else None
-    return stored if isinstance(stored, str) else None
+    return read_source(Path(path)) if path in program.sources else None
 
 
 def _jitted(function: FunctionType, source: str, names: Sequence[str]) -> Any:
@@ -157,7 +157,9 @@ def _cause(error: Exception, play: Play) -> str:
 
 def compile_play(play: Play) -> Compiled:
     """Raises `NotCompiled`."""
-    key = json.dumps([play.file.name, play.file.source, play.file.files, play.function, play.names])
+    key = json.dumps(
+        [play.file.name, play.file.source, repr(play.file.home), play.file.files, play.function, play.names]
+    )
     with play.loaded() as hook, warnings.catch_warnings(action="ignore"):
         function = hook.program.namespace[play.function]
         call = inspect.signature(function).bind(None, **getattr(hook.unguarded, "keywords", {}))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsbook.frontends.rules.loading import Hook
+from oddsbook.frontends.loading import Hook
 from oddsbook.simulate.direct.calling import (
     Play,
     Results,

@@ -1,6 +1,6 @@
 """The `play` key of a custom game: the user's own simulation, as a test of their states and moves."""
 
-from oddsbook.frontends.rules.companions import RulesFile
+from oddsbook.config.rules_file import RulesFile
 from oddsbook.simulate.blocks import BLOCK_GAMES
 from oddsbook.simulate.direct.blocks import compiled_for, play_block
 from oddsbook.simulate.direct.calling import Play

@@ -11,9 +11,9 @@ from oddsbook.exact.algebraic import Algebraic
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import RationalFunction, as_function
 from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.frontends.loading import Hook, described
 from oddsbook.frontends.rules.game import Rules, Settings
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.loading import Hook, described
 from oddsbook.frontends.rules.parametric_walk import holds_symbol, parametric_walk, running_with_symbol
 from oddsbook.frontends.rules.symbol import Domain, exact_function
 from oddsbook.model import parametric_totals as chains

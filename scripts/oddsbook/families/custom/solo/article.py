@@ -1,10 +1,10 @@
 """The section, the figures and the policy file of a one-player game."""
 
-import ast
 from dataclasses import dataclass
 from typing import cast
 from weakref import finalize
 
+from oddsbook.config.python_source import docstring_of
 from oddsbook.exact.decimals import plain_decimal
 from oddsbook.exact.rational import to_text
 from oddsbook.families.custom.certificate import policy_table
@@ -52,10 +52,7 @@ def facts(game: StoredGame) -> SoloStory:
 
 def _summary(source: str, function: str) -> str:
     """The first paragraph of a function's docstring, or an empty text."""
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef) and node.name == function:
-            return " ".join((ast.get_docstring(node) or "").split("\n\n")[0].split())
-    return ""
+    return " ".join(docstring_of(source, function).split("\n\n")[0].split())
 
 
 def figures(game: StoredGame) -> dict[str, Figure]:
