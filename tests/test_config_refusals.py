@@ -186,6 +186,11 @@ def test_a_bad_file(refusals, content, pattern):
     assert_lines(refusals(content), rf"^c\.yaml.*{pattern}")
 
 
+def test_a_file_that_the_config_names_must_be_in_utf_8(refusals, tmp_path):
+    (tmp_path / "g.efg").write_bytes('EFG 2 R "Покер" { "A" "B" }'.encode("cp1251"))
+    assert_lines(refusals("games: {g: {family: gambit, file: g.efg}}"), "g.efg is not text in UTF-8.*Save as")
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(ConfigError, match=r"cannot read .*none\.yaml") as caught:
         load_book([tmp_path / "none.yaml"])

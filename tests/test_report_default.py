@@ -76,6 +76,19 @@ def test_the_report_has_the_published_facts(results, game, phrases):
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 
+def test_no_exact_box_holds_a_simulated_number(results):
+    page = (results / "report/index.html").read_text(encoding="utf-8")
+    boxes = re.findall(r'class="box">(.*?)How this was checked', page, re.S)
+    assert boxes
+    assert [box for box in boxes if "simulated" in box] == []
+    assert "simulated games this rule scored" in section(results / "report", "riddler-solitaire")
+
+
+def test_the_only_wrong_claim_is_the_misprinted_denominator(games):
+    wrong = [claim for game in games.values() for claim in game.claims if claim["verdict"] == "wrong"]
+    assert [claim["quantity"] for claim in wrong] == ["orderings.5"]
+
+
 def test_it_is_well_set(results):
     assert_well_set(results / "report")
 

@@ -1,6 +1,5 @@
 """Pydantic field types and a base model. They parse typed text and describe it in the JSON Schema."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -81,8 +80,9 @@ def _key_hint(key: str, value: Any, known: Iterable[str], given: Mapping[Any, An
         return (
             f"Inside braces a comma ends a value: put quotes around text, and brackets around a list. {hint}"
         )
-    if hint.startswith("Did") and (taken := picked(given, re.findall(r"[\w$]+", hint))):
-        return f"{hint} `{next(iter(taken))}` is set already, so keep only one."
+    nearest = hint.removeprefix("Did you mean ").removesuffix("?").split(" or ")[0]
+    if picked(given, [nearest]):
+        return f"{hint} `{nearest}` is set already, so keep only one."
     return hint
 
 

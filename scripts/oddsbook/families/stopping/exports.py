@@ -4,7 +4,8 @@ from fractions import Fraction
 from itertools import product
 from typing import cast
 
-from oddsbook.families.stopping.spec import StoppingSpec
+from oddsbook.families.stopping.spec import Certificate, StoppingSpec
+from oddsbook.model.certificates import read_certificate
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.sheets import csv_bytes
 
@@ -13,9 +14,10 @@ _ACTIONS = {"d": "draw", "s": "stop", "t": "either"}
 
 
 def files(game: StoredGame) -> dict[str, bytes]:
-    spec, policy = cast(StoppingSpec, game.spec), game.solution.certificate.get("policy", "")
-    if not 0 < len(policy) <= MOST_ROWS:
+    spec = cast(StoppingSpec, game.spec)
+    if not spec.has_induction or spec.subsets > MOST_ROWS:
         return {}
+    policy = read_certificate(Certificate, game.solution.certificate).policy
     # The lowest card is the fastest digit of a state's number.
     hands = (held[::-1] for held in product(*(range(count + 1) for count in reversed(spec.cards.values()))))
     rows = (
