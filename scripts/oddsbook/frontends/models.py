@@ -1,0 +1,117 @@
+"""From a spec to its model. This is where a build runs the user's rules."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from oddsbook.config.custom import CustomSpec
+from oddsbook.config.gambit import GambitSpec
+from oddsbook.config.spec import Spec
+from oddsbook.frontends.gambit.reading import gambit_model
+from oddsbook.frontends.loading import LoadedRules, loaded
+from oddsbook.frontends.rules import repeatability
+from oddsbook.frontends.rules.exploration import Exploration, Wanted
+from oddsbook.frontends.rules.repeatability import Draws, Request
+from oddsbook.frontends.rules.walk import LimitReached, Settings
+from oddsbook.model.model import Model, Refusal
+from oddsbook.support.errors import OddsbookError
+from oddsbook.support.memory import collector_paused
+
+Claims = Sequence[Mapping[str, Any]]
+
+# For a value alone, rules that make no set are walked a second time only so far.
+_FIRST_STATES = 1000
+# Under each further hash seed: a small share of the states, so that no state is asked about three times on average.
+_PROBED_STATES = 12
+
+
+def wanted_by(spec: CustomSpec, claims: Claims = ()) -> Wanted:
+    players = tuple(spec.players or ())
+    claimed = {
+        (claim["strategy"], players.index(claim["player"]) if claim.get("player") else 0): None
+        for claim in claims
+        if "strategy" in claim and "about" not in claim
+    }
+    settings = Settings(players, spec.goal == "min", spec.max_states, spec.max_megabytes)
+    return Wanted(settings, spec.features, spec.questions, list(claimed))
+
+
+class CheckedExploration:
+    """An exploration whose models are sure to come out the same when the rules are run again."""
+
+    def __init__(self, spec: CustomSpec, rules: LoadedRules, claims: Claims, drawn: list[bytes]) -> None:
+        self._draws, self._drawn = Draws(rules), drawn
+        self._exploration = Exploration(rules, wanted_by(spec, claims))
+        if spec.play:
+            rules.hook(spec.play, ("rng",))
+        # Functions that are in no file cannot be loaded by another process.
+        self._is_repeatable = rules.file.live is None
+        self._uses_sets = self._is_repeatable and repeatability.may_use_sets(rules)
+        self._others = repeatability.others(repeatability.SEEDS_FOR_SETS if self._uses_sets else int(self._is_repeatable))
+        self._first_states: list[tuple[Request, Model]] = []
+
+    def _request(self, most_states: int, is_answered: bool) -> Request:
+        return Request(self._exploration.rules.file, self._exploration.wanted, most_states, is_answered)
+
+    def model(self, most_states: int = sys.maxsize) -> Model:
+        """It walks on from where it was. The model is yet to be `confirmed`."""
+        exploration = self._exploration
+        try:
+            for count in (_PROBED_STATES, _FIRST_STATES)[len(self._first_states) :]:
+                if count <= most_states:
+                    request = self._request(count, is_answered=False)
+                    self._first_states.append((request, request.model(exploration)))
+            return exploration.answered(exploration.walked(most_states))
+        finally:
+            self._draws.require_none([exploration.walk.moves, *exploration.hooks.values()], exploration.walk.states)
+
+    def confirmed(self, model: Model, described: bool = True) -> Model:
+        """The last model, once the rules have given it again. `described` adds its features."""
+        exploration, walk = self._exploration, self._exploration.walk
+        walk.ask_again()
+        walk.finish()
+        whole = self._request(len(walk.offers), is_answered=True), repeatability.storage.without_words(model)
+        walks = [(*(whole if described or self._uses_sets else self._first_states[-1]), self._others[:1])]
+        for request, own, others in [*walks, (*self._first_states[0], self._others[1:])] if self._others else ():
+            repeatability.require_repeated(exploration, request, own, self._drawn, others)
+        return exploration.with_features(model) if described else model
+
+
+@contextmanager
+def exploring(spec: CustomSpec, claims: Claims = ()) -> Iterator[CheckedExploration]:
+    before = repeatability.shared_generators()
+    with collector_paused(), loaded(spec.rules_file) as rules:
+        drawn = [state for state in repeatability.shared_generators() if state not in before]
+        exploration = CheckedExploration(spec, rules, claims, drawn)
+        rules.require_parameters_used()
+        yield exploration
+
+
+def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
+    """`claims` are those of the config. Without `described`, the model has no features, and serves for a value."""
+    if isinstance(spec, GambitSpec):
+        return gambit_model(spec)
+    assert isinstance(spec, CustomSpec)
+    with exploring(spec, claims) as exploration:
+        try:
+            return exploration.confirmed(exploration.model(), described)
+        except LimitReached as limit:
+            keys = "`future_rewards`" if spec.proved_digits else "`proved_digits` and `future_rewards`"
+            may_be_bounded = len(spec.players or ()) < 3 and not spec.never_ends
+            raise OddsbookError(f"{limit}{f' If the states have no end, give {keys}.' if may_be_bounded else ''}") from None
+
+
+@contextmanager
+def explaining(spec: Spec) -> Iterator[None]:
+    """Gives a `Refusal` its place in the user's file, for which the rules are run again."""
+    try:
+        yield
+    except Refusal as refusal:
+        if isinstance(spec, GambitSpec):
+            raise OddsbookError(f"{spec.file}: {refusal}") from None
+        assert isinstance(spec, CustomSpec)
+        with collector_paused(), loaded(spec.rules_file) as rules:
+            exploration = Exploration(rules, wanted_by(spec))
+            model = exploration.walked(sys.maxsize if rules.has("sees") else refusal.state + 1)
+            raise exploration.explained(refusal, exploration.answered(model)) from None
