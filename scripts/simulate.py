@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from oddsbook.config.spec import Spec, stored_spec
-from oddsbook.model.solution import Solution
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
+from oddsbook.results.stored import read_records, stored_solution
 from oddsbook.simulate.blocks import block_count
 from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
@@ -15,7 +15,7 @@ def _play(params: job.Params, spec: Spec, blocks: range, policy: tuple[Path, ...
     # Numba is slow to import, and adding up does without it.
     from oddsbook.simulate.play import play_blocks
 
-    solution = Solution.from_record(artifacts.read(policy[0])) if policy else None
+    solution = stored_solution(read_records(policy[0].parent)) if policy else None
     default_for = 1 if params.get("trials_are_default") else 0
     return play_blocks(spec, solution, params["seed"], params["trials"], blocks, default_for)
 

@@ -2,16 +2,26 @@
 
 from pathlib import Path
 
-from oddsbook import family
+from oddsbook.config.families import load_part
 from oddsbook.config.spec import stored_spec
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
+from oddsbook.results.answering import solver, with_headline
+from oddsbook.results.artifacts import DamagedArtifact
+from oddsbook.results.stored import made_from
 
 
-def solve(params: job.Params, output: Path) -> None:
+def solve(params: job.Params, output: Path, model: Path | None = None) -> None:
     spec = stored_spec(params["spec"])
-    solution = family.solver(spec).solve(spec)
-    record = {"family": spec.family, "spec": params["spec"], **vars(solution)}
+    if model:
+        explored = artifacts.read(model)
+        if explored["spec"] != params["spec"]:
+            raise DamagedArtifact(model, "belongs to another game")
+        solution = load_part(spec.family, "solve").solve_explored(spec, explored["model"])
+    else:
+        solution = solver(spec).solve(spec)
+    record = {"family": spec.family, "spec": params["spec"], **with_headline(spec, solution).record()}
+    record |= made_from({"model": explored}) if model else {}
     artifacts.write(output, record | {"provenance": params["provenance"]})
 
 

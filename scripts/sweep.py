@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from oddsbook.pipeline import job
+from oddsbook.pipeline import job, ledger
 from oddsbook.results import artifacts
 from oddsbook.results.answering import solved_points
 from oddsbook.results.sweeps import SolvedSweep
@@ -27,6 +27,9 @@ def sweep(params: job.Params, output: Path, *parts: Path) -> None:
     record = {"keys": params["keys"], "best": solved.best, "points": points}
     files = artifacts.digests({"sweep.csv": table})
     artifacts.write(output, record | {"files": files, "provenance": params["provenance"]})
+    for part in parts:
+        # Snakemake removes the part itself.
+        ledger.remove(artifacts.arrays_of(part))
 
 
 if __name__ == "__main__":

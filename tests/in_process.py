@@ -26,7 +26,9 @@ def build_in_process(folder, config, *overrides):
         for name in plan.book.games:
             game = SimpleNamespace(game=name)
             path = {artifact: artifact_path(name, artifact) for artifact in plan.artifacts(name)}
-            job("solve", name, "exact", path["exact"])
+            if "model" in path:
+                job("explore", name, "model", path["model"])
+            job("solve", name, "exact", path["exact"], *plan.model_files(game))
             job("simulate", name, "simulation", path["simulation"], *plan.policy(game))
             job("check", name, "checks", path["checks"], path["exact"], path["simulation"])
             if "formula" in path:

@@ -1,17 +1,17 @@
 """Short ways for tests to solve, check and simulate one game."""
 
-import json
+import io
 from pathlib import Path
 
 import yaml
 from hypothesis import HealthCheck, settings
 
-from oddsbook import family
 from oddsbook.check.audit import Audit
 from oddsbook.config.game import read_game
-from oddsbook.exact.rational import to_text
-from oddsbook.model.solution import Solution
+from oddsbook.model import storage
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import checked_solution
+from oddsbook.results.stored import solution_of
 from oddsbook.simulate.agreement import check_simulation
 from oddsbook.simulate.blocks import block_count
 from oddsbook.simulate.play import play_blocks
@@ -35,13 +35,17 @@ def spec_of(game, folder=Path()):
 
 
 def as_stored(content):
-    return json.loads(json.dumps(content, default=to_text, allow_nan=False))
+    text, arrays = storage.dumps(content)
+    storage.write_arrays(file := io.BytesIO(), arrays)
+    file.seek(0)
+    return storage.loads(text, file)
 
 
 def solved(spec):
-    """The whole solution, after a trip through JSON and its checks."""
-    solution = family.solver(spec).solve(spec)
-    return checked_solution(spec, Solution.from_record(as_stored(vars(solution))))
+    """The whole solution, after a trip through its files and its checks."""
+    solution = solver(spec).solve(spec)
+    model = as_stored(solution.model) if spec.has_model else None
+    return checked_solution(spec, solution_of(as_stored(solution.record()), model))
 
 
 def quantities_of(game):

@@ -25,8 +25,6 @@ def _fault(text: object, test: Test | None) -> str | None:
 
 def prove_formulas(audit: Audit, tests: Mapping[str, Test], optional: Container[str] = ()) -> None:
     stored = audit.solution.formulas
-    if audit.solution.edition == 1:  # Its formulas are LaTeX.
-        return
     names = list(dict.fromkeys([*stored, *(name for name in tests if name not in optional)]))
     for name in names:
         if fault := _fault(stored.get(name), tests.get(name)):

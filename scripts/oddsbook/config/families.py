@@ -16,9 +16,17 @@ S = TypeVar("S", bound="Spec", contravariant=True)
 
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
-    "custom": {},
+    "custom": {
+        "solve": "results.models.solve",
+        "check": "results.models.check",
+        "other_optima": "results.models.ties",
+    },
     "experiment": {},
-    "gambit": {},
+    "gambit": {
+        "solve": "results.models.solve",
+        "check": "results.models.check",
+        "other_optima": "results.models.ties",
+    },
 }
 
 

@@ -11,11 +11,9 @@ from oddsbook.exact.decimals import (
     plain_text,
     proved_decimal,
     proved_digits,
-    rounded,
 )
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.values import Bounds, Estimate, Formula, Value
-from oddsbook.model.solution import EDITION
 
 Strength = Literal["exact", "proved", "estimated"]
 
@@ -45,12 +43,10 @@ def caveat(value: Value, assumption: str) -> str | None:
     return f"only {assumption}" if assumption and isinstance(value, Bounds) else None
 
 
-def plain_forms(value: Value, edition: int = EDITION) -> tuple[str | None, str | None]:
+def plain_forms(value: Value) -> tuple[str | None, str | None]:
     """The exact form and the decimal, as a program reads them. None for one that is not known."""
     if isinstance(value, Fraction):
-        # The tables of edition 1, which must still verify, let a chance round to 1.
-        decimal = plain_decimal(value) if edition > 1 else plain_text(rounded(value, 15)[0])
-        return to_text(value), decimal
+        return to_text(value), plain_decimal(value)
     if isinstance(value, Bounds):
         number = proved_decimal(value)
         return None, None if number is None else plain_text(number)

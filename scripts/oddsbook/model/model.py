@@ -330,6 +330,10 @@ class Model:
             payoff_of=payoff_of,
         )
 
+    def bare(self) -> "Model":
+        """Without the words, which no proof reads."""
+        return replace(self, labels=(), words=(), description="")
+
     def stopped(self, stops: Array) -> "Model":
         """The same game, with play over in the marked states too."""
         if not (stops & ~self.is_over).any():

@@ -9,9 +9,6 @@ from oddsbook.exact.addresses import resolve
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Formula
 
-# Raised when stored keys change their meaning, so that earlier results are read by their own rules.
-EDITION = 2
-
 
 def exact_tree(value: Any) -> Any:
     """Nested lists and text-keyed dicts whose leaves are `Fraction`, bool or None."""
@@ -47,7 +44,6 @@ class Solution:
     approximations: dict[str, Any] = field(default_factory=dict)
     bounds: dict[str, Any] = field(default_factory=dict)
     words: dict[str, str] = field(default_factory=dict)
-    edition: int = EDITION
 
     def __post_init__(self) -> None:
         self.quantities = exact_tree(self.quantities)
@@ -57,7 +53,7 @@ class Solution:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
         sections = {key: record.get(key, {}) for key in ("formulas", "approximations", "bounds", "words")}
-        return cls(record["quantities"], record["certificate"], **sections, edition=record.get("edition", 1))
+        return cls(record["quantities"], record["certificate"], **sections)
 
     def record(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(Solution)}
@@ -65,8 +61,8 @@ class Solution:
     @property
     def numbers(self) -> dict[str, Any]:
         """Every quantity with its value, of whatever kind."""
-        # Edition 1 holds LaTeX. Other formulas stand beside a rational, and say how it arises.
-        nulls = [name for name, value in self.quantities.items() if value is None and self.edition > 1]
+        # A formula beside a rational only says how it arises.
+        nulls = [name for name, value in self.quantities.items() if value is None]
         formulas = {name: Formula(self.formulas[name]) for name in nulls if name in self.formulas}
         return {**self.quantities, **self.approximations, **formulas, **_as_bounds(self.bounds), **self.words}
 

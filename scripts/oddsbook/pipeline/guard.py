@@ -45,7 +45,7 @@ def _pieces(game: str) -> list[Path]:
 
 
 def _unwanted_artifacts(plan: Plan, game: str) -> list[Path]:
-    return [artifact_path(game, name) for name in OPTIONAL_ARTIFACTS if name not in plan.extras(game)]
+    return [artifact_path(game, name) for name in OPTIONAL_ARTIFACTS if name not in plan.artifacts(game)]
 
 
 def _listing(artifact: Path) -> dict[Path, str]:
@@ -134,6 +134,10 @@ def _looks(plan: Plan) -> Iterator[tuple[Callable[..., None], *tuple[object, ...
             yield _require_own_folder, REPORT / folder / game, report
         if "sweep" in plan.extras(game) and not artifact_path(game, "sweep").exists():
             yield ledger.require_free, RESULTS / game / "sweep.csv"
+        if plan.book.games[game].spec.has_model:
+            for name in {"model", "exact", "sweep", "formula", "claims"} & {*plan.artifacts(game)}:
+                if not artifact_path(game, name).exists():
+                    yield ledger.require_free, artifacts.arrays_of(artifact_path(game, name))
         rules = "|".join(plan.stage(game, artifact).rule for artifact in plan.artifacts(game))
         for log in _named(LOGS / game, rf"({rules})({_SPAN}|-(figures|tables)-\w+\.\w+)?\.log"):
             yield _require_own_log, log, rf"({rules}) {re.escape(game)}: "
@@ -165,7 +169,7 @@ def tidy(plan: Plan) -> None:
         remove(params)
     for game in plan.book.games:
         wanted = {plan.params(game, artifact).digest[:12] for artifact in plan.artifacts(game)}
-        pieces = [piece for piece in _pieces(game) if not wanted & set(piece.name.split("-"))]
+        pieces = [p for p in _pieces(game) if not (wanted & set(p.name.split("-")) and is_whole(p))]
         for artifact in (*_unwanted_artifacts(plan, game), *pieces):
             with suppress(OddsbookError):
                 _enter(artifact)

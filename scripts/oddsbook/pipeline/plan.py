@@ -20,7 +20,7 @@ from oddsbook.support.paths import RESULTS, STATE
 
 REPORT = RESULTS / "report"
 DRAFT = STATE / "draft"
-OPTIONAL_ARTIFACTS = ("formula", "claims", "sweep")
+OPTIONAL_ARTIFACTS = ("model", "formula", "claims", "sweep")
 POINTS_PER_JOB = 100
 MOST_SWEEP_JOBS = 32
 
@@ -31,6 +31,12 @@ def _parts(game: Game, *parts: str) -> list[str]:
 
 def _claims_a_formula(game: Game) -> bool:
     return any("formula" in claim for claim in game.claims)
+
+
+def _strategies(game: Game) -> list[dict[str, Any]]:
+    """The claimed functions of the rules file, whose moves a model holds. Who claims them changes none."""
+    claims = (claim for claim in game.claims if isinstance(claim.get("strategy"), str))
+    return [{key: claim[key] for key in ("strategy", "player") if key in claim} for claim in claims]
 
 
 def artifact_path(name: str, artifact: str) -> Path:
@@ -69,7 +75,8 @@ class Plan:
         return [artifact for artifact, entry in asked_for.items() if entry]
 
     def artifacts(self, name: str) -> list[str]:
-        return ["exact", "simulation", "checks", *self.extras(name), "plots"]
+        model = ["model"] if self.book.games[name].spec.has_model else []
+        return [*model, "exact", "simulation", "checks", *self.extras(name), "plots"]
 
     def every_artifact(self) -> list[tuple[str, str]]:
         """Pairs of a folder and an artifact, the report's last."""
@@ -79,6 +86,10 @@ class Plan:
     def params_for(self, artifact: str) -> Callable[[Any], str]:
         """An input function."""
         return lambda wildcards: str(self.params(wildcards.get("game", "report"), artifact).path)
+
+    def model_files(self, wildcards: Any) -> list[str]:
+        game = self.book.games[wildcards.game]
+        return [str(artifact_path(game.name, "model"))] if game.spec.has_model else []
 
     def policy(self, wildcards: Any) -> list[str]:
         game = self.book.games[wildcards.game]
@@ -144,6 +155,8 @@ class Plan:
             return self._report_stage()
         game = self.book.games[name]
         spec = {"game": name, "spec": game.spec.record()}
+        if artifact == "model":
+            return Stage("explore", "explore", _parts(game, "solve"), spec | {"claims": _strategies(game)})
         if artifact == "exact":
             return Stage(game.spec.rule, "solve", _parts(game, "solve"), spec)
         if artifact == "simulation":

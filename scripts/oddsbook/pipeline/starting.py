@@ -22,7 +22,7 @@ ACCEPTED = b"."
 
 def host_of(stage: str) -> str:
     """The stage whose process forks this one's jobs. Formulas simulate too, and Numba is slow to load."""
-    return "simulate" if stage == "formula" else stage
+    return {"formula": "simulate", "explore": "solve"}.get(stage, stage)
 
 
 def run_here(stage: str, *arguments: str) -> None:

@@ -18,7 +18,7 @@ def _table(game: StoredGame, first_columns: Sequence[str], rows: Sequence[Row]) 
     lines = []
     for names, address, value in rows:
         point = game.simulated.get(address, {})
-        cells = [*names, *plain_forms(value, game.solution.edition)]
+        cells = [*names, *plain_forms(value)]
         cells += [point.get("estimate"), point.get("standard_error")]
         lines.append(cells if is_exact else [*cells, None if value is None else strength_label(value)])
     columns = [*first_columns, "exact", "decimal", "simulated", "standard_error"]

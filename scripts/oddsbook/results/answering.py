@@ -1,12 +1,11 @@
 """Checked answers made in one process: a solution, an experiment's estimates, the points of a sweep."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from oddsbook import family
 from oddsbook.check.audit import Audit
 from oddsbook.config.book import Settings
-from oddsbook.config.families import load_optional_part
+from oddsbook.config.families import load_part
 from oddsbook.config.game import Game
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.config.sweep import Sweep
@@ -19,6 +18,9 @@ from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import warn_of_doubt
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import Progress
+
+if TYPE_CHECKING:
+    from oddsbook.model.solved import Solved
 
 
 def checked_simulation(
@@ -52,32 +54,48 @@ def estimates_of(game: Game, solution: Solution, seed: int = 0) -> dict[str, Est
     return {name: tallies[name].estimate() for name in game.spec.glossary}
 
 
-class Adviser(Protocol):
-    """A family's optional `strategy.py`."""
+class Solver(Protocol):
+    """A family's `solve` part."""
 
-    def strategy(self, spec: Spec, solution: Solution, /) -> object:
-        """What can be asked about a state, or None if there is nothing to choose."""
+    def solve(self, spec: Spec, /) -> Solution:
+        """Every quantity, with its certificate."""
 
-    def rule_lines(self, spec: Spec, solution: Solution, /) -> list[str]:
-        """The strategy in words."""
+    def answer(self, spec: Spec, /) -> Solution:
+        """At least the headline, as cheaply as it can be proved."""
 
 
-def adviser(spec: Spec) -> Adviser | None:
-    return cast(Adviser | None, load_optional_part(spec.family, "strategy"))
+def solver(spec: Spec) -> Solver:
+    return cast(Solver, load_part(spec.family, "solve"))
+
+
+def with_headline(spec: Spec, solution: Solution) -> Solution:
+    """Which entries a model's tables have is known only once it is solved."""
+    if spec.has_model:
+        try:
+            headline = solution.at(spec.headline)
+        except OddsbookError as error:
+            raise OddsbookError(f"headline: {error}") from None
+        if headline is None or isinstance(headline, bool):
+            raise OddsbookError(
+                f"headline: {spec.headline} is no number in this game. Choose another quantity."
+            )
+    return solution
 
 
 def checked_answer(spec: Spec) -> Solution:
     """At least the headline, as cheaply as it can be proved."""
-    return checked_solution(spec, family.solver(spec).answer(spec), answer_only=True)
+    return checked_solution(spec, with_headline(spec, solver(spec).answer(spec)), answer_only=True)
 
 
 def checked_in_full(spec: Spec) -> Solution:
-    return checked_solution(spec, family.solver(spec).solve(spec))
+    return checked_solution(spec, with_headline(spec, solver(spec).solve(spec)))
 
 
 def _solved_point(spec: Spec, sampling: Sampling | None, settings: int) -> dict[str, Any]:
-    solution = checked_answer(spec)
-    stored = {key: part for key, part in vars(solution).items() if part or key == "certificate"}
+    solution = checked_solution(spec, solver(spec).answer(spec), answer_only=True)
+    stored = {key: part for key, part in solution.record().items() if part or key == "certificate"}
+    if spec.has_model:
+        stored["model"] = cast("Solved", solution).model.bare()
     if spec.is_estimated and sampling:
         stored["simulation"] = checked_simulation(spec, solution, sampling, settings)
     return stored | {"limit": known_limit(spec)}
@@ -100,4 +118,6 @@ def solved_points(
 
 def solve_sweep(sweep: Sweep, sampling: Sampling) -> SolvedSweep:
     points = [{"labels": point.labels, "spec": point.spec.record()} for point in sweep.points]
-    return SolvedSweep(sweep.keys, solved_points(sweep.keys, points, range(len(points)), sampling))
+    solved = SolvedSweep(sweep.keys, solved_points(sweep.keys, points, range(len(points)), sampling))
+    solved.require_headline()
+    return solved

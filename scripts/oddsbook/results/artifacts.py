@@ -1,20 +1,19 @@
-"""Stored results: JSON with a format version, sealed by a digest of its own content."""
+"""Stored results: NAME.json, sealed by a digest of its own content, with any long arrays in NAME.npz."""
 
-import hashlib
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
-from oddsbook import __version__
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.files import file_sha256, sha256, tail, write_file
+from oddsbook.support.files import file_sha256, sha256, write_file
 
-FORMAT = 1
+FORMAT = 2
 _SEAL = b',\n "digest": "'
 _END = b'"\n}\n'
-_SEAL_BYTES = len(_SEAL) + 64 + len(_END)
 
 Record = dict[str, Any]
 
@@ -25,78 +24,90 @@ class DamagedArtifact(OddsbookError):
         super().__init__(f"{path} {fault}. To rebuild it, {remedy} and run the build again.")
 
 
-def _body(record: Mapping[str, Any]) -> Iterator[bytes]:
-    """The JSON, without its closing brace."""
-    # Checking a seal needs no FLINT, which Snakemake's own process may lack.
-    from oddsbook.results.large_json import pieces
-
-    held = b""
-    for piece in pieces(record):
-        held += piece
-        yield held[: -len("\n}")]
-        held = held[-len("\n}") :]
+def arrays_of(path: Path) -> Path:
+    return path.with_suffix(".npz")
 
 
-def _sealed_pieces(content: Mapping[str, Any]) -> Iterator[bytes]:
-    digest = hashlib.sha256()
-    for piece in _body({"format": FORMAT, **content}):
-        digest.update(piece)
-        yield piece
-    yield _SEAL + digest.hexdigest().encode() + _END
+def _text(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False)
+
+
+def _with_seal(text: str) -> bytes:
+    body = text.removesuffix("\n}").encode()
+    return body + _SEAL + sha256(body).encode() + _END
 
 
 def sealed(content: Mapping[str, Any]) -> bytes:
-    return b"".join(_sealed_pieces(content))
+    """Of plain JSON values."""
+    return _with_seal(_text({"format": FORMAT, **content}))
 
 
 def write(path: Path, content: Mapping[str, Any]) -> None:
-    write_file(path, _sealed_pieces(content))
+    # Snakemake's own process only checks seals, and does without NumPy.
+    from oddsbook.model import storage
 
-
-def _loaded(path: Path) -> Any:
-    if path.name != "exact.json":
-        return json.loads(path.read_bytes())
-    from oddsbook.results.large_json import load
-
-    return load(path)
+    text, arrays = storage.dumps({"format": FORMAT, **content})
+    if arrays:
+        with TemporaryFile() as file:
+            storage.write_arrays(file, arrays)
+            file.seek(0)
+            write_file(arrays_of(path), iter(partial(file.read, 2**20), b""))
+        record = json.loads(text)
+        record["files"] = record.get("files", {}) | digests({arrays_of(path).name: arrays_of(path)})
+        text = _text(record)
+    write_file(path, _with_seal(text))
 
 
 def parse(path: Path) -> Record:
-    """The record, whether or not its seal holds."""
+    """The JSON as it stands, whether or not its seal holds."""
     try:
-        record = _loaded(path)
+        record = json.loads(path.read_bytes())
     except FileNotFoundError:
         raise OddsbookError(f"{path} is missing. Run the build to make it.") from None
     except (ValueError, RecursionError):
         raise DamagedArtifact(path, "is truncated or is not JSON") from None
     if not isinstance(record, dict) or type(record.get("format")) is not int:
         raise DamagedArtifact(path, "has no format version")
-    if record["format"] != FORMAT:
+    if not 1 <= record["format"] <= FORMAT:
         raise OddsbookError(
-            f"{path} has format {record['format']}, and this Oddsbook reads format {FORMAT}. "
+            f"{path} has format {record['format']}, and this Oddsbook reads formats up to {FORMAT}. "
             "Upgrade Oddsbook, or delete the file and run the build again."
         )
     return record
 
 
 def check_seal(path: Path) -> None:
-    body = path.stat().st_size - _SEAL_BYTES
-    if tail(path, _SEAL_BYTES) == _SEAL + file_sha256(path, body).encode() + _END:
+    body, _, digest = path.read_bytes().rpartition(_SEAL)
+    if digest == sha256(body).encode() + _END:
         return
     # New line endings or indentation, as from a version control system, alter no content.
     record = parse(path)
     try:
-        intact = record.pop("digest", None) == sha256(b"".join(_body(record)))
+        intact = record.pop("digest", None) == sha256(_text(record).removesuffix("\n}").encode())
     except ValueError:
         intact = False
     if not intact:
         raise DamagedArtifact(path, "was changed after it was written")
 
 
+def with_arrays(path: Path, record: Record) -> Record:
+    """What `parse` gave, with each array in the place of its reference."""
+    if arrays_of(path).name not in record.get("files", {}):
+        return record
+    from oddsbook.model import storage
+
+    try:
+        return dict(storage.loads(path.read_bytes(), arrays_of(path)))
+    except (OSError, ValueError, LookupError, ZeroDivisionError):
+        raise DamagedArtifact(arrays_of(path), f"does not hold the arrays of {path.name}") from None
+
+
 def read(path: Path) -> Record:
     record = parse(path)
     check_seal(path)
-    return record
+    if arrays_of(path).name in record.get("files", {}):
+        listed_files(path, record)
+    return with_arrays(path, record)
 
 
 def digests(files: Mapping[str, bytes | Path]) -> dict[str, str]:
@@ -117,8 +128,3 @@ def listed_files(path: Path, record: Record) -> dict[str, Path]:
         if file_sha256(file) != digest:
             raise DamagedArtifact(file, "was changed after it was written")
     return files
-
-
-def is_of_this_version(record: Mapping[str, Any]) -> bool:
-    provenance = record.get("provenance")
-    return isinstance(provenance, dict) and provenance.get("oddsbook") == __version__

@@ -9,7 +9,8 @@ from typing import Any, Self
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
-from oddsbook.model.solution import EDITION, Solution
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.solution import Solution
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
 from oddsbook.simulate.record import simulated_points, with_estimates
@@ -17,9 +18,35 @@ from oddsbook.simulate.record import simulated_points, with_estimates
 
 def require_source(path: Path, record: Record, sources: Mapping[str, Record]) -> None:
     """An artifact names the digests of those that it was made from."""
-    for name, digest in record["made_from"].items():
+    for name, digest in record.get("made_from", {}).items():
         if name in sources and sources[name].get("digest") != digest:
             raise DamagedArtifact(path, f"was made from another {name}.json")
+
+
+def solution_of(record: Mapping[str, Any], model: object = None) -> Solution:
+    """With a stored model it is a `Solved`."""
+    solution = Solution.from_record(record)
+    if model is None:
+        return solution
+    # The built-in families do without SciPy, which is slow to import.
+    from oddsbook.model.model import Model
+    from oddsbook.model.solved import Solved
+
+    return Solved.of(read_certificate(Model, model), solution)
+
+
+def read_records(folder: Path, names: Collection[str] = ()) -> dict[str, Record]:
+    """exact.json, the model that it was made from, and the other artifacts of these names."""
+    exact = artifacts.read(folder / "exact.json")
+    names = dict.fromkeys((*exact.get("made_from", ()), "exact", *names))
+    records = {name: exact if name == "exact" else artifacts.read(folder / f"{name}.json") for name in names}
+    for name, record in records.items():
+        require_source(folder / f"{name}.json", record, records)
+    return records
+
+
+def stored_solution(records: Mapping[str, Record]) -> Solution:
+    return solution_of(records["exact"], records["model"]["model"] if "model" in records else None)
 
 
 @dataclass
@@ -32,13 +59,9 @@ class StoredGame:
 
     @classmethod
     def read(cls, folder: Path, title: str, extras: Collection[str] = ()) -> Self:
-        paths = {name: folder / f"{name}.json" for name in ("exact", "simulation", "checks", *extras)}
-        records = {name: artifacts.read(path) for name, path in paths.items()}
-        for name, record in records.items():
-            if "made_from" in record:
-                require_source(paths[name], record, records)
+        records = read_records(folder, ("simulation", "checks", *extras))
         if records["checks"]["passed"] is not True:
-            raise DamagedArtifact(paths["checks"], "records a failed check")
+            raise DamagedArtifact(folder / "checks.json", "records a failed check")
         return cls(folder.name, title, records)
 
     @cached_property
@@ -48,9 +71,7 @@ class StoredGame:
     @cached_property
     def solution(self) -> Solution:
         """With the estimates of what is known only from the simulation."""
-        return with_estimates(
-            self.spec, Solution.from_record(self.records["exact"]), self.records["simulation"]
-        )
+        return with_estimates(self.spec, stored_solution(self.records), self.records["simulation"])
 
     @cached_property
     def glossary(self) -> Glossary:
@@ -66,12 +87,6 @@ class StoredGame:
     @cached_property
     def simulated(self) -> dict[str, Mapping[str, Any]]:
         return simulated_points(self.records["simulation"])
-
-    @property
-    def is_of_this_version(self) -> bool:
-        """Another version may have had other checks, other figures and other words in its tables."""
-        exact = self.records["exact"]
-        return exact.get("edition") == EDITION and artifacts.is_of_this_version(exact)
 
     @property
     def claims(self) -> list[Record]:

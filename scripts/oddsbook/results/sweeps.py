@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.spec import Spec, stored_spec
-from oddsbook.exact.addresses import entries_of
+from oddsbook.exact.addresses import entries_of, name_in
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.strength import caveat, plain_forms, strength, strength_label
 from oddsbook.exact.values import Bounds, Estimate, Number, central
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.solution import Solution
-from oddsbook.results.artifacts import is_of_this_version
 from oddsbook.results.checks import audit_solution
 from oddsbook.simulate.record import with_estimates
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.sheets import CAVEAT, csv_bytes, without_caveats
+from oddsbook.support.sheets import CAVEAT, csv_bytes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -42,7 +41,16 @@ def _answer(spec: Spec, point: Point) -> Any:
     try:
         return solution.at(spec.headline)
     except OddsbookError:  # A table has other entries at other settings.
-        return None
+        return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution) else None
+
+
+def _lists_every_chance(spec: Spec, solution: Solution) -> bool:
+    """Whether the headline is an entry of a table that leaves out only what never happens."""
+    name = name_in(solution.numbers, spec.headline)
+    if name is None or spec.assumption or not isinstance(solution.numbers[name], dict):
+        return False
+    is_cut = name == "reward_distribution" and solution.numbers.get("reward_remainder")
+    return spec.quantity(name).is_chance and not is_cut
 
 
 def _may_equal(one: Number, other: Number) -> bool:
@@ -67,6 +75,17 @@ class SolvedSweep:
     def answers(self) -> list[Any]:
         """The headline at each point, of whatever kind."""
         return [_answer(self.spec, point) for point in self.points]
+
+    def require_headline(self) -> None:
+        """An entry that no point has is misspelt."""
+        faults = []
+        for point in self.points:
+            try:
+                Solution.from_record(point).at(self.spec.headline)
+                return
+            except OddsbookError as error:
+                faults.append(error)
+        raise OddsbookError(f"headline: {faults[-1]}")
 
     @property
     def has_tables(self) -> bool:
@@ -124,11 +143,11 @@ class SolvedSweep:
         return max(range(len(self.keys)), key=lambda axis: self.frame[axis].nunique())
 
     def csv(self) -> bytes:
-        edition, values = self.points[0].get("edition", 1), self.frame["value"]
+        values = self.frame["value"]
         columns = {key: self.frame[axis] for axis, key in enumerate(self.keys)}
         more = {"entry": self.frame["entry"]} if self.has_tables else {}
-        more["exact"] = values.map(lambda value: plain_forms(value, edition)[0] or "")
-        more["decimal"] = values.map(lambda value: plain_forms(value, edition)[1] or "")
+        more["exact"] = values.map(lambda value: plain_forms(value)[0] or "")
+        more["decimal"] = values.map(lambda value: plain_forms(value)[1] or "")
         if strength(self.answers) == "estimated":
             more["standard_error"] = values.map(lambda value: value.standard_error)
             more["trials"] = values.map(lambda value: value.trials)
@@ -137,49 +156,3 @@ class SolvedSweep:
         if any(caveats := [caveat(value, self.spec.assumption) for value in values]):
             more[CAVEAT] = caveats
         return csv_bytes([*columns, *more], zip(*columns.values(), *more.values(), strict=True))
-
-
-@dataclass(frozen=True)
-class _StoredPoint:
-    labels: list[str]
-    spec: dict[str, Any]
-    quantities: dict[str, Any]
-    certificate: dict[str, Any]
-    limit: str | None
-
-
-@dataclass(frozen=True)
-class _StoredSweep:
-    keys: list[str]
-    best: list[int]
-    points: list[_StoredPoint]
-
-
-def _check_point(point: Point, subject: str) -> None:
-    spec, solution = stored_spec(point["spec"]), Solution.from_record(point)
-    audit_solution(spec, solution, answer_only=True, stored=True).raise_on_failure(subject)
-    if "simulation" in point:
-        # SciPy is slow to import, and exact sweeps do without it.
-        from oddsbook.simulate.agreement import check_simulation
-
-        check_simulation(spec, point["simulation"], audit := Audit(solution))
-        audit.raise_on_failure(subject)
-    if point["limit"] != known_limit(spec):
-        raise OddsbookError(f"{subject} has the limit {point['limit']}, not {known_limit(spec)}.")
-
-
-def check_sweep(path: Path, record: Mapping[str, Any]) -> None:
-    """Check each point of a stored sweep again, and what the record and its CSV say of them."""
-    read_certificate(_StoredSweep, record)
-    sweep = SolvedSweep(record["keys"], record["points"])
-    if not sweep.points or any(len(point["labels"]) != len(sweep.keys) for point in sweep.points):
-        raise OddsbookError(f"{path} must hold points, each with a label for every key.")
-    for point in sweep.points:
-        _check_point(point, f"{path} at {', '.join(point['labels'])}")
-    if record["best"] != sweep.best:
-        raise OddsbookError(f"{path} marks the wrong points as the {sweep.extreme}.")
-    table = path.with_suffix(".csv")
-    remade = sweep.csv()
-    forms = [remade] if is_of_this_version(record) else [remade, without_caveats(remade)]
-    if table.is_file() and table.read_bytes() not in forms:
-        raise OddsbookError(f"{table} differs from the checked values in {path.name}.")

@@ -20,9 +20,3 @@ def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in [columns, *rows])
     return text.getvalue().encode()
-
-
-def without_caveats(table: bytes) -> bytes:
-    """As tables were written before they had that column. Those must still verify."""
-    has_column = re.match(rf"[^\n]*,{CAVEAT}\n".encode(), table)
-    return re.sub(rb",[^,\n]*\n", b"\n", table) if has_column else table

@@ -168,7 +168,7 @@ def certificate_record(certificate: Certificate) -> dict[str, Any]:
             for stretch in stretches
         ],
         "solved": [
-            {"at": str(point), "solution": answer and {"edition": answer.edition} | _answer_record(answer)}
+            {"at": str(point), "solution": answer and _answer_record(answer)}
             for point, answer in certificate.solved.items()
         ],
     }

@@ -1,0 +1,19 @@
+"""Checks a solved model, from data alone."""
+
+from oddsbook.check import games
+from oddsbook.check.audit import Audit
+from oddsbook.config.spec import Spec
+from oddsbook.exact.values import Spread
+from oddsbook.model.solved import Solved
+
+
+def check(spec: Spec, solved: Solved, audit: Audit, value_only: bool = False) -> None:
+    games.check_solved(solved, audit, value_only)
+
+
+def check_answer(spec: Spec, solved: Solved, audit: Audit) -> None:
+    check(spec, solved, audit, value_only=spec.headline.lower() == "value")
+
+
+def spread(spec: Spec, solved: Solved, address: str) -> Spread:
+    return games.spread(solved, address)
