@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from oddsbook.config import limits as size_limits
-from oddsbook.config.book import read_limits
-from oddsbook.config.game import Game, read_game
-from oddsbook.config.problems import ConfigError
+from oddsbook.config.entry import read_entry
 from oddsbook.config.spec import Spec
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.model.solution import Solution
-from oddsbook.results.answering import adviser, checked_answer, checked_in_full, estimates_of
+from oddsbook.results.answering import checked_answer, checked_in_full, estimates_of
 from oddsbook.support.errors import OddsbookError, clipped
+
+if TYPE_CHECKING:
+    from oddsbook.model.solved import Solved
 
 __all__ = ["OddsbookError", "Result", "solve"]
 
@@ -102,16 +101,12 @@ class _Later:
         return _bounds(self.solution)
 
     def strategy(self) -> object:
-        part = adviser(self.spec)
-        return part.strategy(self.spec, self.solution) if part else None
+        if self.spec.family != "custom":
+            return None
+        from oddsbook.publish.best_strategy import BestStrategy
 
-
-def read_entry(game: Mapping[str, Any], limits: Any) -> Game:
-    lifted, problems = read_limits(limits)
-    if problems:
-        raise ConfigError(problems)
-    with size_limits.lifted(lifted):
-        return read_game("game", game, Path())
+        solved = cast("Solved", self.solution)
+        return None if solved.model.has_secrets or solved.model.never_ends else BestStrategy(solved)
 
 
 def solve(game: Mapping[str, Any], *, limits: Mapping[str, int] | None = None) -> Result:

@@ -39,7 +39,26 @@ def _parser() -> argparse.ArgumentParser:
     solve.add_argument("--json", action="store_true", help="print JSON")
     verify = commands.add_parser("verify", help="recheck stored results without solving")
     verify.add_argument("folder", nargs="?", type=Path, default=Path("results"), metavar="DIR")
+    verify.add_argument(
+        "--run-rules",
+        action="store_true",
+        help="also run the stored Python code, and confirm that it gives the stored results",
+    )
     return parser
+
+
+def _verify(root: Path, run_rules: bool) -> int:
+    from oddsbook.publish.verify import Verifier
+
+    verifier, status = Verifier(root, run_rules), 0
+    for folder, findings in verifier.folders():
+        print(f"{folder}: {findings.outcome}", *dict.fromkeys(findings.remarks), sep="\n", flush=True)
+        for fault in dict.fromkeys(findings.faults):
+            print(fault, file=sys.stderr)
+        status |= findings.outcome != "verified"
+    for path in verifier.other_files():
+        print(f"Not checked: {path} (no stored result lists it)")
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,14 +78,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             run_command(arguments.directory, rest, arguments.verbose, arguments.watch)
         if arguments.command == "solve":
-            from oddsbook.commands.solve import solve_command
+            from oddsbook.config.entry import read_typed
+            from oddsbook.publish.terminal import print_solved
 
             with never_silent():
-                return solve_command(arguments.family, arguments.settings, arguments.all, arguments.json)
-        from oddsbook.commands.verify import verify_command
-
+                print_solved(*read_typed(arguments.family, arguments.settings), arguments.all, arguments.json)
+            return 0
         with never_silent():
-            return verify_command(arguments.folder)
+            return _verify(arguments.folder, arguments.run_rules)
     except BrokenPipeError:
         os._exit(0)
     except (OddsbookError, OSError) as error:

@@ -19,12 +19,14 @@ GENERAL: dict[str, dict[str, str]] = {
     "custom": {
         "solve": "results.models.solve",
         "check": "results.models.check",
+        "judge": "results.models.strategies",
         "other_optima": "results.models.ties",
     },
     "experiment": {},
     "gambit": {
         "solve": "results.models.solve",
         "check": "results.models.check",
+        "judge": "results.models.strategies",
         "other_optima": "results.models.ties",
     },
 }
@@ -49,6 +51,8 @@ def names() -> tuple[str, ...]:
 def module_of(family: str, part: str) -> str:
     if part in ("figures", "story") and (PACKAGE / "families" / family / "article.py").is_file():
         part = "article"
+    if part == "judge" and part not in GENERAL.get(family, {}):
+        part = "claims"
     return f"oddsbook.{GENERAL.get(family, {}).get(part, f'families.{family}.{part}')}"
 
 

@@ -166,7 +166,7 @@ class Plan:
         if artifact == "claims":
             claims: dict[str, Any] = {"game": name, "claims": game.claims}
             claims["extras"] = ["formula"] if _claims_a_formula(game) else []
-            return Stage("judge", "judge", _parts(game, "claims", "other_optima", "check"), claims)
+            return Stage("judge", "judge", _parts(game, "judge", "other_optima", "check"), claims)
         if artifact == "formula" and game.formula:
             parts = _parts(game, "parametric.keys", "parametric.solve", "parametric.check")
             asked = spec | {"formula": game.formula.record()} | self._sampling(game)

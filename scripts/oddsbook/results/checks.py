@@ -1,11 +1,31 @@
 """Runs a family's independent checks on a solution. Loads no solver."""
 
-from oddsbook import family
+from typing import Protocol, cast
+
 from oddsbook.check.audit import Audit
+from oddsbook.config.families import load_part
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in
+from oddsbook.exact.values import Spread
 from oddsbook.model.certificates import UnreadableCertificate
 from oddsbook.model.solution import Solution
+
+
+class Checker(Protocol):
+    """A family's `check` part. It imports no solver."""
+
+    def check(self, spec: Spec, solution: Solution, audit: Audit, /) -> None:
+        """Prove or recompute all that `solve` returns."""
+
+    def check_answer(self, spec: Spec, solution: Solution, audit: Audit, /) -> None:
+        """The same for `answer`."""
+
+    def spread(self, spec: Spec, solution: Solution, address: str, /) -> Spread:
+        """How far one game's result can stray from the average at the address."""
+
+
+def checker(spec: Spec) -> Checker:
+    return cast(Checker, load_part(spec.family, "check"))
 
 
 def audit_solution(spec: Spec, solution: Solution, answer_only: bool = False, stored: bool = False) -> Audit:
@@ -13,12 +33,11 @@ def audit_solution(spec: Spec, solution: Solution, answer_only: bool = False, st
 
     A `stored` solution may come from an earlier version, and lack the quantities added since.
     """
-    checker = family.checker(spec)
     audit = Audit(
         solution, may_lack=set(spec.glossary) - {name_in(spec.glossary, spec.headline)} if stored else ()
     )
     try:
-        (checker.check_answer if answer_only else checker.check)(spec, solution, audit)
+        (checker(spec).check_answer if answer_only else checker(spec).check)(spec, solution, audit)
     except UnreadableCertificate as error:
         audit.require("The certificate can be read", False, [], error=str(error))
     audit.close()

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol, cast
 
-from oddsbook import family
 from oddsbook.config.claims import WORDS, published_number
+from oddsbook.config.families import load_optional_part
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.values import Bounds, Estimate, Formula, Number, Spread, central
 from oddsbook.model.certificates import Whole, read_certificate
 from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import Record
+from oddsbook.results.checks import checker
 from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.formulas.claims import judge_formula
-from oddsbook.results.simulated_claims import judge_simulated
-from oddsbook.results.verdicts import Optima, Published, Verdict, Witness, Witnesses
+from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses, judge_simulated
 from oddsbook.support.errors import OddsbookError
 
 # Irrational quantities are stored to 40 digits.
@@ -34,12 +34,28 @@ _UNKNOWN_SPREAD = Verdict(
 _VARIANCES = {"value": "variance", "player_values": "variance", "expected_moves": "moves_variance"}
 
 
+class StrategyJudge(Protocol):
+    """A family's optional `judge` part. Claimed numbers need none."""
+
+    def judge(self, spec: Spec, solution: Solution, claim: Mapping[str, Any], /) -> Verdict:
+        """From `verify`, the claim also holds its stored figures."""
+
+
+class OtherOptima(Protocol):
+    """The `other_optima` part of a family in which a quantity can depend on which optimal strategy is played."""
+
+    def optima(
+        self, spec: Spec, solution: Solution, address: str, near: Published, witnesses: Witnesses, /
+    ) -> Optima | None:
+        """None if all optimal strategies give the stored number. Only numbers `near` need be covered."""
+
+
 @dataclass(frozen=True)
 class ClaimedNumber:
     quantity: str
     published: str
     trials: Whole | None = None
-    witnesses: Sequence[Witness] = ()
+    witnesses: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         if self.published not in WORDS:
@@ -61,9 +77,9 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
         return judge_formula(claim, formula)
     if "quantity" in claim:
         return NumberJudge(spec, solution, read_certificate(ClaimedNumber, claim)).verdict()
-    if (strategies := family.claim_judge(spec)) is None:
+    if (strategies := load_optional_part(spec.family, "judge")) is None:
         raise OddsbookError(f"a {spec.family} game has no strategy to claim.")
-    return strategies.judge(spec, solution, claim)
+    return cast(StrategyJudge, strategies).judge(spec, solution, claim)
 
 
 @dataclass(frozen=True)
@@ -121,10 +137,10 @@ class NumberJudge:
         return spread.is_event or spread.variance == mean * (1 - mean)
 
     def spread(self) -> Spread:
-        return family.checker(self.spec).spread(self.spec, self.solution, self.claim.quantity)
+        return checker(self.spec).spread(self.spec, self.solution, self.claim.quantity)
 
     def _optima(self, address: str, near: Published) -> Optima | None:
-        part = family.other_optima(self.spec)
+        part = cast(OtherOptima | None, load_optional_part(self.spec.family, "other_optima"))
         return part.optima(self.spec, self.solution, address, near, self._witnesses) if part else None
 
     def _on_word(self, stored: Number | bool | None) -> Verdict:

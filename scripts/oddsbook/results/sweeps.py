@@ -5,18 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from oddsbook.check.audit import Audit
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import entries_of, name_in
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.strength import caveat, plain_forms, strength, strength_label
 from oddsbook.exact.values import Bounds, Estimate, Number, central
-from oddsbook.model.certificates import read_certificate
 from oddsbook.model.solution import Solution
-from oddsbook.results.checks import audit_solution
 from oddsbook.simulate.record import with_estimates
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.sheets import CAVEAT, csv_bytes

@@ -1,14 +1,18 @@
-"""What passes between the judge of claims and a family: verdicts, and what other optimal strategies give."""
+"""Verdicts on published numbers, and what the other optimal strategies of a game give."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from oddsbook.exact.values import Bounds
+from oddsbook.exact.values import Bounds, Spread
 
 if TYPE_CHECKING:
     from flint import fmpq
+
+# An honest simulation is called wrong once in a thousand times.
+LEAST_P_VALUE = 0.001
 
 Word = Literal["exact", "rounded", "consistent", "wrong", "unjudged", "optimal", "suboptimal"]
 
@@ -68,16 +72,37 @@ class Optima:
     doubt: str = "it depends on which optimal strategy is played, and another may give this."
 
 
-Witness = Mapping[str, Any] | None
-
-
 @dataclass
 class Witnesses:
     """What a solver found for a claim, to be proved. A verdict stores it, so `verify` needs no solver."""
 
-    stored: Sequence[Witness] = ()
-    used: list[Witness] = field(default_factory=list)
+    stored: Sequence[Any] = ()
+    used: list[Any] = field(default_factory=list)
 
-    def next(self, find: Callable[[], Witness]) -> Witness:
+    def next(self, find: Callable[[], object]) -> Any:
         self.used.append(self.stored[len(self.used)] if len(self.used) < len(self.stored) else find())
         return self.used[-1]
+
+
+def judge_simulated(published: Published, trials: int, exact: Fraction, spread: Spread) -> Verdict:
+    """The test takes the most favourable mean that rounds to the published digits."""
+    # SciPy is slow to import, and most claims do without it.
+    from oddsbook.simulate import significance
+
+    mean = min(max(exact, published.low), published.high)
+    if not spread.is_event:
+        distance = significance.standard_errors(mean - exact, trials, spread)
+        p_value = 0.0 if distance is None else math.erfc(abs(distance) / math.sqrt(2))
+    elif not 0 <= mean <= 1:
+        p_value = 0.0
+    elif mean == exact:
+        p_value = 1.0
+    else:
+        # A whole number of events lies behind the estimate: the first at or past that mean.
+        events = math.ceil(mean * trials) if mean > exact else math.floor(mean * trials)
+        p_value = significance.binomial_p_value(events, trials, exact)
+    figures = {
+        "p_value": float(f"{p_value:.6g}"),
+        "standard_errors": significance.standard_errors(published.value - exact, trials, spread),
+    }
+    return Verdict("consistent" if p_value >= LEAST_P_VALUE else "wrong", figures)

@@ -29,7 +29,9 @@ def judge(spec: Spec, solved: Solved, claim: Mapping[str, Any]) -> Verdict:
     """The strategy is the name of a function that the model has tabled, or a table of decisions by name."""
     model, stored = solved.model, claim.get("certificate")
     if isinstance(claim["strategy"], str):
-        return _verdict(spec, solved, _tabled(model, claim), stored)
+        tabled = _tabled(model, claim)
+        verdict = _verdict(spec, solved, tabled, stored)
+        return replace(verdict, figures={"description": tabled.description, **verdict.figures})
     where = f"a claimed strategy of {claim['player']}"
     try:
         return _verdict(spec, solved, _from_words(model, claim, where), stored)

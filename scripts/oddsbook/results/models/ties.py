@@ -63,11 +63,16 @@ def optima(spec: Spec, solved: Solved, address: str, near: Published, witnesses:
             return None
         if isinstance(stored, Fraction):
             question = model.questions.get(name)
-            extremes, is_tight = play.of_question(question, entry) if question else play.of_quantity(name, entry)
+            extremes, is_tight = (
+                play.of_question(question, entry) if question else play.of_quantity(name, entry)
+            )
             is_tight = is_tight and play.is_tight
     least, most = extremes
     attained = [end for end in (*extremes, stored) if isinstance(end, Fraction)] if is_tight else []
-    spans, is_chance = [Bounds(min(attained), max(attained))] if attained else [], spec.quantity(name).is_chance
+    spans, is_chance = (
+        [Bounds(min(attained), max(attained))] if attained else [],
+        spec.quantity(name).is_chance,
+    )
     if least is None and (is_chance or name in _NEVER_NEGATIVE):
         least = Fraction(0)
     if most is None and is_chance:
@@ -118,7 +123,9 @@ def _value_range(model: Model, player: int) -> Extremes:
     after = dict(enumerate(part.tolist() for part in np.split(links.indices, links.indptr[1:-1])))
     for state in (state for state in TopologicalSorter(after).static_order() if after[state]):
         moves, chooser = [model.moves(state, seat) for seat in seats], max(0, model.chooser[state])
-        least, most = ([[_worth(move, ends[s]) for move in moves[s]] for s in seats] for ends in (lows, highs))
+        least, most = (
+            [[_worth(move, ends[s]) for move in moves[s]] for s in seats] for ends in (lows, highs)
+        )
         assured = max(least[chooser])
         made = [move for move, worth in enumerate(most[chooser]) if worth >= assured]
         for seat in seats:
@@ -130,7 +137,10 @@ def _value_range(model: Model, player: int) -> Extremes:
 def _has_one_optimal_mix(solved: Solved, state: int, player: int) -> bool:
     """An optimal mix uses only best replies, and holds each choice that the opponent uses to the value."""
     model, values = solved.model, solved.values
-    worths, theirs = [_worth(m, values) for m in model.moves(state)], solved.strategy.own_mix(model, state, 1 - player)
+    worths, theirs = (
+        [_worth(m, values) for m in model.moves(state)],
+        solved.strategy.own_mix(model, state, 1 - player),
+    )
     rows = [[worths[row[column]] for column in theirs] for row in model.menu(state).matrix(player)]
     replies = [[1, *row] for row in rows if sum(map(fmpq.__mul__, row, theirs.values())) == values[state]]
     return bool(fmpq_mat(replies).rank() == len(replies))
@@ -254,7 +264,9 @@ class TiedPlay:
         for state, held in pairs:
             moves = [Move([0], [1], 1, [0])] if state is None else self.moves[state]
             for move in moves:
-                steps = [step(held, state, *outcome) for outcome in zip(move.targets, move.rewards, strict=True)]
+                steps = [
+                    step(held, state, *outcome) for outcome in zip(move.targets, move.rewards, strict=True)
+                ]
                 after = [(target, kept) for target, (kept, _) in zip(move.targets, steps, strict=True)]
                 for pair in after:
                     if numbers.setdefault(pair, len(pairs)) == len(pairs):
