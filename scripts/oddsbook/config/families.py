@@ -17,6 +17,7 @@ S = TypeVar("S", bound="Spec", contravariant=True)
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
     "custom": {
+        "spec": "config.custom",
         "solve": "results.models.solve",
         "check": "results.models.check",
         "judge": "results.models.strategies",
@@ -24,6 +25,7 @@ GENERAL: dict[str, dict[str, str]] = {
     },
     "experiment": {},
     "gambit": {
+        "spec": "config.gambit",
         "solve": "results.models.solve",
         "check": "results.models.check",
         "judge": "results.models.strategies",

@@ -36,6 +36,8 @@ class Spec(Model):
     # Keys such as limits, wording and questions, which leave the game as it is.
     keys_beside_play: ClassVar[tuple[str, ...]] = ()
     simulation_plays_solution: ClassVar[bool] = True
+    # It is explored into a stored model, which every later job reads.
+    has_model: ClassVar[bool] = False
     # Its answers come from its simulation.
     is_estimated: ClassVar[bool] = False
     sweeps_whole_lists: ClassVar[tuple[str, ...]] = ()

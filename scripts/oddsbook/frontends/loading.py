@@ -5,6 +5,7 @@ import inspect
 import linecache
 import sys
 import tempfile
+import textwrap
 import threading
 import traceback
 import warnings
@@ -47,6 +48,15 @@ class LoadedRules:
     def docstring(self) -> str:
         """The rules in English, or an empty text."""
         return docstring_of(self.file.source)
+
+    def source_of(self, name: str) -> str:
+        """The text in which a function is defined, if it can be found. It lends its names to the parts of a state."""
+        function = inspect.unwrap(self.namespace[name]) if callable(self.namespace.get(name)) else None
+        if not inspect.isroutine(function) or getattr(function, "__module__", None) == inputs.RULES_MODULE:
+            return self.file.source
+        with suppress(OSError, TypeError, SyntaxError):
+            return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
+        return ""
 
     def own_modules(self) -> list[ModuleType]:
         """The user's modules that are loaded by now, the rules first."""

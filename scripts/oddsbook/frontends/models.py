@@ -26,29 +26,33 @@ _FIRST_STATES = 1000
 _PROBED_STATES = 12
 
 
-def wanted_by(spec: CustomSpec, claims: Claims = ()) -> Wanted:
-    players = tuple(spec.players or ())
+def wanted_by(spec: CustomSpec, claims: Claims = (), described: bool = True) -> Wanted:
+    players, claims = tuple(spec.players or ()), [claim for claim in claims if "strategy" in claim]
     claimed = {
         (claim["strategy"], players.index(claim["player"]) if claim.get("player") else 0): None
         for claim in claims
-        if "strategy" in claim and "about" not in claim
+        if described and "about" not in claim
     }
     settings = Settings(players, spec.goal == "min", spec.max_states, spec.max_megabytes)
-    return Wanted(settings, spec.features, spec.questions, list(claimed))
+    return Wanted(
+        settings, spec.features, spec.questions, list(claimed), [claim["strategy"] for claim in claims]
+    )
 
 
 class CheckedExploration:
     """An exploration whose models are sure to come out the same when the rules are run again."""
 
-    def __init__(self, spec: CustomSpec, rules: LoadedRules, claims: Claims, drawn: list[bytes]) -> None:
+    def __init__(self, spec: CustomSpec, rules: LoadedRules, wanted: Wanted, drawn: list[bytes]) -> None:
         self._draws, self._drawn = Draws(rules), drawn
-        self._exploration = Exploration(rules, wanted_by(spec, claims))
+        self._exploration = Exploration(rules, wanted)
         if spec.play:
             rules.hook(spec.play, ("rng",))
         # Functions that are in no file cannot be loaded by another process.
         self._is_repeatable = rules.file.live is None
         self._uses_sets = self._is_repeatable and repeatability.may_use_sets(rules)
-        self._others = repeatability.others(repeatability.SEEDS_FOR_SETS if self._uses_sets else int(self._is_repeatable))
+        self._others = repeatability.others(
+            repeatability.SEEDS_FOR_SETS if self._uses_sets else int(self._is_repeatable)
+        )
         self._first_states: list[tuple[Request, Model]] = []
 
     def _request(self, most_states: int, is_answered: bool) -> Request:
@@ -64,42 +68,48 @@ class CheckedExploration:
                     self._first_states.append((request, request.model(exploration)))
             return exploration.answered(exploration.walked(most_states))
         finally:
-            self._draws.require_none([exploration.walk.moves, *exploration.hooks.values()], exploration.walk.states)
+            self._draws.require_none(
+                [exploration.walk.moves, *exploration.hooks.values()], exploration.walk.states
+            )
 
     def confirmed(self, model: Model, described: bool = True) -> Model:
         """The last model, once the rules have given it again. `described` adds its features."""
         exploration, walk = self._exploration, self._exploration.walk
         walk.ask_again()
         walk.finish()
-        whole = self._request(len(walk.offers), is_answered=True), repeatability.storage.without_words(model)
+        whole = self._request(len(walk.offers), is_answered=True), model
         walks = [(*(whole if described or self._uses_sets else self._first_states[-1]), self._others[:1])]
-        for request, own, others in [*walks, (*self._first_states[0], self._others[1:])] if self._others else ():
+        for request, own, others in (
+            [*walks, (*self._first_states[0], self._others[1:])] if self._others else ()
+        ):
             repeatability.require_repeated(exploration, request, own, self._drawn, others)
         return exploration.with_features(model) if described else model
 
 
 @contextmanager
-def exploring(spec: CustomSpec, claims: Claims = ()) -> Iterator[CheckedExploration]:
+def exploring(spec: CustomSpec, claims: Claims = (), described: bool = True) -> Iterator[CheckedExploration]:
     before = repeatability.shared_generators()
     with collector_paused(), loaded(spec.rules_file) as rules:
         drawn = [state for state in repeatability.shared_generators() if state not in before]
-        exploration = CheckedExploration(spec, rules, claims, drawn)
+        exploration = CheckedExploration(spec, rules, wanted_by(spec, claims, described), drawn)
         rules.require_parameters_used()
         yield exploration
 
 
 def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
-    """`claims` are those of the config. Without `described`, the model has no features, and serves for a value."""
+    """`claims` are those of the config. Without `described`, the model has no features or claims, and serves for a value."""
     if isinstance(spec, GambitSpec):
         return gambit_model(spec)
     assert isinstance(spec, CustomSpec)
-    with exploring(spec, claims) as exploration:
+    with exploring(spec, claims, described) as exploration:
         try:
             return exploration.confirmed(exploration.model(), described)
         except LimitReached as limit:
             keys = "`future_rewards`" if spec.proved_digits else "`proved_digits` and `future_rewards`"
             may_be_bounded = len(spec.players or ()) < 3 and not spec.never_ends
-            raise OddsbookError(f"{limit}{f' If the states have no end, give {keys}.' if may_be_bounded else ''}") from None
+            raise OddsbookError(
+                f"{limit}{f' If the states have no end, give {keys}.' if may_be_bounded else ''}"
+            ) from None
 
 
 @contextmanager

@@ -32,7 +32,11 @@ class Tree(NamedTuple, Generic[View]):
 def _real_decisions(menu: Menu) -> Menu:
     """One who has a single choice sees nothing."""
     decisions = tuple(decision for decision in menu.decisions if len(decision.choices) > 1)
-    return Menu.turn(decisions[0].player, decisions[0].choices) if len(decisions) == 1 else Menu(menu.names, decisions)
+    return (
+        Menu.turn(decisions[0].player, decisions[0].choices)
+        if len(decisions) == 1
+        else Menu(menu.names, decisions)
+    )
 
 
 def unfold(
@@ -49,7 +53,11 @@ def unfold(
             state,
         )
     menus, blank = list(map(_real_decisions, game.menus)), (None,) * game.seats
-    menu_of, is_over, moves = game.menu_of.tolist(), game.is_over.tolist(), game.moves_by_state(range(len(game)))
+    menu_of, is_over, moves = (
+        game.menu_of.tolist(),
+        game.is_over.tolist(),
+        game.moves_by_state(range(len(game))),
+    )
     sets: list[InformationSet] = []
     firsts: list[tuple[int, View]] = []
     known: dict[tuple[int, View, Choice | None], int] = {}

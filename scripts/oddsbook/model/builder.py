@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from oddsbook.exact.columns import Array, objects
-from oddsbook.model.model import Menu, Model, as_reward, firsts_of
+from oddsbook.model.model import Menu, Model, as_reward, firsts_of, spans
 
 Exact: TypeAlias = int | Fraction | fmpq
 # A chance above 0, the next state's number, and a reward: a tuple for the players, or the first one's gain.
@@ -67,7 +68,7 @@ class Builder:
             arrays.append(narrowed(listed))
             listed.clear()
 
-    def _payoff(self, reward: Any) -> tuple[Any, ...]:
+    def payoff(self, reward: Any) -> tuple[Any, ...]:
         """One number is what the first player gains and the second loses."""
         shares = reward if type(reward) is tuple else (reward, *[-reward] * (len(self._players) - 1))
         return tuple(as_reward(share) if isinstance(share, Exact) else share for share in shares)
@@ -86,7 +87,31 @@ class Builder:
             firsts_of(counts),
             targets.astype(np.int32, copy=False),
             weights,
-            list(map(self._payoff, self._rewards)),
+            list(map(self.payoff, self._rewards)),
             payoff_of,
             **more,
         )
+
+
+def in_canonical_order(model: Model) -> Model:
+    """With the same arrays, in whatever order the outcomes of each move were listed."""
+    texts = [
+        [str(fmpq(share) if type(share) is int else share) for share in payoff] for payoff in model.payoffs
+    ]
+    payoffs = list(
+        dict.fromkeys(model.payoffs[code] for code in sorted(range(len(texts)), key=texts.__getitem__))
+    )
+    ranks = {payoff: rank for rank, payoff in enumerate(payoffs)}
+    payoff_of = narrowed([ranks[payoff] for payoff in model.payoffs])[model.payoff_of]
+    targets, weights = model.targets.copy(), model.weights.copy()
+    falls = np.append(targets[1:] <= targets[:-1], False)[: len(targets)]
+    falls[model.first_outcome[1:] - 1] = False
+    unsorted = np.flatnonzero(model.any_outcome(falls))
+    for moves in np.array_split(unsorted, len(unsorted) // _OUTCOMES_IN_LISTS + 1):
+        own = spans(model.first_outcome, moves)
+        move_of = np.repeat(moves, model.first_outcome[moves + 1] - model.first_outcome[moves])
+        by_weight = [] if weights.dtype == object else [weights[own]]
+        order = own[np.lexsort([*by_weight, payoff_of[own], targets[own], move_of])]
+        for column in (targets, weights, payoff_of):
+            column[own] = column[order]
+    return replace(model, targets=targets, weights=weights, payoffs=payoffs, payoff_of=payoff_of)

@@ -44,9 +44,16 @@ class Refusal(OddsbookError):
     With a `function` of the user's, the fault is that it gave no usable answer there.
     """
 
-    def __init__(self, fault: str, state: int, move: int | None = None, function: str | None = None) -> None:
+    def __init__(
+        self,
+        fault: str,
+        state: int,
+        move: int | None = None,
+        function: str | None = None,
+        player: int | None = None,
+    ) -> None:
         super().__init__(fault)
-        self.state, self.move, self.function = state, move, function
+        self.state, self.move, self.function, self.player = state, move, function, player
 
 
 class Decision(NamedTuple):
@@ -303,6 +310,17 @@ class Model:
         moves = self._as_moves(spans(self.first_outcome, numbers), ends, player)
         runs = pairwise(firsts_of(self.move_counts[chosen]).tolist())
         return {state: moves[first:stop] for state, (first, stop) in zip(chosen.tolist(), runs, strict=True)}
+
+    def moves_in_full(self, state: int) -> list[list[tuple[Any, int, tuple[Reward, ...]]]]:
+        """Each outcome as its weight, its next state and its whole payoff."""
+        ends = self.first_outcome[self.first_move[state] : self.first_move[state + 1] + 1].tolist()
+        return [
+            [
+                (self.weights.item(at), self.targets.item(at), self.payoffs[self.payoff_of[at]])
+                for at in range(*span)
+            ]
+            for span in pairwise(ends)
+        ]
 
     def _as_moves(self, outcomes: Array | slice, ends: list[int], player: int) -> list[Move]:
         targets, weights = self.targets[outcomes].tolist(), self.weights[outcomes].tolist()

@@ -184,7 +184,7 @@ def against(model: Model, best: Strategy, claim: ClaimedStrategy) -> Model:
     left = left_to(model, best.with_claim(model, claim), free)
     met = graphs.breadth_first(graphs.links(left))
     for state in met[(model.chooses(claim.player) & (claim.mix_of < 0))[met]][:1].tolist():
-        raise Refusal(f"`{claim.name}` gives no move", state, function=claim.name)
+        raise Refusal(f"`{claim.name}` gives no move.", state, function=claim.name, player=claim.player)
     return _with_stalling(from_the_start(alone(left, *model.aim(claim.player if free is None else free))))
 
 

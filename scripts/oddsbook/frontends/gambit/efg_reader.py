@@ -8,8 +8,8 @@ from flint import fmpq
 from oddsbook.frontends.gambit.game_file import MOST_DEPTH, MOST_NODES, GameFile, read_heading
 from oddsbook.frontends.gambit.rounding import meant_chances
 from oddsbook.frontends.gambit.tokens import Tokens, distinct
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.builder import Builder, Outcome
+from oddsbook.model.model import OVER, Menu, Model
 from oddsbook.support.errors import clipped
 
 _CHANCE = -1
@@ -145,33 +145,33 @@ def _where(nodes: list[_Node]) -> str:
     return " or ".join(f"after {node.path}" if node.path else "the start" for node in nodes)
 
 
-def _move(outcomes: list[tuple[fmpq, _Node]], nodes: list[_Node]) -> tuple[range, Lottery]:
+def _move(outcomes: list[tuple[fmpq, _Node]], nodes: list[_Node]) -> list[Outcome]:
     """Numbers the children too, by adding them to `nodes`."""
-    payoffs = tuple(
-        (_ZERO,) * len(child.payoffs) if child.information_set else child.payoffs for _, child in outcomes
-    )
+    move = [
+        (chance, number, (_ZERO,) * len(child.payoffs) if child.information_set else child.payoffs)
+        for number, (chance, child) in enumerate(outcomes, len(nodes))
+    ]
     nodes += [child for _, child in outcomes]
-    lottery = Lottery.of([chance for chance, _ in outcomes], [payoff[0] for payoff in payoffs], payoffs)
-    return range(len(nodes) - len(outcomes), len(nodes)), lottery
+    return list(move)
 
 
-def _graph(root: _Node, players: tuple[str, ...]) -> tuple[StateGraph, list[_Node]]:
+def _model(root: _Node, players: tuple[str, ...]) -> tuple[Model, list[_Node]]:
     """Breadth first, without what has the chance 0."""
     if not root.information_set:
         certain = _InformationSet(_CHANCE, 0, "", ("end",), (_ONE,))
         root = _Node(root.position, "", certain, root.payoffs, children=[root])
-    graph, nodes = StateGraph([], players), [root]
+    builder, nodes = Builder(players), [root]
     for node in nodes:
-        graph.states.append(f"{node.name} ({_where([node])})" if node.name else _where([node]))
         if not (known := node.information_set):
-            graph.add_state(NO_MOVES, ())
+            builder.add_state(OVER)
         elif known.player == _CHANCE:
             outcomes = [pair for pair in zip(known.chances, node.children, strict=True) if pair[0]]
-            graph.add_state(Menu(("chance",)), [_move(outcomes, nodes)])
+            builder.add_state(Menu(("chance",)), [_move(outcomes, nodes)])
         else:
-            menu = Menu(known.actions, (known.player,) if len(known.actions) > 1 else ())
-            graph.add_state(menu, [_move([(_ONE, child)], nodes) for child in node.children])
-    return graph, nodes
+            moves = [_move([(_ONE, child)], nodes) for child in node.children]
+            builder.add_state(Menu.turn(known.player, known.actions), moves)
+    names = [f"{node.name} ({_where([node])})" if node.name else _where([node]) for node in nodes]
+    return builder.model(labels=names, words=names), nodes
 
 
 def _sights(nodes: list[_Node]) -> dict[int, str]:
@@ -210,6 +210,6 @@ def _forgetting(sets: Iterable[_InformationSet], players: tuple[str, ...], token
 def read_efg(tokens: Tokens) -> GameFile:
     title, players = read_heading(tokens, "EFG", "2")
     comment, reader = tokens.optional_text(), _Reader(tokens, players)
-    graph, nodes = _graph(reader.tree(), players)
+    model, nodes = _model(reader.tree(), players)
     forgetting = _forgetting(reader.sets.values(), players, tokens)
-    return GameFile("efg", title, comment, graph, _sights(nodes), forgetting, reader.rounded)
+    return GameFile("efg", title, comment, model, _sights(nodes), forgetting, reader.rounded)

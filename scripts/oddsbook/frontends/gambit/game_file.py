@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from oddsbook.frontends.gambit.tokens import Tokens, distinct
-from oddsbook.model.state_graph import StateGraph
+from oddsbook.model.model import Model
 
 MOST_NODES = 1_000_000
 MOST_DEPTH = 2_000
@@ -14,12 +14,12 @@ MOST_PLAYERS = 100
 
 @dataclass(frozen=True)
 class GameFile:
-    """Each state of the graph is a text that names a node. Each player's payoff comes with the last move."""
+    """The model has a state for each node. Each player's payoff comes with the last move."""
 
     suffix: Literal["efg", "nfg"]
     title: str
     comment: str
-    graph: StateGraph
+    model: Model
     # The name of each decision's information set. Empty if every player always knows the node.
     sights: Mapping[int, str] = field(default_factory=dict)
     # Where a player first forgets, in words. None if all have perfect recall.

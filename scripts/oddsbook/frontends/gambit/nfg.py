@@ -1,16 +1,15 @@
 """Gambit's strategic form: one state, in which all players choose at once."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 
 from flint import fmpq
 
 from oddsbook.frontends.gambit.game_file import MOST_NODES, GameFile, read_heading
-from oddsbook.frontends.gambit.tokens import Tokens, distinct, quoted
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.matrix_game import choices_of
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.frontends.gambit.tokens import Tokens, distinct
+from oddsbook.model.builder import Builder
+from oddsbook.model.model import OVER, Decision, Menu
 
 
 def _profiles(strategies: Sequence[Sequence[Hashable]]) -> Iterator[tuple[Hashable, ...]]:
@@ -63,36 +62,13 @@ def read_nfg(tokens: Tokens) -> GameFile:
     profiles = tuple(product(*strategies))
     choosers = tuple(player for player, names in enumerate(strategies) if len(names) > 1)
     # A player with one strategy does not choose.
-    names = tuple(tuple(profile[player] for player in choosers) for profile in profiles)
-    menu = Menu(names, choosers) if len(choosers) > 1 else Menu(tuple(", ".join(n) for n in names), choosers)
-    graph = StateGraph(["the start", "the end"], players)
-    graph.add_state(menu, (([1], Lottery((1,), 1, payoffs[p][:1], (payoffs[p],))) for p in profiles))
-    graph.add_state(NO_MOVES, ())
-    return GameFile("nfg", title, comment, graph)
-
-
-def write_nfg(graph: StateGraph, title: str, label: Callable[[Hashable], str]) -> str | None:
-    """None unless the whole game is one simultaneous move of all the players. Chance is averaged out."""
-    menu, players = graph.menus[0], range(len(graph.players))
-    if not (1 < len(menu.choosers) == len(players) and all(map(graph.is_over, graph.successors(0)))):
-        return None
-    choices = dict(zip(menu.choosers, choices_of(menu), strict=True))
-    strategies = [choices[player] for player in players]
-    moves = dict(zip(menu.names, graph.moves(0), strict=True))
-    lists = " ".join(
-        f"{{ {' '.join(map(quoted, distinct(map(label, s), 'strategy')))} }}" for s in strategies
+    names = tuple(", ".join(profile[player] for player in choosers) for profile in profiles)
+    decisions = (
+        Decision(player, strategies[player], tuple(picks))
+        for player, picks in enumerate(zip(*product(*map(range, map(len, strategies))), strict=True))
+        if player in choosers
     )
-    lines = [
-        f"NFG 1 R {quoted(title)} {{ {' '.join(map(quoted, graph.players))} }}",
-        f"{{ {lists} }}",
-        '""',
-        "",
-    ]
-    for profile in _profiles(strategies):
-        lottery = moves[tuple(profile[player] for player in menu.choosers)].lottery
-        means = (
-            sum((c * r for c, r in zip(lottery.chances, lottery.rewards_to(player), strict=True)), fmpq(0))
-            for player in players
-        )
-        lines.append(" ".join(str(-mean if graph.minimises else mean) for mean in means))
-    return "\n".join([*lines, ""])
+    builder, states = Builder(players), ["the start", "the end"]
+    builder.add_state(Menu(names, tuple(decisions)), ([(1, 1, payoffs[profile])] for profile in profiles))
+    builder.add_state(OVER)
+    return GameFile("nfg", title, comment, builder.model(labels=states, words=states))

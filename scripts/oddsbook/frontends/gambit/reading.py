@@ -1,9 +1,16 @@
 """Reads a Gambit file of either format."""
 
+from dataclasses import replace
+
+from oddsbook.config.gambit import GambitSpec
 from oddsbook.frontends.gambit.efg_reader import read_efg
-from oddsbook.frontends.gambit.game_file import GameFile
+from oddsbook.frontends.gambit.game_file import MOST_NODES, GameFile
 from oddsbook.frontends.gambit.nfg import read_nfg
-from oddsbook.frontends.gambit.tokens import Tokens
+from oddsbook.frontends.gambit.tokens import BrokenFile, Tokens
+from oddsbook.frontends.trees import unfold
+from oddsbook.model.model import Model
+from oddsbook.support.errors import OddsbookError
+from oddsbook.support.memory import collector_paused
 
 
 def read_game(text: str) -> GameFile:
@@ -12,3 +19,26 @@ def read_game(text: str) -> GameFile:
     if tokens.next not in ("EFG", "NFG"):
         raise tokens.unexpected("EFG or NFG at the start")
     return read_efg(tokens) if tokens.next == "EFG" else read_nfg(tokens)
+
+
+def gambit_model(spec: GambitSpec) -> Model:
+    with collector_paused():
+        try:
+            file = read_game(spec.source)
+        except BrokenFile as fault:
+            raise OddsbookError(f"{spec.file}, {fault}.") from None
+        if file.forgetting:
+            raise OddsbookError(
+                f"{spec.file}, {file.forgetting}. Oddsbook solves only games of perfect recall."
+            )
+        remarks = [
+            f"The chance {decimal} is read as {fraction}." for decimal, fraction in file.rounded.items()
+        ]
+        model = replace(
+            file.model, description="\n\n".join(filter(None, [file.title, file.comment])), remarks=remarks
+        )
+        if not file.sights:
+            return model
+        return unfold(
+            model, lambda state, _: file.sights[state], lambda name: (name, {}), MOST_NODES + 1
+        ).model

@@ -1,22 +1,25 @@
 """Describes a user's states and moves to a reader: as features to test, and in words."""
 
 import numbers
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 from typing import Any, Self
 
+from flint import fmpz
+
 from oddsbook.exact.rational import to_text
 from oddsbook.frontends.rules.labels import fields, label, sort_key
 from oddsbook.frontends.rules.part_names import PartNames, part_names
-from oddsbook.model.features import Feature, Features
+from oddsbook.model.model import Feature
 from oddsbook.support.errors import clipped
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _DEEPEST = 6
 _LONGEST_WORDS = 200
 _UNNAMED = PartNames()
+_WHOLES = frozenset({int})
 # Names of a whole state that say nothing about it.
 _BLAND = frozenset({"", "state", "s", "st"})
 
@@ -66,6 +69,28 @@ def named(name: str, words: str) -> str:
     if len(name) <= 2:
         return f"{name} = {words}"
     return f"{spoken(name)}: {words}" if words in ("yes", "no") else f"{spoken(name)} {words}"
+
+
+def described_parts(parts: Iterable[tuple[str, Any]]) -> str:
+    """As in "flips left 3, score 2"."""
+    return clipped(", ".join(named(name, _written(part, _DEEPEST)) for name, part in parts), _LONGEST_WORDS)
+
+
+def described_view(seen: Any, names: Sequence[str]) -> tuple[str, dict[str, int | str]]:
+    """As in "card: king; board: jack", and the parts by name. `names` are for those of a plain tuple."""
+    parts = Namer(_UNNAMED).parts(seen).items()
+    if type(seen) is tuple and seen:
+        parts = zip(names if len(names) == len(seen) else [""] * len(seen), seen, strict=True)  # type: ignore[assignment]
+    said, by_name = [], dict[str, int | str]()
+    for place, (name, part) in enumerate(parts, 1):
+        is_blank = part is None or (isinstance(part, str | tuple | frozenset) and not part)
+        words = "none" if is_blank else in_words(part)
+        by_name[spoken(name) if name and spoken(name) not in by_name else f"part {place}"] = (
+            part if type(part) is int else words
+        )
+        if not is_blank:
+            said.append(f"{spoken(name)}: {words}" if name else words)
+    return "; ".join(said) or "nothing yet", by_name
 
 
 def _named_fields(thing: Any) -> Mapping[str, Any]:
@@ -120,6 +145,8 @@ class Namer:
     """Names any state from the state alone, with the names that the rules use."""
 
     names: PartNames
+    # Most states are tuples of whole numbers. By its length: the names of such a tuple's parts, and their words.
+    _flat: dict[int, tuple[list[str], str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, source: str) -> Self:
@@ -134,8 +161,25 @@ class Namer:
             parts[f"{name} {len(parts) + 1}" if name in parts else name] = part
         return parts
 
+    def _flat_form(self, state: Any) -> tuple[list[str], str] | None:
+        if (
+            type(state) is not tuple
+            or not _WHOLES.issuperset(map(type, state))
+            or not self.names.parts(len(state))
+        ):
+            return None
+        if len(state) not in self._flat:
+            names = list(self.parts(state))
+            self._flat[len(state)] = (
+                names,
+                ", ".join("{}" if name == "state" else named(name, "{}") for name in names),
+            )
+        return self._flat[len(state)]
+
     def words(self, state: Any) -> str:
         """As in "flips left 3, score 2"."""
+        if flat := self._flat_form(state):
+            return clipped(flat[1].format(*map(fmpz, state)).replace("-", "−"), _LONGEST_WORDS)
         if state is None or isinstance(state, str | Enum):
             return in_words(state)
         said = [
@@ -146,8 +190,10 @@ class Namer:
             return f"state {said[0]}"
         return clipped(", ".join(said), _LONGEST_WORDS)
 
-    def features(self, state: Any) -> Features:
+    def features(self, state: Any) -> dict[str, Feature]:
         """Each named part, with a collection's size and sum in its place."""
+        if flat := self._flat_form(state):
+            return dict(zip(flat[0], state, strict=True))
         features: dict[str, Feature] = {}
         for name, part in self.parts(state).items():
             if type(part) is int:
@@ -157,6 +203,3 @@ class Namer:
             else:
                 features[name] = as_feature(part)
         return features
-
-
-Describe = Callable[[Any], Features]

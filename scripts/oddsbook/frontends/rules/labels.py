@@ -16,12 +16,12 @@ _DEEPEST_LABEL = 12
 _TUPLES, _WORDS_AND_WHOLES = frozenset({tuple}), frozenset({int, str})
 
 
-def fields(thing: Any) -> dict[str, Any]:
+def fields(thing: Any, compared_only: bool = True) -> dict[str, Any]:
     """What an instance of the user's own class holds."""
     if isinstance(thing, Enum | type | FunctionType):
         return {}
     if dataclasses.is_dataclass(thing):
-        names = [field.name for field in dataclasses.fields(thing) if field.compare]
+        names = [field.name for field in dataclasses.fields(thing) if field.compare or not compared_only]
     else:
         slots = [vars(base).get("__slots__", ()) for base in type(thing).__mro__]
         names = [name for listed in slots for name in ([listed] if isinstance(listed, str) else listed)]
@@ -30,6 +30,12 @@ def fields(thing: Any) -> dict[str, Any]:
 
 
 def label(thing: Any) -> str:
+    if (
+        type(thing) is tuple
+        and len(thing) > 1
+        and all(type(part) is int and abs(part) < 2**63 for part in thing)
+    ):
+        return clipped(repr(thing), _LONGEST_LABEL)
     return clipped(thing if type(thing) is str and thing else _written(thing, _DEEPEST_LABEL), _LONGEST_LABEL)
 
 

@@ -1,154 +1,203 @@
-"""Names each mistake in what `moves` returns, and puts its rarer forms in the usual one.
-
-The usual form is a dict of lists of tuples, with ints and Fractions, and no outcome of chance 0.
-"""
+"""Reads what the rules answer about a state's moves, and names each mistake in it."""
 
 import math
 import numbers
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, cast
+from itertools import product
+from typing import Any, NamedTuple, Protocol
 
 from oddsbook.exact.rational import to_fmpq, to_text
-from oddsbook.frontends.loading import described
-from oddsbook.frontends.rules.game import Rules
-from oddsbook.frontends.rules.labels import move_key
-from oddsbook.frontends.rules.states import state_fault
-from oddsbook.model.lottery import Lottery, Reward
+from oddsbook.frontends.loading import Hook, described
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.frontends.rules.floats import SUSPECT, FloatWatch
+from oddsbook.frontends.rules.labels import label
+from oddsbook.model.model import Decision, Menu
 from oddsbook.support.errors import clipped
 
 _OUTCOME = "(probability, next state, reward)"
 # Of a generator: outcomes, each counted once more for every 64 bits of its chance.
 _MOST_GENERATED = 2_000_000
-
-Exact = int | Fraction
-Outcome = tuple[Exact, Any, Exact | tuple[Exact, ...]]
-Offered = dict[Hashable, list[Outcome]]
+_NO_CHANCE = object()
 
 
-class _Mistake(Exception):
-    """A fault in one move, before its place is known."""
+class Mistake(Exception):
+    """A fault in an answer of the user's, before its place is known."""
 
 
-def usual_form(rules: Rules, state: Any, offered: Any) -> Offered:
-    if not isinstance(offered, Mapping):
-        expected = "a dict from each move's name to its outcomes, or {} when the game is over"
-        raise rules.moves.mistake(f"`moves` returned {described(offered)}. Expected {expected}", state)
-    moves = {}
-    for name in sorted(offered, key=move_key):
-        try:
-            moves[name] = _outcomes(_as_list(rules, state, offered[name]), len(rules.settings.players))
-        except _Mistake as fault:
-            raise rules.moves.mistake(str(fault), state, move=name) from None
-    return moves
+class Outcomes(NamedTuple):
+    """Those of one move that can happen. The weights are in proportion to their chances."""
+
+    weights: list[Any]
+    targets: list[Any]
+    rewards: list[Any]
 
 
-def asked_afresh(rules: Rules, state: Any) -> Offered:
-    return usual_form(rules, state, rules.moves(state))
+class Reader(Protocol):
+    """Takes in the numbers that the rules give. It raises `Mistake`."""
+
+    def outcomes(self, state: Any, listed: Sequence[Any], /) -> Outcomes: ...
+
+    def amount(self, hook: Hook, state: Any, answer: Any, /) -> Any:
+        """What the function of a `total` question gave."""
 
 
-def _as_list(rules: Rules, state: Any, listed: Any) -> list[Any]:
-    if isinstance(listed, list | tuple):
-        return list(listed)
-    if not isinstance(listed, Iterator):
-        raise _Mistake(f"the outcomes are {described(listed)}. Expected a list of {_OUTCOME}")
-    outcomes: list[Any] = []
-    size = 0
-    while size <= _MOST_GENERATED:
-        try:
-            outcome = next(listed)
-        except StopIteration:
-            return outcomes
-        except (Exception, SystemExit) as error:
-            raise rules.moves.raised(error, state) from None
+def as_list(outcomes: Any) -> Sequence[Any]:
+    """A generator runs the user's code only now, and may raise anything."""
+    if isinstance(outcomes, list | tuple):
+        return outcomes
+    if not isinstance(outcomes, Iterator):
+        raise Mistake(f"the outcomes are {described(outcomes)}. Expected a list of {_OUTCOME}")
+    listed, size = [], 0
+    for outcome in outcomes:
         if not isinstance(outcome, tuple | list) or len(outcome) != 3:
-            giver = f"the outcomes are the {type(listed).__name__}"
-            raise _Mistake(f"{giver}, which gives {described(outcome)}. Expected {_OUTCOME}")
-        outcomes.append(outcome)
-        size += 1 + _exact(outcome[0], "probability").denominator.bit_length() // 64
-    raise _Mistake("the outcomes seem to have no end. Give a state one toss, and let the next state go on")
+            giver = f"the outcomes are the {type(outcomes).__name__}"
+            raise Mistake(f"{giver}, which gives {described(outcome)}. Expected {_OUTCOME}")
+        listed.append(outcome)
+        size += 1 + (int(outcome[0].denominator).bit_length() // 64 if type(outcome[0]) is Fraction else 0)
+        if size > _MOST_GENERATED:
+            raise Mistake(
+                "the outcomes seem to have no end. Give a state one toss, and let the next state go on"
+            )
+    return listed
 
 
-def _outcomes(listed: list[Any], players: int) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for outcome in listed:
-        if not isinstance(outcome, tuple | list) or len(outcome) != 3:
-            raise _Mistake(f"an outcome is {described(outcome)}. Expected a list of {_OUTCOME}")
-        chance = _exact(outcome[0], "probability")
-        if chance.numerator < 0:
-            raise _Mistake(f"the probability {clipped(to_text(chance))} is negative")
-        if chance:
-            if fault := state_fault(outcome[1]):
-                raise _Mistake(f"the next state {fault}")
-            outcomes.append((chance, outcome[1], _reward(outcome[2], players)))
-    if (total := sum(to_fmpq(chance) for chance, _, _ in outcomes)) != 1:
-        raise _Mistake(f"the probabilities sum to {clipped(str(total))}, not 1")
-    return outcomes
-
-
-def _is_exact(number: Any) -> bool:
-    """`Fraction` keeps NumPy's integers as they are, and then cannot be hashed."""
-    if type(number) is Fraction:
-        return type(number.numerator) is int and type(number.denominator) is int
-    return type(number) is int
-
-
-def _exact(number: Any, role: str) -> int | Fraction:
-    if _is_exact(number):
-        return cast(Exact, number)
+def exact(number: Any, role: str) -> int | Fraction:
+    """NumPy's integers and flags become Python's, inside a `Fraction` too."""
     if isinstance(number, numbers.Rational):
         top, bottom = int(number.numerator), int(number.denominator)
         return top if bottom == 1 else Fraction(top, bottom)
-    if type(number).__name__ in ("bool", "bool_"):  # NumPy's, which is no number to Python.
+    if type(number).__name__ in ("bool", "bool_"):
         return int(number)
     if isinstance(number, numbers.Real):
-        raise _Mistake(f"the {role} {number} is a float, which is not exact. Write Fraction(1, 6), not 1 / 6")
-    raise _Mistake(f"the {role} is {described(number)}. Expected an int or a Fraction, in {_OUTCOME}")
+        raise Mistake(f"the {role} {number} is a float, which is not exact. Write Fraction(1, 6), not 1 / 6")
+    raise Mistake(f"the {role} is {described(number)}. Expected an int or a Fraction")
 
 
-def _reward(reward: Any, players: int) -> Any:
-    if not isinstance(reward, tuple | list):
-        if (amount := _exact(reward, "reward")) and players > 2:
-            raise _Mistake(
-                f"the reward is one number. With {players} players, give a tuple with a number for each"
+class ExactReader:
+    def __init__(self, moves: Hook, players: int) -> None:
+        self._moves, self._players = moves, players
+        self._floats: dict[str, FloatWatch] = {}
+
+    def outcomes(self, state: Any, listed: Sequence[Any]) -> Outcomes:
+        try:
+            return self._usual_outcomes(state, listed)
+        except (TypeError, ValueError):
+            return self._usual_outcomes(state, self._in_usual_form(listed))
+
+    def amount(self, hook: Hook, state: Any, answer: Any) -> int | Fraction:
+        if not isinstance(answer, numbers.Rational):
+            raise Mistake(
+                f"`{hook.name}` returned {described(answer)}. Expected an int, a Fraction, True or False"
             )
+        self._watch(hook, state, (amount := exact(answer, "amount")).denominator)
         return amount
-    if not players:
-        raise _Mistake(f"the reward is {described(reward)}. A number for each player needs the key `players`")
-    if len(reward) != players:
-        raise _Mistake(
-            f"the reward is {described(reward)}. Expected a number for each of the {players} players"
-        )
-    return tuple(_exact(share, "reward") for share in reward)
+
+    def _usual_outcomes(self, state: Any, listed: Sequence[Any]) -> Outcomes:
+        """This runs for every outcome, so it only notices that something is amiss. `_in_usual_form` says what."""
+        weights: list[int] = []
+        targets, rewards, last, scale = [], [], _NO_CHANCE, 1
+        for chance, target, reward in listed:
+            if chance is not last:
+                if type(last := chance) is not Fraction and type(chance) is not int:
+                    raise TypeError("not an exact chance")
+                top, bottom = chance.as_integer_ratio()
+                if not weights:
+                    scale = bottom
+                elif scale % bottom:
+                    scale *= (factor := bottom // math.gcd(scale, bottom))
+                    weights = [factor * earlier for earlier in weights]
+                if (weight := top * (scale // bottom)) < 0:
+                    raise ValueError("not a probability")
+            if weight:
+                weights.append(weight)
+                targets.append(target)
+                rewards.append(
+                    reward if type(reward) is int and self._players < 3 else self._reward(state, reward)
+                )
+        if type(total := sum(weights)) is not int or total != scale:
+            raise ValueError("not probabilities")
+        if not scale % SUSPECT:
+            self._watch(self._moves, state, scale)
+        return Outcomes(weights, targets, rewards)
+
+    def _in_usual_form(self, listed: Sequence[Any]) -> list[tuple[int | Fraction, Any, Any]]:
+        outcomes = []
+        for outcome in listed:
+            if not isinstance(outcome, tuple | list) or len(outcome) != 3:
+                raise Mistake(f"an outcome is {described(outcome)}. Expected a list of {_OUTCOME}")
+            if (chance := exact(outcome[0], "probability")) < 0:
+                raise Mistake(f"the probability {clipped(to_text(chance))} is negative")
+            outcomes.append((chance, outcome[1], outcome[2]))
+        if (total := sum(to_fmpq(chance) for chance, _, _ in outcomes)) != 1:
+            raise Mistake(f"the probabilities sum to {clipped(str(total))}, not 1")
+        return outcomes
+
+    def _reward(self, state: Any, reward: Any) -> Any:
+        if not isinstance(reward, tuple | list):
+            if (amount := self._share(state, reward)) and self._players > 2:
+                raise Mistake(
+                    f"the reward is one number. With {self._players} players, give a tuple with a number for each"
+                )
+            return amount
+        if not self._players:
+            raise Mistake(
+                f"the reward is {described(reward)}. A number for each player needs the key `players`"
+            )
+        if len(reward) != self._players:
+            raise Mistake(
+                f"the reward is {described(reward)}. Expected a number for each of the {self._players} players"
+            )
+        return tuple([self._share(state, share) for share in reward])
+
+    def _share(self, state: Any, number: Any) -> int | Fraction:
+        if type(number) is not int:
+            self._watch(self._moves, state, (number := exact(number, "reward")).denominator)
+        return number
+
+    def _watch(self, hook: Hook, state: Any, denominator: int) -> None:
+        if not denominator % SUSPECT:
+            self._floats.setdefault(hook.name, FloatWatch(hook)).inspect(state, [denominator])
 
 
-def as_reward(number: int | Fraction) -> Reward:
-    return int(number.numerator) if number.denominator == 1 else to_fmpq(number)
+def choosers(named: Any, players: Sequence[str]) -> tuple[int, ...]:
+    """The numbers of those whom `player` named."""
+    spelt = [label(name) for name in (named if isinstance(named, tuple | list) else [named])]
+    if not spelt or len(set(spelt)) < len(spelt) or not set(spelt) <= set(players):
+        expected = f"one of the `players` ({', '.join(players)}), or a tuple of different ones"
+        raise Mistake(f"`player` returned {described(named)}. Expected {expected}")
+    return tuple(map(players.index, spelt))
 
 
-def payoffs_of(rewards: Iterable[Any], players: int) -> tuple[tuple[Reward, ...], ...]:
-    """Each player's share of each reward. One number is what the first gains and the second loses."""
-    shares = (reward if type(reward) is tuple else (reward, *[-reward] * (players - 1)) for reward in rewards)
-    return tuple(tuple(map(as_reward, payoff)) for payoff in shares)
+def _in_distinct_words(things: Sequence[Hashable]) -> tuple[str, ...]:
+    """A repeat, as of 1 and "1", gains its place."""
+    said: dict[str, None] = {}
+    for place, thing in enumerate(things, 1):
+        words = in_words(thing)
+        said[f"{words} ({place})" if words in said else words] = None
+    return tuple(said)
 
 
-def is_usual_reward(reward: Any, players: int) -> bool:
-    if type(reward) is tuple:
-        return len(reward) == players > 1 and all(map(_is_exact, reward))
-    return _is_exact(reward) and (players <= 2 or not reward)
+def own_choices(names: Sequence[Any], who: Sequence[int]) -> list[tuple[Any, ...]]:
+    """What each of the choosers picks from, as the rules name it."""
+    return [tuple(names)] if len(who) < 2 else [tuple(dict.fromkeys(own)) for own in zip(*names, strict=True)]
 
 
-def on_one_scale(outcomes: Iterable[Outcome]) -> tuple[list[int], int]:
-    """The chances above 0 as whole numbers, and their least common denominator."""
-    ratios = [chance.as_integer_ratio() for chance, _, _ in outcomes]
-    scale = math.lcm(*[denominator for _, denominator in ratios])
-    return [numerator * (scale // denominator) for numerator, denominator in ratios if numerator], scale
-
-
-def lottery_paying(weights: tuple[int, ...], rewards: tuple[Any, ...], players: int) -> Lottery:
-    """With rewards in the usual form."""
-    kinds = set(map(type, rewards))
-    if players <= 2 and tuple not in kinds:
-        return Lottery(weights, sum(weights), rewards if kinds == {int} else tuple(map(as_reward, rewards)))
-    payoffs = payoffs_of(rewards, players)
-    return Lottery(weights, sum(weights), tuple(payoff[0] for payoff in payoffs), payoffs)
+def menu_of(names: Sequence[Any], who: Sequence[int], players: Sequence[str]) -> Menu:
+    if len(who) < 2:
+        return Menu.turn(min(who, default=0), _in_distinct_words(names))
+    together = f"{' and '.join(players[player] for player in who)} choose at once"
+    for name in names:
+        if not isinstance(name, tuple) or len(name) != len(who):
+            raise Mistake(f'{together}, so the move "{label(name)}" must be a tuple of {len(who)} choices')
+    choices, offered = own_choices(names, who), set(names)
+    for combination in product(*choices):
+        if combination not in offered:
+            raise Mistake(
+                f"{together}, but `moves` has no outcomes for the choices {clipped(label(combination))}"
+            )
+    decisions = [
+        Decision(player, _in_distinct_words(own), tuple(own.index(name[place]) for name in names))
+        for place, (player, own) in enumerate(zip(who, choices, strict=True))
+    ]
+    return Menu(_in_distinct_words(names), tuple(decisions))

@@ -29,8 +29,7 @@ class PartNames:
 
 def part_names(source: str) -> PartNames:
     """What `moves` calls its argument, and what it or a function that it hands it to unpacks it to."""
-    with warnings.catch_warnings(action="ignore"):
-        functions = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+    functions = _functions(source)
     if "moves" not in functions or not (arguments := _arguments(functions["moves"])):
         return PartNames("state")
     names = PartNames(arguments[0])
@@ -101,3 +100,26 @@ def _named_by(pattern: ast.AST) -> PartNames:
             if not any(starred):
                 return PartNames(unpacked={len(parts): [_named_by(part) for part in parts]})
     return PartNames()
+
+
+def view_names(source: str) -> list[str]:
+    """If `sees` has one line such as `return cards[0], bets`, the names of those variables."""
+    function = _functions(source).get("sees")
+    returned = [node.value for node in ast.walk(function) if isinstance(node, ast.Return)] if function else []
+    if not (function and len(returned) == 1 and isinstance(returned[0], ast.Tuple)):
+        return []
+    return ["" if (name := _name(part)) in _arguments(function) else name for part in returned[0].elts]
+
+
+def _name(part: ast.expr) -> str:
+    match part:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+        case ast.Subscript(value=whole):
+            return _name(whole)
+    return ""
+
+
+def _functions(source: str) -> dict[str, ast.FunctionDef]:
+    with warnings.catch_warnings(action="ignore"):
+        return {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}

@@ -1,6 +1,8 @@
 """Looks inside a state, for what equality and hashing do not show."""
 
 import math
+from collections.abc import Hashable
+from enum import Enum
 from fractions import Fraction
 from typing import Any
 
@@ -8,13 +10,44 @@ from oddsbook.frontends.rules.labels import fields, label
 
 MOST_PARTS = 5_000
 MOST_DEPTH = 100
-_PLAIN = frozenset({int, bool, str, Fraction, type(None), bytes})
+# Two of these that are equal have the same type.
+_PLAIN = frozenset({int, str, type(None)})
+_LEAVES = _PLAIN | {bool, Fraction, bytes}
+# Keeps the identity of any other value from equalling a tuple of the user's.
+_TYPED = object()
+
+
+def identity(thing: Any) -> Hashable:
+    """Equal for two values only if no function can tell them apart, as it can Won(5) and Lost(5), or False and 0.
+
+    What is made of int, str, None, tuple and frozenset alone is its own identity.
+    """
+    kind = type(thing)
+    if kind is tuple or kind is frozenset:
+        return thing if _PLAIN.issuperset(map(type, thing)) else kind(map(identity, thing))  # type: ignore[no-any-return]
+    if kind in _PLAIN:
+        return thing  # type: ignore[no-any-return]
+    if kind is Fraction:
+        return _TYPED, kind, thing.as_integer_ratio()
+    if kind in _LEAVES or isinstance(thing, Enum) or kind.__eq__ is object.__eq__:
+        return _TYPED, kind, thing
+    if isinstance(thing, tuple | list):
+        return _TYPED, kind, identity(tuple(thing))
+    if isinstance(thing, dict | set | frozenset):
+        return (
+            _TYPED,
+            kind,
+            identity(frozenset(map(identity, thing.items() if isinstance(thing, dict) else thing))),
+        )
+    # Its own `__eq__` may pass over a field that the rules read.
+    held = identity(tuple(fields(thing, compared_only=False).values()))
+    return _TYPED, kind, held, thing if kind.__hash__ else repr(thing)
 
 
 def _parts(thing: Any) -> Any:
     if isinstance(thing, (tuple, frozenset)):
         return thing
-    return () if type(thing) in _PLAIN else tuple(fields(thing).values())
+    return () if type(thing) in _LEAVES else tuple(fields(thing).values())
 
 
 def holds_float(state: Any) -> bool:
@@ -22,33 +55,7 @@ def holds_float(state: Any) -> bool:
     if isinstance(state, float):
         return not math.isinf(state)
     parts = _parts(state)
-    return not _PLAIN.issuperset(map(type, parts)) and any(map(holds_float, parts))
-
-
-def is_simple(state: Any) -> bool:
-    """Whether it is made of nothing but int, str, None, tuple and frozenset.
-
-    Such a state is hashable and holds no float, and two that are equal have the same types.
-    """
-    if type(state) is not tuple and type(state) is not frozenset:
-        return type(state) is int or type(state) is str or state is None
-    for part in state:  # A generator takes three times as long.
-        if type(part) is not int and type(part) is not str and not is_simple(part):
-            return False
-    return True
-
-
-def types_in(state: Any) -> Any:
-    """Tells apart states that are equal, such as (1, 0) and (True, 0)."""
-    if type(state) in _PLAIN:
-        return type(state)
-    parts = _parts(state)
-    if isinstance(state, frozenset):
-        if {int, str}.issuperset(map(type, parts)):
-            return frozenset
-        return frozenset(zip(parts, map(types_in, parts), strict=True))
-    kinds = tuple(map(type, parts))
-    return type(state), kinds if _PLAIN.issuperset(kinds) else tuple(map(types_in, parts))
+    return not _LEAVES.issuperset(map(type, parts)) and any(map(holds_float, parts))
 
 
 def is_oversized(state: Any) -> bool:

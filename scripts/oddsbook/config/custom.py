@@ -1,11 +1,9 @@
 """A custom game: its rules file, who plays it, and what is asked about it."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
@@ -17,25 +15,27 @@ from oddsbook.config.questions import Question, read_questions
 from oddsbook.config.rules_spec import FunctionName, RulesSpec
 from oddsbook.config.spec import Workload
 from oddsbook.exact.quantity import Glossary
-from oddsbook.families.custom.glossary import BOUNDED_QUANTITIES, QUANTITIES
-from oddsbook.families.custom.meanings import fitted
-from oddsbook.families.custom.players.meanings import for_players
-from oddsbook.model.player_quantities import PLAYER_QUANTITIES, PLAYER_RULE_QUANTITIES
-from oddsbook.support.memory import collector_paused
+from oddsbook.model.quantities import (
+    BOUNDED_QUANTITIES,
+    PLAY_QUANTITIES,
+    PLAYER_QUANTITIES,
+    PLAYER_RULE_QUANTITIES,
+    SOLO_RULE_QUANTITIES,
+)
 
 if TYPE_CHECKING:
-    from oddsbook.frontends.rules.game import Rules
     from oddsbook.model.solution import Solution
 
 MOST_PROVED_DIGITS = 1_000
+QUANTITIES = PLAY_QUANTITIES | SOLO_RULE_QUANTITIES
 # Names that files and addresses already use.
 _RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "sweep")
 
 
 def _players(raw: Any) -> list[str]:
     names = [values.line(name, most=40) for name in raw] if isinstance(raw, list) else []
-    if len(names) < 2 or not all(names):
-        raise ValueError(f"expected two or more names, as in [A, B], found {values.shown(raw)}")
+    if not names or not all(names):
+        raise ValueError(f"expected a list of names, as in [A, B] or [You], found {values.shown(raw)}")
     if len({name.lower() for name in names}) < len(names):
         raise ValueError("expected names that differ by more than letter case")
     return names
@@ -57,6 +57,7 @@ def _interval(raw: Any) -> list[Fraction]:
 class CustomSpec(RulesSpec):
     family = "custom"
     rule = "solve_dp"
+    has_model = True
     family_glossary = QUANTITIES
     swept_keys = ("goal",)
     keys_beside_play = (
@@ -68,7 +69,8 @@ class CustomSpec(RulesSpec):
         str, parsed(lambda raw: values.word(raw, ("max", "min"))), schema_of_words("max", "min")
     ] = Field("max", description="`max` seeks the highest expected total reward, and `min` the lowest")
     players: Annotated[list[str], parsed(_players), WithJsonSchema({"type": "array"})] | None = Field(
-        None, description="Their names, as in `[A, B]`. The file then has `player`, and may have `sees`"
+        None,
+        description="Their names, as in `[A, B]`. With several, the file has `player`. It may have `sees`",
     )
     features: FunctionName | None = Field(
         None, description="A function that names a state's features. Default: the parts of the state"
@@ -100,18 +102,8 @@ class CustomSpec(RulesSpec):
         return "if `future_rewards` is true" if self.future_rewards else ""
 
     @property
-    def has_sees(self) -> bool:
-        return bool(self.players) and bool(re.search(r"(?m)^(def )?sees\b|import .*\bsees\b", self.source))
-
-    @property
-    def kind(self) -> Literal["solo", "players", "hidden", "long_run", "bounded"]:
-        if any(question.long_run for question in self.questions.values()):
-            return "long_run"
-        if self.has_sees:
-            return "hidden"
-        if self.proved_digits:
-            return "bounded"
-        return "players" if self.players else "solo"
+    def never_ends(self) -> bool:
+        return any(question.long_run for question in self.questions.values())
 
     def settle(self) -> Iterator[Problem]:
         if problems := list(super().settle()):
@@ -126,24 +118,20 @@ class CustomSpec(RulesSpec):
                 *_RESERVED,
             ):
                 yield Problem(("ask", name), "is the name of a built-in quantity or table. Choose another")
-            if self.kind == "long_run" and not question.long_run:
+            if self.never_ends and not question.long_run:
                 yield Problem(("ask", name), "needs a game that ends, and `long_run` one that never does")
             if self.future_rewards and question.kind == "total":
                 yield Problem(("ask", name), "cannot be bounded: `future_rewards` limits only the rewards")
-        if self.future_rewards and self.has_sees:
-            yield Problem(
-                ("future_rewards",), "does not go with `sees`: hidden information needs a finite game"
-            )
         if self.future_rewards and not self.proved_digits:
             yield Problem(("future_rewards",), "needs `proved_digits`: an endless game gets bounds")
-        if self.kind == "long_run":
+        if self.never_ends:
             for key in ("players", "proved_digits", "play"):
                 if getattr(self, key):
                     yield Problem((key,), "does not go with a `long_run` question")
             if self.headline.lower() == "value":
                 self.headline = next(iter(self.questions))
         is_question = self.headline.lower() in map(str.lower, self.questions)
-        tables_too = self.kind == "long_run" or (self.kind == "solo" and is_question)
+        tables_too = self.never_ends or (is_question and not self.players and not self.proved_digits)
         if message := quantity_problem(self.glossary, self.headline, tables_too):
             yield Problem(("headline",), message)
 
@@ -152,17 +140,18 @@ class CustomSpec(RulesSpec):
         glossary = QUANTITIES | {name: question.quantity for name, question in self.questions.items()}
         if self.players:
             glossary |= PLAYER_QUANTITIES
-        if self.kind == "players":
+        if len(self.players or ()) > 1:
             glossary |= PLAYER_RULE_QUANTITIES
-        if self.kind == "bounded":
+        if self.proved_digits:
             glossary |= BOUNDED_QUANTITIES
         if self.meaning:
             glossary["value"] = replace(glossary["value"], meaning=self.meaning)
         return glossary
 
     def glossary_for(self, solution: "Solution", swept: Sequence[object] = ()) -> Glossary:
-        words = for_players if self.players else fitted
-        return words(self, solution, swept if self.headline.lower() == "value" else ())
+        from oddsbook.config.meanings import fitted
+
+        return fitted(self, solution, swept)
 
     @property
     def lower_is_better(self) -> bool:
@@ -179,19 +168,6 @@ class CustomSpec(RulesSpec):
                 name: {key: text for key, text in asked if text} for name, asked in self.ask.items()
             }
         return record
-
-    @contextmanager
-    def running(self) -> Iterator["Rules"]:
-        """The rules, for as long as their functions are called."""
-        # Reading a config must work without FLINT.
-        from oddsbook.frontends.loading import loaded
-        from oddsbook.frontends.rules.game import Settings, rules_of
-
-        settings = Settings(
-            tuple(self.players or ()), self.goal == "min", self.max_states, self.max_megabytes
-        )
-        with collector_paused(), loaded(self.rules_file) as program:
-            yield rules_of(program, settings)
 
 
 SPEC = CustomSpec

@@ -26,6 +26,7 @@ def _text(raw: Any) -> str:
 class GambitSpec(Spec):
     family = "gambit"
     rule = "solve_lp"
+    has_model = True
     headline: ClassVar[str] = "value"
     family_glossary = PLAY_QUANTITIES | PLAYER_QUANTITIES
     keys_beside_play = ("file", "meaning")

@@ -1,0 +1,252 @@
+"""Refuses exact rules that would give another game if they were run again.
+
+Random draws are observed. A set's order shows in a second walk, by a process with another hash seed.
+"""
+
+import dis
+import hashlib
+import os
+import pickle
+import random
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from oddsbook.config.rules_file import RulesFile
+from oddsbook.frontends.loading import Hook, LoadedRules, loaded
+from oddsbook.frontends.rules.exploration import Exploration, Wanted
+from oddsbook.frontends.rules.labels import label
+from oddsbook.model import storage
+from oddsbook.model.model import Model
+from oddsbook.support.errors import OddsbookError
+from oddsbook.support.memory import collector_paused
+from oddsbook.support.paths import PACKAGE
+
+_DRAWS = (
+    "the rules draw a random number, so they have no exact answer. "
+    "List each outcome with its probability, or write the game as an experiment"
+)
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_SET_MAKERS = {"set", "frozenset", "hash", "id", "keys", "union", "intersection"}
+# Two seeds put a set of two words in the same order half of the time.
+SEEDS_FOR_SETS = 6
+
+
+def _state_of(generator: Any) -> bytes:
+    if generator is np.random:
+        return pickle.dumps(np.random.get_state())
+    # SystemRandom has no state.
+    with suppress(NotImplementedError):
+        return pickle.dumps(random.getstate() if generator is random else generator)
+    return b""
+
+
+def shared_generators() -> list[bytes]:
+    return [_state_of(random), _state_of(np.random)]
+
+
+class Draws:
+    """Watches the generators of `random` and `numpy.random`, and those that the user's modules hold."""
+
+    def __init__(self, rules: LoadedRules) -> None:
+        namespaces = [rules.namespace, *map(vars, rules.own_modules())]
+        own = [thing for names in namespaces for thing in names.values() if isinstance(thing, _GENERATORS)]
+        self._rules, self._generators = rules, [random, np.random, *own]
+        self._before = self._now()
+
+    def _now(self) -> list[bytes]:
+        return list(map(_state_of, self._generators))
+
+    def require_none(self, hooks: Iterable[Hook], states: list[Any]) -> None:
+        """A generator that is made for one call has no state to compare, so the first call is traced too."""
+        has_drawn, hooks = self._now() != self._before, list(hooks)
+        for state in states if has_drawn else states[:1]:
+            for hook in hooks if has_drawn else hooks[:1]:
+                if has_drawn:
+                    before = self._now()
+                    _call(hook, state)
+                if (not has_drawn or self._now() != before) and (
+                    where := self._drawing_line(partial(_call, hook, state))
+                ):
+                    raise OddsbookError(f"{where}: in state {label(state)}: {_DRAWS}.")
+        if has_drawn:
+            raise OddsbookError(f"{self._rules.file.name}: {_DRAWS}.")
+
+    def _drawing_line(self, call: Callable[[], object]) -> str | None:
+        before, lines, found = self._now(), list[str](), list[str]()
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            is_own = bool(where := self._rules.place_of(frame, frame.f_lineno))
+            is_called_by_user = frame.f_back and self._rules.place_of(frame.f_back, None)
+            if (frame.f_code.co_filename == random.__file__ and is_called_by_user) or (
+                is_own and self._now() != before
+            ):
+                found.extend(lines[-1:])
+            if where and event == "line":
+                lines.append(where)
+            return trace if is_own and not found and len(lines) < 200 else None
+
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            call()
+        finally:
+            sys.settrace(previous)
+        return found[0] if found else None
+
+
+def _call(hook: Hook, state: Any) -> None:
+    with suppress(Exception, SystemExit):
+        hook.unguarded(state)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def may_use_sets(rules: LoadedRules) -> bool:
+    """Only decides how hard to look. Rules that import modules of their own always get the closer look."""
+    if len(rules.own_modules()) > 1:
+        return True
+    with warnings.catch_warnings(action="ignore"):
+        whole = compile(rules.file.source, rules.file.name, "exec")
+    return any(
+        _SET_MAKERS.intersection(code.co_names)
+        or any(step.opname == "BUILD_SET" for step in dis.get_instructions(code))
+        or any(isinstance(constant, frozenset) for constant in code.co_consts)
+        for code in _codes(whole)
+    )
+
+
+def digest(model: Model) -> str:
+    """Of all that is stored of it, but for the words, which follow from its states."""
+    text, arrays = storage.dumps(replace(model, words=()))
+    total = hashlib.sha256(text.encode(errors="backslashreplace"))
+    for make in arrays:
+        total.update(np.ascontiguousarray(make()).data)
+    return total.hexdigest()
+
+
+class Request:
+    """A walk for another process to repeat: of the first states alone or, if `is_answered`, with all the hooks."""
+
+    def __init__(self, file: RulesFile, wanted: Wanted, most_states: int, is_answered: bool) -> None:
+        self.file, self.wanted, self.most_states, self.is_answered = file, wanted, most_states, is_answered
+        self.surroundings, self.in_full = (os.getcwd(), list(sys.path), dict(os.environ)), False  # noqa: PTH109
+
+    def model(self, exploration: Exploration) -> Model:
+        model = exploration.walked(self.most_states)
+        return exploration.answered(model) if self.is_answered else model
+
+    def repeat(self) -> tuple[str | Model, list[bytes]]:
+        """Also each shared generator's state, if loading the file changed it."""
+        folder, sys.path[:], environment = self.surroundings
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(environment)
+        before = shared_generators()
+        with collector_paused(), loaded(self.file) as rules:
+            drawn = [state for state in shared_generators() if state not in before]
+            model = self.model(Exploration(rules, self.wanted))
+            return replace(model, labels=list(model.labels), words=()) if self.in_full else digest(
+                model
+            ), drawn
+
+
+class _Process:
+    def __init__(self, seed: str) -> None:
+        code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-c", code, str(PACKAGE.parent)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
+
+    def ask(self, request: Request) -> Any:
+        assert self._child.stdin and self._child.stdout
+        try:
+            pickle.dump(request, self._child.stdin)
+            self._child.stdin.flush()
+            return pickle.load(self._child.stdout)
+        except BaseException as error:
+            self._child.kill()
+            _process.cache_clear()
+            if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                raise OddsbookError(
+                    "the second walk of the rules was killed, most likely for lack of memory."
+                ) from None
+            raise
+
+
+@cache
+def _process(seed: str, _owner: int) -> _Process:
+    """It lasts as long as this process, since starting it takes longer than most walks."""
+    return _Process(seed)
+
+
+def others(count: int) -> list[_Process]:
+    """Processes whose hash seeds differ from this one's."""
+    seeds = [seed for seed in map(str, range(1, count + 2)) if seed != os.environ.get("PYTHONHASHSEED")]
+    return [_process(seed, os.getpid()) for seed in seeds[:count]]
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 0), os.dup2(2, 1)
+    while requests.peek(1):
+        try:
+            reply: Any = pickle.load(requests).repeat()
+        except OddsbookError as error:
+            reply = str(error)
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def require_repeated(
+    exploration: Exploration, request: Request, model: Model, drawn: list[bytes], processes: list[_Process]
+) -> None:
+    """`model` is what this process made of the request, and `drawn` what loading the file did to the generators."""
+    name, own = exploration.rules.file.name, digest(model)
+    for process in processes:
+        if isinstance(reply := process.ask(request), str):
+            raise OddsbookError(f"{name} ran without a fault once, and then not again: {reply}")
+        if reply[1] != drawn:
+            raise OddsbookError(
+                f"{name} draws random numbers as it is loaded, so its game may differ from run to run. "
+                'Seed the generator, or move that code under `if __name__ == "__main__":`.'
+            )
+        if reply[0] != own:
+            request.in_full = True
+            raise _difference(exploration, model, process.ask(request)[0])
+
+
+def _difference(exploration: Exploration, ours: Model, theirs: Model) -> OddsbookError:
+    fault = (
+        "answered differently in a second run. The rules must not depend on the order of a set, "
+        "on `hash`, on the clock or on random numbers. Write `sorted(cards)` where the order matters"
+    )
+
+    def answer(model: Model, state: int) -> object:
+        moves = ({(w, model.labels[to], paid) for w, to, paid in move} for move in model.moves_in_full(state))
+        return model.menu(state), list(moves)
+
+    for state in range(
+        min(len(ours), len(theirs)) if isinstance(theirs, Model) and not ours.has_secrets else 0
+    ):
+        if answer(ours, state) != answer(theirs, state):
+            return exploration.walk.moves.mistake(f"`moves` {fault}", exploration.walk.states[state])
+    hook = exploration.walk.moves
+    return OddsbookError(f"{hook.place(exploration.walk.states[0])}: one of the functions {fault}.")
