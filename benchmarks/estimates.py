@@ -14,7 +14,7 @@ _THRESHOLD = 0.5
 
 
 def experiment(games: int) -> Work:
-    """With the tallies, the histogram and the checks. Compiling comes before, as importing does."""
+    """On one core, with the first batch, the tallies, the histogram and the checks."""
     from oddsbook.api import read_entry
     from oddsbook.results.answering import checked_answer, estimates_of
 
@@ -43,13 +43,13 @@ def plain_loop(games: int) -> Work:
 RACES = {
     "experiment": Race(
         "An experiment: two calls of higher or lower",
-        Side("", "estimates.experiment", 10**8),
+        Side("", "estimates.experiment", 10**7),
         Side("the same function on `random.Random`", "estimates.plain_loop", 10**6),
         per_game=True,
     )
 }
 GROWTH = {
     "growth-experiment": [
-        Side(f"An experiment, {n:,} games", "estimates.experiment", n) for n in (10**7, 10**8)
+        Side(f"An experiment, {n:,} games", "estimates.experiment", n) for n in (10**6, 10**7)
     ]
 }

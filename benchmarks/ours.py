@@ -45,12 +45,12 @@ def everything(game: dict[str, Any]) -> Work:
 
 
 def simulation(game: dict[str, Any], games: int) -> Work:
-    from oddsbook.simulate.blocks import BLOCK_GAMES, block_count
+    from oddsbook.simulate.blocks import BLOCK_GAMES
     from oddsbook.simulate.play import play_blocks
 
     spec = _spec(game)
     solution = family.solver(spec).solve(spec)
-    blocks = range(_FIRST_PLAIN_BLOCK, _FIRST_PLAIN_BLOCK + block_count(games))
+    blocks = range(_FIRST_PLAIN_BLOCK, _FIRST_PLAIN_BLOCK + -(-games // BLOCK_GAMES))
     play_blocks(spec, solution, 0, 1, range(1))
 
     def work() -> Answer:

@@ -7,34 +7,36 @@ from oddsbook.model.solution import Solution
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
 from oddsbook.simulate.blocks import block_count
+from oddsbook.simulate.play import play_blocks
 from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
 
 
-def _play(params: job.Params, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> Tallies:
-    # Numba is slow to import, and adding up does without it.
-    from oddsbook.simulate.play import play_blocks
-
+def _played(params: job.Params, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> tuple[Tallies, str]:
+    """The tallies, and the headline's address."""
     solution = Solution.from_record(artifacts.read(policy[0])) if policy else None
     default_for = 1 if params.get("trials_are_default") else 0
-    return play_blocks(spec, solution, params["seed"], params["trials"], blocks, default_for)
+    tallies = play_blocks(spec, solution, params["seed"], params["trials"], blocks, default_for)
+    return tallies, (spec.as_solved(solution) if solution else spec).headline
 
 
 def simulate(params: job.Params, output: Path, *inputs: Path) -> None:
     spec = stored_spec(params["spec"])
     if output.name != "simulation.json":
-        tallies = _play(params, spec, job.span_of(output), inputs)
-        job.write_piece(params, output, simulation_record(spec, params["seed"], tallies))
+        played = _played(params, spec, job.span_of(output), inputs)
+        job.write_piece(params, output, simulation_record(spec, params["seed"], *played))
         return
-    tallies = {}
+    tallies: Tallies = {}
+    headline = spec.headline
     if inputs and inputs[0].name != "exact.json":
-        for shard in inputs:
-            add_into(tallies, stored_tallies(job.read_piece(params, shard)))
+        for shard in (job.read_piece(params, path) for path in inputs):
+            add_into(tallies, stored_tallies(shard))
+            headline = shard["quantity"]
     elif params["trials"]:
-        tallies = _play(params, spec, range(block_count(params["trials"])), inputs)
+        tallies, headline = _played(params, spec, range(block_count(params["trials"])), inputs)
     if spec.is_estimated:
         warn_of_doubt(params["game"], tallies)
-    record = simulation_record(spec, params["seed"], tallies)
+    record = simulation_record(spec, params["seed"], tallies, headline)
     artifacts.write(output, record | {"provenance": params["provenance"]})
 
 

@@ -38,7 +38,8 @@ def test_each_seed_and_block_has_its_own_stream(game):
 
 
 @pytest.mark.parametrize("trials", [0, 1, BLOCK_GAMES, BLOCK_GAMES + 1, 10**10 + 1])
-def test_shards_cover_each_block_once(trials):
-    found = shards(trials, BLOCK_GAMES)
+@pytest.mark.parametrize("may_be_slow", [False, True])
+def test_shards_cover_each_block_once(trials, may_be_slow):
+    found = shards(trials, BLOCK_GAMES, may_be_slow)
     assert [block for blocks in found for block in blocks] == list(range(block_count(trials)))
     assert len(found) <= MOST_SHARDS

@@ -120,7 +120,8 @@ def solve(game: Mapping[str, Any], *, limits: Mapping[str, int] | None = None) -
     `limits` lifts size limits, as the config key does. Raises `OddsbookError` for a bad entry.
     """
     entry = read_entry(game, limits)
-    spec, answer, later = entry.spec, checked_answer(entry.spec), _Later(entry.spec)
+    answer, later = checked_answer(entry.spec), _Later(entry.spec)
+    spec = entry.spec.as_solved(answer)
     # An experiment's answer is already all there is.
     quantities = answer.quantities if spec.is_estimated else _Quantities(answer.quantities, later.quantities)
     bounds = _Quantities(_bounds(answer), later.bounds) if answer.bounds else {}

@@ -1,6 +1,6 @@
 """The contract of a family: one Protocol for each module of its folder, and a typed loader for each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from oddsbook.publish.play.playable import Playable
     from oddsbook.results.stored import StoredGame
     from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses
+    from oddsbook.simulate.blocks import OwnGames
     from oddsbook.simulate.play import Experiment
     from oddsbook.support.files import Content
 
@@ -52,7 +53,7 @@ class Checker(Protocol[S]):
 class Simulator(Protocol[S]):
     """`simulate.py`. It imports no solver."""
 
-    def experiments(self, spec: S, solution: Solution, /) -> "list[Experiment]":
+    def experiments(self, spec: S, solution: Solution, /) -> "Sequence[Experiment | OwnGames]":
         """The solution is empty unless the spec has `simulation_plays_solution`."""
 
 

@@ -99,10 +99,11 @@ def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, 
     spec = game.spec
     solution = checked_in_full(spec) if everything else checked_answer(spec)
     numbers = solution.numbers | estimates_of(game, solution, seed)
+    headline = spec.as_solved(solution).headline
     if everything:
         answers = {name: numbers[name] for name in solution.quantities}
     else:
-        answers = {spec.headline: resolve(numbers, spec.headline)[1]}
+        answers = {headline: resolve(numbers, headline)[1]}
     if as_json:
         print(json.dumps(answers, indent=1, default=json_form))
         return

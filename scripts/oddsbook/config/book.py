@@ -210,7 +210,7 @@ def _citation_problems(raw: Any, games: Mapping[str, Game], introduction: str) -
     for name, entry in raw.items():
         with suppress(ConfigError):
             glossaries[name] = (
-                games[name].spec.glossary if name in games else family_of(entry).fixed_glossary()
+                games[name].spec.known_glossary if name in games else family_of(entry).fixed_glossary()
             )
         formula = games[name].formula if name in games else picked(entry, ["formula"]).get("formula")
         if (glossary := glossaries[name]) and formula:

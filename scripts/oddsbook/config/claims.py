@@ -149,7 +149,8 @@ def read_claim(
     if read_formula and picked(raw, ["formula"]):
         claim = read_formula(raw)
     elif reader is None or _is_number_claim(spec.family, raw):
-        claim = _number_claim({**spec.glossary, **subject.glossary}, raw)
+        ours, theirs = spec.known_glossary, subject.known_glossary
+        claim = _number_claim({**ours, **theirs} if ours and theirs else None, raw)
     else:
         claim = dict(reader.read(subject, raw))
     if subject is spec or subject.is_same_game(spec):

@@ -17,7 +17,12 @@ S = TypeVar("S", bound="Spec", contravariant=True)
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
     "custom": {},
-    "experiment": {},
+    "experiment": {
+        "spec": "config.experiment",
+        **dict.fromkeys(["solve", "simulate"], "simulate.experiments"),
+        "check": "simulate.estimates",
+        **dict.fromkeys(["figures", "story", "exports"], "publish.experiment"),
+    },
     "gambit": {},
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from oddsbook.config import families, limits
 from oddsbook.config.fields import Model, picked
@@ -81,6 +81,15 @@ class Spec(Model):
     def glossary(self) -> Glossary:
         """This game's quantities."""
         return self.family_glossary
+
+    @property
+    def known_glossary(self) -> Glossary | None:
+        """None while only running the game can tell its quantities."""
+        return self.glossary
+
+    def as_solved(self, solution: "Solution") -> Self:
+        """The same game, with the names of any quantities that were learnt by running it."""
+        return self
 
     def workload(self) -> Workload:
         """Sizes this game's jobs on a cluster."""

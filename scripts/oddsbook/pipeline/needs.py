@@ -59,7 +59,7 @@ class Needs:
     def _playing(self, wildcards: Wildcards) -> Workload:
         trials = self._book.trials(self._book.games[wildcards["game"]])
         if piece := wildcards.get("piece"):
-            trials = len(span_of(Path(piece))) * BLOCK_GAMES
+            trials = min(trials, len(span_of(Path(piece))) * BLOCK_GAMES)
         return _with_trials(self._solving(wildcards), trials)
 
     def _sweeping(self, wildcards: Wildcards) -> Workload:

@@ -91,7 +91,8 @@ class Plan:
     def sweep_parts(self, wildcards: Any) -> list[str]:
         sweep = self.book.games[wildcards.game].sweep
         count = len(sweep.points) if sweep else 0
-        size = max(POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
+        is_slow = self.book.games[wildcards.game].spec.is_estimated
+        size = max(1 if is_slow else POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
         parts = [range(first, min(first + size, count)) for first in range(0, count, size)]
         return self._pieces(wildcards.game, "sweep", parts)
 
@@ -118,7 +119,7 @@ class Plan:
         return folders
 
     def _shards(self, game: Game) -> list[range]:
-        return shards(self.book.trials(game), self.book.settings.shard_trials)
+        return shards(self.book.trials(game), self.book.settings.shard_trials, game.spec.is_estimated)
 
     def _pieces(self, name: str, artifact: str, spans: list[range]) -> list[str]:
         # The digest of the params is in the name, so that a piece of another run is never taken.

@@ -29,6 +29,7 @@ def checked_simulation(
     from oddsbook.simulate.agreement import check_simulation
     from oddsbook.simulate.play import play_blocks
 
+    spec = spec.as_solved(solution)
     blocks, default_for = range(block_count(sampling.trials)), settings if sampling.trials_are_default else 0
     tallies = play_blocks(spec, solution, sampling.seed, sampling.trials, blocks, default_for)
     record, audit = simulation_record(spec, sampling.seed, tallies), Audit(solution)
@@ -49,7 +50,7 @@ def estimates_of(game: Game, solution: Solution, seed: int = 0) -> dict[str, Est
         return {}
     tallies = stored_tallies(checked_simulation(game.spec, solution, sampling_of(game, seed)))
     warn_of_doubt(game.name, tallies)
-    return {name: tallies[name].estimate() for name in game.spec.glossary}
+    return {name: tallies[name].estimate() for name in game.spec.as_solved(solution).glossary}
 
 
 class Adviser(Protocol):

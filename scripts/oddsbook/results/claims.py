@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from oddsbook import family
-from oddsbook.config.claims import WORDS, published_number
+from oddsbook.config.claims import WORDS, published_number, quantity_problem
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.values import Bounds, Estimate, Formula, Number, Spread, central
@@ -19,6 +19,7 @@ from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.formulas.claims import judge_formula
 from oddsbook.results.simulated_claims import judge_simulated
 from oddsbook.results.verdicts import Optima, Published, Verdict, Witness, Witnesses
+from oddsbook.simulate.estimates import flags_of
 from oddsbook.support.errors import OddsbookError
 
 # Irrational quantities are stored to 40 digits.
@@ -60,7 +61,9 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     if "formula" in claim:
         return judge_formula(claim, formula)
     if "quantity" in claim:
-        return NumberJudge(spec, solution, read_certificate(ClaimedNumber, claim)).verdict()
+        return NumberJudge(
+            spec.as_solved(solution), solution, read_certificate(ClaimedNumber, claim)
+        ).verdict()
     if (strategies := family.claim_judge(spec)) is None:
         raise OddsbookError(f"a {spec.family} game has no strategy to claim.")
     return strategies.judge(spec, solution, claim)
@@ -82,6 +85,9 @@ class NumberJudge:
 
     def _verdict(self) -> Verdict:
         address = self.claim.quantity
+        # The config could not be checked against names that were still to be learnt.
+        if self.spec.is_estimated and (problem := quantity_problem(self.spec.glossary, address)):
+            raise OddsbookError(f"claims: {problem}")
         try:
             stored = self.solution.at(address)
         except OddsbookError as error:
@@ -94,7 +100,10 @@ class NumberJudge:
             return self._on_word(stored)
         published = self.published(stored)
         if isinstance(stored, Estimate):
-            return judge_against_estimate(stored, published, self.claim.trials)
+            is_chance = name_in(flags_of(self.spec, self.solution), address) is not None and self._is_chance(
+                stored
+            )
+            return judge_against_estimate(stored, published, self.claim.trials, is_chance)
         verdict = self.against(published, stored)
         return self._under_other_optima(published, verdict) if verdict.word == "wrong" else verdict
 

@@ -1,4 +1,4 @@
-"""Judges a published number against an estimate. It can be consistent or wrong, but never exact."""
+"""Judges a published number against an estimate. At best it is consistent."""
 
 import math
 from fractions import Fraction
@@ -12,8 +12,13 @@ LEAST_P_VALUE = 1e-6
 _DOUBT = "the estimate's standard error cannot be trusted."
 
 
-def judge_against_estimate(estimate: Estimate, published: Published, their_trials: int | None) -> Verdict:
-    """A published number that was itself simulated, in `their_trials` games, adds its own error."""
+def judge_against_estimate(
+    estimate: Estimate, published: Published, their_trials: int | None, is_chance: bool
+) -> Verdict:
+    """A published number that was itself simulated, in `their_trials` games, adds its own error.
+
+    Only a chance can be called wrong: any other mean may rest on a huge result that never came up.
+    """
     gap = published.value - Fraction(estimate.mean)
     figures = {"estimate": estimate.mean, "standard_error": estimate.standard_error, "difference": gap}
     if not estimate.is_reliable or not estimate.standard_error:
@@ -28,4 +33,6 @@ def judge_against_estimate(estimate: Estimate, published: Published, their_trial
         "standard_errors": to_float(gap / error),
         "p_value": p_value,
     }
-    return Verdict("consistent" if p_value >= LEAST_P_VALUE else "wrong", figures | test)
+    if p_value >= LEAST_P_VALUE:
+        return Verdict("consistent", figures | test)
+    return Verdict("wrong" if is_chance else "disagrees", figures | test)

@@ -12,6 +12,7 @@ from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.model.solution import EDITION, Solution
 from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
+from oddsbook.results.sweeps import require_headline
 from oddsbook.simulate.record import simulated_points, with_estimates
 
 
@@ -43,7 +44,9 @@ class StoredGame:
 
     @cached_property
     def spec(self) -> Spec:
-        return stored_spec(self.records["exact"]["spec"])
+        exact = self.records["exact"]
+        spec = stored_spec(exact["spec"])
+        return spec if spec.known_glossary else spec.as_solved(Solution.from_record(exact))
 
     @cached_property
     def solution(self) -> Solution:
@@ -55,6 +58,7 @@ class StoredGame:
     @cached_property
     def glossary(self) -> Glossary:
         points = self.records["sweep"]["points"] if "sweep" in self.records else []
+        require_headline(self.spec, points)
         swept = [Solution.from_record(point).numbers.get(self.spec.headline) for point in points]
         return self.spec.glossary_for(self.solution, swept)
 

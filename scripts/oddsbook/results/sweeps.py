@@ -35,6 +35,16 @@ def known_limit(spec: Spec) -> str | None:
     return None if limit is None else to_text(limit)
 
 
+def require_headline(spec: Spec, points: Sequence[Point]) -> None:
+    """What an experiment returns may change with its parameters."""
+    for point in points if spec.is_estimated else ():
+        if (first := point["simulation"]["quantity"]) != spec.headline:
+            raise OddsbookError(
+                f"sweep: at {', '.join(point['labels'])}, the first result of `play` is {first}, "
+                f"not {spec.headline}. Return the same one first at every setting."
+            )
+
+
 def _answer(spec: Spec, point: Point) -> Any:
     solution = Solution.from_record(point)
     if "simulation" in point:
@@ -61,7 +71,9 @@ class SolvedSweep:
     @cached_property
     def spec(self) -> Spec:
         """The first point's. All have its headline."""
-        return stored_spec(self.points[0]["spec"])
+        spec = stored_spec(self.points[0]["spec"]).as_solved(Solution.from_record(self.points[0]))
+        require_headline(spec, self.points)
+        return spec
 
     @cached_property
     def answers(self) -> list[Any]:

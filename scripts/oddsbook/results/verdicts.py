@@ -10,7 +10,7 @@ from oddsbook.exact.values import Bounds
 if TYPE_CHECKING:
     from flint import fmpq
 
-Word = Literal["exact", "rounded", "consistent", "wrong", "unjudged", "optimal", "suboptimal"]
+Word = Literal["exact", "rounded", "consistent", "disagrees", "wrong", "unjudged", "optimal", "suboptimal"]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from oddsbook.exact.addresses import name_in
 from oddsbook.exact.values import Bounds, Spread
 from oddsbook.model.solution import Solution
 from oddsbook.simulate import significance
-from oddsbook.simulate.direct.consistency import check_estimates
+from oddsbook.simulate.estimates import check_estimates
 from oddsbook.simulate.record import OWN_PLAY, simulated_points, stored_tallies
 from oddsbook.simulate.tally import Tally
 
@@ -60,7 +60,7 @@ def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) ->
                 figures = {"quantity": address, name: stored.get(name), "from_tallies": derived.get(name)}
                 audit.require("The estimates follow from the tallies", False, [], **figures)
     if spec.is_estimated:
-        check_estimates(spec, tallies, audit)
+        check_estimates(spec.as_solved(audit.solution), tallies, audit)
         return None
     level = significance.FALSE_ALARM_PER_GAME / max(1, len(tallies))
     tests = {address: _test(spec, audit.solution, address, tally) for address, tally in tallies.items()}

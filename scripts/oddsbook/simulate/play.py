@@ -1,28 +1,27 @@
 """Plays a family's experiments, block by block."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
 
 from oddsbook import family
 from oddsbook.config.spec import Spec
 from oddsbook.model.solution import Solution
-from oddsbook.simulate.blocks import BLOCK_GAMES, block_count
-from oddsbook.simulate.stream import Array, new_stream
+from oddsbook.simulate.blocks import BLOCK_GAMES, Block, OwnGames
 from oddsbook.simulate.tally import Tallies, add_into
 from oddsbook.support.files import sha256
 from oddsbook.support.progress import Progress
 
-FEWEST_BY_DEFAULT = 10
-
 
 @dataclass(frozen=True)
 class Experiment:
-    """`play(stream, games)` returns tallies by address. `affordable_games` caps only the default `trials`."""
+    """Games that a kernel plays. `play(stream, games)` returns tallies by address."""
 
-    play: Callable[[Array, int], Tallies]
+    play: Callable[[NDArray[Any], int], Tallies]
     most_games: int | None = None
-    affordable_games: int | None = None
 
 
 def curve_games(draws_per_game: int) -> int:
@@ -30,13 +29,12 @@ def curve_games(draws_per_game: int) -> int:
     return min(2 * 10**6, 3 * 10**8 // max(draws_per_game, 1))
 
 
-def _games(experiment: Experiment, trials: int, default_for: int) -> int:
-    games = min(trials, experiment.most_games or trials)
-    if not default_for or experiment.affordable_games is None:
-        return games
-    if default_for > 1:
-        games = min(games, BLOCK_GAMES)
-    return min(games, max(FEWEST_BY_DEFAULT, experiment.affordable_games // default_for))
+def _blocks(entropy: int, number: int, games: int, size: int, span: range) -> Iterator[Block]:
+    firsts = range(span.start * size, min(games, span.stop * size), size)
+    progress = Progress("games played", firsts.stop - firsts.start)
+    for first in firsts:
+        yield Block(entropy, (number, first // size), min(size, games - first))
+        progress.reached(min(first + size, games) - firsts.start)
 
 
 def play_blocks(
@@ -45,14 +43,16 @@ def play_blocks(
     """If the user gave no `trials`, `default_for` is the number of settings that share the default."""
     # Seeding by the rules, not by name or position, keeps each game's run to itself.
     entropy = int(sha256(json.dumps([seed, spec.play_record()], sort_keys=True).encode()), 16)
-    experiments = family.simulator(spec).experiments(spec, solution or Solution({}))
-    lengths = [_games(experiment, trials, default_for) for experiment in experiments]
-    trials, first = max(lengths, default=0), blocks.start * BLOCK_GAMES
-    progress = Progress("games played", min(trials, blocks.stop * BLOCK_GAMES) - first)
     tallies: Tallies = {}
-    for block in range(blocks.start, min(blocks.stop, block_count(trials))):
-        for number, (experiment, length) in enumerate(zip(experiments, lengths, strict=True)):
-            if (games := min(BLOCK_GAMES, length - block * BLOCK_GAMES)) > 0:
-                add_into(tallies, experiment.play(new_stream(entropy, (number, block)), games))
-        progress.reached(min(trials, (block + 1) * BLOCK_GAMES) - first)
+    for number, experiment in enumerate(family.simulator(spec).experiments(spec, solution or Solution({}))):
+        if isinstance(experiment, OwnGames):
+            games = experiment.games(trials, default_for)
+            own_blocks = _blocks(entropy, number, games, experiment.block_games(games), blocks)
+            add_into(tallies, experiment.play(own_blocks))
+            continue
+        from oddsbook.simulate.stream import new_stream  # Numba is slow to import.
+
+        games = min(trials, experiment.most_games or trials)
+        for block in _blocks(entropy, number, games, BLOCK_GAMES, blocks):
+            add_into(tallies, experiment.play(new_stream(block.entropy, block.position), block.games))
     return tallies

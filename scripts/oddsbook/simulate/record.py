@@ -15,9 +15,11 @@ OWN_PLAY = "play(rng)"
 KEPT_GAMES = "games.kept"
 
 
-def simulation_record(spec: Spec, seed: int, tallies: Tallies) -> dict[str, Any]:
+def simulation_record(spec: Spec, seed: int, tallies: Tallies, headline: str = "") -> dict[str, Any]:
+    """Give the `headline` where the spec may not know it: see `Spec.as_solved`."""
+    headline = headline or spec.headline
     skipped = {"trials": 0, "estimate": None, "standard_error": None}
-    headline = next((address for address in tallies if steps(address) == steps(spec.headline)), spec.headline)
+    headline = next((address for address in tallies if steps(address) == steps(headline)), headline)
     return {
         "spec": spec.record(),
         "seed": seed,
@@ -48,9 +50,10 @@ class _EstimatedSolution(Solution):
 
 def with_estimates(spec: Spec, solution: Solution, simulation: Mapping[str, Any]) -> Solution:
     """The solution, with an `Estimate` for each quantity that is known only from the simulation."""
+    glossary = spec.as_solved(solution).glossary
     estimates = {
         name: tally.estimate()
         for name, tally in stored_tallies(simulation).items()
-        if name in spec.glossary and solution.numbers.get(name, False) is None
+        if name in glossary and solution.numbers.get(name, False) is None
     }
     return _EstimatedSolution(**vars(solution), estimates=estimates) if estimates else solution

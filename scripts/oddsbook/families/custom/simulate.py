@@ -12,8 +12,9 @@ from oddsbook.families.custom.replay import restore
 from oddsbook.families.custom.spec import CustomSpec
 from oddsbook.model.questions import Table
 from oddsbook.model.solution import Solution
+from oddsbook.simulate.blocks import OwnGames
 from oddsbook.simulate.chains import board_of, play_for_value
-from oddsbook.simulate.direct.total_reward import own_simulation
+from oddsbook.simulate.experiments import own_simulation
 from oddsbook.simulate.play import Experiment
 from oddsbook.simulate.players import player_experiments
 from oddsbook.simulate.questions import LONG_RUN_MOVES, MOST_GAMES, long_run_play, question_play
@@ -49,6 +50,6 @@ def _long_run(spec: CustomSpec, solution: Solution) -> Experiment:
     return Experiment(long_run_play(board_of(chain, Fraction(LONG_RUN_MOVES)), shares, tables), MOST_GAMES)
 
 
-def experiments(spec: CustomSpec, solution: Solution) -> list[Experiment]:
+def experiments(spec: CustomSpec, solution: Solution) -> list[Experiment | OwnGames]:
     own = [own_simulation(spec.rules_file, spec.play)] if spec.play else []
-    return _on_the_rules(spec, solution) + own
+    return [*_on_the_rules(spec, solution), *own]

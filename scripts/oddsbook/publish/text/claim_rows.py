@@ -97,7 +97,7 @@ def claim_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
     typed, truth = claim["published"], _truth(claim, solution)
     if truth is None:
         return ClaimRow(published=_clipped(typed, _MOST_CHARACTERS))
-    difference, is_wrong = to_fraction(claim.get("difference", 0)), claim["verdict"] == "wrong"
+    difference, is_wrong = to_fraction(claim.get("difference", 0)), claim["verdict"] in ("wrong", "disagrees")
     mantissa = re.split(r"[/e×]", typed.removeprefix("1 in "))[0]
     digits = min(_MOST_DIGITS_TO_AGREE, max(3, len(re.sub(r"\D", "", mantissa).lstrip("0")) + 1))
     if is_wrong or "float_precision" in claim:

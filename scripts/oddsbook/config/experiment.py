@@ -1,29 +1,27 @@
-"""An experiment: a file with `play(rng)`, and the names of what it returns."""
+"""An experiment: a file with `play`, and the names of what it returns."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field, PrivateAttr, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.fields import parsed
 from oddsbook.config.problems import Problem
 from oddsbook.config.rules_spec import RulesSpec
 from oddsbook.exact.quantity import Glossary, Quantity
-from oddsbook.frontends.rules.returns import written_names
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
 if TYPE_CHECKING:
     from oddsbook.model.solution import Solution
-    from oddsbook.simulate.direct.calling import Play
 
 MOST_NAMES = 100
 _NAME = re.compile(r"\w[\w -]{0,59}(?<! )")
 
 
-def _names(raw: Any) -> dict[str, str]:
+def returned_names(raw: Any) -> dict[str, str]:
     """Each name with its meaning, which may be empty."""
     entries = dict.fromkeys(map(values.line, raw)) if isinstance(raw, list | tuple) else raw
     if not isinstance(entries, Mapping) or len(entries) > MOST_NAMES:
@@ -43,46 +41,55 @@ class ExperimentSpec(RulesSpec):
     family_glossary = {"value": Quantity("The mean result", is_average=True)}  # noqa: RUF012
     keys_beside_play = ("rules", "meaning", "meanings", "returns")
 
-    meanings: Annotated[dict[str, str], parsed(_names), WithJsonSchema({"type": "object"})] | None = Field(
-        None, description="If `play` returns a dict, the words for each of its keys"
+    meanings: Annotated[dict[str, str], parsed(returned_names), WithJsonSchema({"type": "object"})] | None = (
+        Field(None, description="If `play` returns a dict, the words for each of its keys")
     )
     returns: (
-        Annotated[list[str], parsed(lambda raw: list(_names(raw))), WithJsonSchema({"type": "array"})] | None
+        Annotated[list[str], parsed(lambda raw: list(returned_names(raw))), WithJsonSchema({"type": "array"})]
+        | None
     ) = Field(None, description="The keys of that dict, the headline first. Default: as `play` gives them")
 
-    @property
-    def play(self) -> "Play":
-        # A config must be readable without NumPy.
-        from oddsbook.simulate.direct.calling import Play
+    # The keys that `play` gave when it ran. They are no part of the config, and so of `record`.
+    _learnt: tuple[str, ...] | None = PrivateAttr(None)
 
-        return Play(self.rules_file, "play", tuple(self.returns or ()))
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The keys of the dict that `play` returns. Empty if it returns none, or they are not known yet."""
+        return tuple(self.returns or self._learnt or ())
+
+    @property
+    def known_glossary(self) -> Glossary | None:
+        return None if self.returns is None and self._learnt is None else self.glossary
+
+    def as_solved(self, solution: "Solution") -> Self:
+        if self.known_glossary:
+            return self
+        solved = self.model_copy()
+        try:
+            solved._learnt = tuple(returned_names(solution.certificate.get("returns", [])))
+        except ValueError as error:
+            raise OddsbookError(f"the stored keys of `play` cannot be read: {error}") from None
+        return solved
 
     def settle(self) -> Iterator[Problem]:
-        if problems := list(super().settle()):
-            yield from problems
-            return
-        try:
-            if self.returns is None:
-                names = written_names(self.source, "play", bool(self.files))
-                self.returns = list(_names(self.play.first_names() if names is None else names))
-        except ValueError as error:
-            yield Problem(("rules",), f"in the dict that `play` returns: {error}")
-        except OddsbookError as error:
-            yield Problem(("rules",), str(error))
-        else:
-            for name in (self.meanings or {}).keys() - self.glossary.keys():
-                yield Problem(
-                    ("meanings", name), f"`play` returns no such key. {did_you_mean(name, self.glossary)}"
-                )
+        yield from super().settle()
+        if self.known_glossary:
+            yield from self.unknown_meanings()
+
+    def unknown_meanings(self) -> Iterator[Problem]:
+        for name in self.meanings or {}:
+            if name not in self.glossary:
+                hint = did_you_mean(name, self.glossary)
+                yield Problem(("meanings", name), f"`play` returns no such key. {hint}")
 
     @property
     def headline(self) -> str:
-        return self.returns[0] if self.returns else "value"
+        return self.names[0] if self.names else "value"
 
     def _meaning(self, name: str, is_chance: bool) -> str:
         if given := (self.meaning if name == self.headline else None) or (self.meanings or {}).get(name):
             return given
-        if not self.returns:
+        if not self.names:
             return "The chance of success" if is_chance else "The mean result"
         words = name.replace("_", " ")
         return f"The chance of “{words}”" if is_chance else f"The mean of “{words}”"
@@ -90,7 +97,7 @@ class ExperimentSpec(RulesSpec):
     @property
     def glossary(self) -> Glossary:
         return {
-            name: Quantity(self._meaning(name, False), is_average=True) for name in self.returns or ["value"]
+            name: Quantity(self._meaning(name, False), is_average=True) for name in self.names or ["value"]
         }
 
     def glossary_for(self, solution: "Solution", swept: Sequence[object] = ()) -> Glossary:

@@ -1,15 +1,15 @@
-"""The facts that choose the sentences of an experiment's section."""
+"""An experiment's section: the facts that choose its sentences, its histograms and its file."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 from oddsbook.exact.values import Estimate
-from oddsbook.families.experiment.spec import ExperimentSpec
-from oddsbook.model.certificates import read_certificate
+from oddsbook.config.experiment import ExperimentSpec
+from oddsbook.publish.figures.charts import Curves, Figure, Series
 from oddsbook.results.stored import StoredGame
-from oddsbook.simulate.direct.method import Method
-from oddsbook.simulate.histogram import Histogram
+from oddsbook.simulate.estimates import FirstBatch, first_batch_of
 from oddsbook.simulate.record import KEPT_GAMES, stored_tallies
-from oddsbook.simulate.tally import Tally
+from oddsbook.simulate.tally import Histogram, Tally
 
 MOST_HISTOGRAMS = 3
 # A bar that is this many times lower than the highest cannot be seen.
@@ -48,21 +48,21 @@ class Result:
 class Facts:
     paragraphs: list[str]
     listing: list[str]
-    method: Method
+    batch: FirstBatch
     results: list[Result]
     played: int
 
 
-def _results(spec: ExperimentSpec, method: Method, tallies: dict[str, Tally]) -> list[Result]:
+def _results(spec: ExperimentSpec, batch: FirstBatch, tallies: dict[str, Tally]) -> list[Result]:
     results: list[Result] = []
-    for name, column in zip(spec.glossary, method.columns, strict=True):
+    for name, column in zip(spec.glossary, batch.columns, strict=True):
         tally, histogram = tallies[name], tallies[name].histogram
         assert histogram is not None
         is_chance = column.is_chance and tally.total == tally.squares
         drawn, figure = sum(1 for result in results if result.figure), None
         if tally.variance and any(histogram.counts[1:-1]) and not is_chance and drawn < MOST_HISTOGRAMS:
             figure = ("histogram", "second_histogram", "third_histogram")[drawn]
-        words = name.replace("_", " ") if spec.returns else "the result"
+        words = name.replace("_", " ") if spec.names else "the result"
         deviation = float(tally.variance) ** 0.5
         results.append(Result(name, words, tally.estimate(), histogram, is_chance, deviation, figure))
     return results
@@ -71,7 +71,26 @@ def _results(spec: ExperimentSpec, method: Method, tallies: dict[str, Tally]) ->
 def facts(game: StoredGame) -> Facts:
     spec, tallies = game.spec, stored_tallies(game.records["simulation"])
     assert isinstance(spec, ExperimentSpec)
-    method = read_certificate(Method, game.solution.certificate)
+    batch = first_batch_of(spec, game.solution)
     paragraphs = [paragraph for paragraph in spec.docstring.split("\n\n") if paragraph]
-    results = _results(spec, method, tallies)
-    return Facts(paragraphs, spec.source.splitlines(), method, results, tallies[KEPT_GAMES].games)
+    results = _results(spec, batch, tallies)
+    return Facts(paragraphs, spec.source.splitlines(), batch, results, tallies[KEPT_GAMES].games)
+
+
+def figures(game: StoredGame) -> dict[str, Figure]:
+    charts: dict[str, Figure] = {}
+    for result in facts(game).results:
+        if result.figure:
+            histogram, games = result.histogram, result.estimate.trials
+            start, width = Fraction(str(histogram.start)), Fraction(str(histogram.width))
+            x = [float(start + (index - Fraction(1, 2)) * width) for index in result.bins_shown]
+            y = [histogram.counts[index] / games for index in result.bins_shown]
+            alt = f"Histogram of {result.words} over the simulated games."
+            label = result.words[:1].upper() + result.words[1:]
+            charts[result.figure] = Curves(alt, label, "Share of games", [Series("Simulated", x, y, "bars")])
+    return charts
+
+
+def files(game: StoredGame) -> dict[str, bytes]:
+    assert isinstance(game.spec, ExperimentSpec)
+    return {"rules.py": game.spec.source.encode()}

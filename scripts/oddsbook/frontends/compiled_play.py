@@ -1,0 +1,54 @@
+"""Serves a `play` that its author compiled with Numba. Oddsbook compiles no function of theirs."""
+
+import inspect
+import math
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbook.support.kernels import kernel
+
+
+@kernel
+def seed_numba(first: int, second: int) -> None:
+    """Compiled code has generators of its own behind these names."""
+    random.seed(first)
+    np.random.seed(second)
+
+
+def loop_of(
+    function: Any, leading: tuple[Any, ...], largest: float
+) -> Callable[[int], NDArray[np.float64] | None] | None:
+    """Plays many games in one call, since a call from Python takes longer than most games.
+
+    None unless the function returns a number or None. The loop gives None if a game went wrong.
+    """
+    play = getattr(function, "func", function)
+
+    @numba.njit(nogil=True)  # type: ignore[untyped-decorator]
+    def fill(results: NDArray[np.float64], *arguments: Any) -> bool:
+        for game in range(len(results)):
+            result = play(*arguments)
+            if result is None:
+                results[game] = math.nan
+            else:
+                results[game] = result
+                if not abs(results[game]) <= largest:
+                    return False
+        return True
+
+    call = inspect.signature(play).bind(*leading, **getattr(function, "keywords", {}))
+    call.apply_defaults()
+
+    def loop(games: int) -> NDArray[np.float64] | None:
+        results = np.empty((1, games))
+        try:
+            return results if fill(results[0], *call.args) else None
+        except Exception:  # Calling it from Python raises the same error, and finds the place.
+            return None
+
+    return None if call.kwargs or loop(0) is None else loop

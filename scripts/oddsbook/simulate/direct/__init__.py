@@ -1,1 +1,0 @@
-"""Runs a user's own `play(rng)`, which simulates one whole game."""
