@@ -224,11 +224,13 @@ def test_whole_numbers_do_not_overflow():
             3 * 10**6,
         ),
         (
-            "@njit\ndef roll(rng, n): return rng.integers(1, n + 1)\ndef play(rng, sides): return roll(rng, sides)",
+            "@njit\ndef roll(rng, n): return rng.integers(1, n + 1)\n"
+            "def play(rng, sides): return roll(rng, sides)",
             3000,
         ),
         (
-            "import random\n@njit\ndef roll(n): return random.randint(1, n)\ndef play(sides): return roll(sides)",
+            "import random\n@njit\ndef roll(n): return random.randint(1, n)\n"
+            "def play(sides): return roll(sides)",
             3000,
         ),
     ],
@@ -302,12 +304,12 @@ def test_a_changed_mean_or_another_game_fails_the_checks():
     solution = family.solver(spec).solve(spec)
     tallies = played(spec, solution, 10**5)
     shifted = tallies | {"value": replace(tallies["value"], total=Fraction(60_000), squares=Fraction(60_000))}
-    for played, passes in [
+    for stored, passes in [
         (tallies, True),
         (shifted, False),
         (played(other, solution, 10**5), False),
     ]:
-        check_simulation(spec, simulation_record(spec, 0, played), audit := Audit(solution))
+        check_simulation(spec, simulation_record(spec, 0, stored), audit := Audit(solution))
         assert audit.passed == passes
 
 

@@ -28,6 +28,7 @@ _GENERATORS = (random.Random, np.random.BitGenerator, np.random.Generator, np.ra
 # The built-in functions that read the clock or the system's own randomness.
 _UNSEEDED = ("time", "perf_counter", "monotonic", "process_time", "now", "urandom", "getrandom")
 _TRACED_GAMES, _TRACED_LINES, _TRACED_SECONDS = 100, 100_000, 2
+_TIMED_RUNS = 3
 
 # A row for each name and a column for each game. NaN is a game that was left out.
 Results = NDArray[np.float64]
@@ -38,7 +39,7 @@ def _plain(drawn: Any) -> Any:
 
 
 class Draws(np.random.Generator):
-    """`rng`. A single draw is one of Python's own numbers, and the commonest come from its quicker generator."""
+    """`rng`. A single draw is one of Python's own numbers. The commonest use its quicker generator."""
 
     def __init__(self) -> None:
         super().__init__(np.random.SFC64(0))
@@ -51,9 +52,9 @@ class Draws(np.random.Generator):
         return super().random(size, dtype or np.float64, out)
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-        if size is None and type(low) in (int, float) and type(high) in (int, float):
-            if 0 <= high - low < LARGEST_RESULT:
-                return low + (high - low) * self._uniform()
+        are_plain = size is None and type(low) in (int, float) and type(high) in (int, float)
+        if are_plain and 0 <= high - low < LARGEST_RESULT:
+            return low + (high - low) * self._uniform()
         return super().uniform(low, high, size)
 
     def integers(
@@ -258,13 +259,13 @@ class Player:
                 games += len(self.returned(1))
             finally:
                 sys.settrace(previous)
-        drawn, seconds = self._draws_made() - drawn, []
-        for size in (1, games):
+        drawn, seconds = self._draws_made() - drawn, list[float]()
+        # The quickest of a few runs, since a busy machine can hold up any one.
+        while len(seconds) < _TIMED_RUNS and sum(seconds) < _TRACED_SECONDS / 10:
             started = time.process_time()
-            self.played(0, size)
+            (self._compiled_loop or self.returned)(games)
             seconds.append(time.process_time() - started)
-        each = (seconds[1] - seconds[0]) / (games - 1) if games > 1 else seconds[1]
-        return Work(lines / games, drawn / games, each)
+        return Work(lines / games, drawn / games, min(seconds) / games)
 
     def _draws_made(self) -> int:
         """The last word of SFC64's state counts them."""

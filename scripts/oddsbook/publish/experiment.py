@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsbook.exact.values import Estimate
 from oddsbook.config.experiment import ExperimentSpec
+from oddsbook.exact.values import Estimate
 from oddsbook.publish.figures.charts import Curves, Figure, Series
 from oddsbook.results.stored import StoredGame
 from oddsbook.simulate.estimates import FirstBatch, first_batch_of

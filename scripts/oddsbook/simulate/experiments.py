@@ -1,17 +1,16 @@
 """Estimates the mean of a user's own `play`. A first batch settles how many games follow, and their bins."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, replace
-from functools import partial
 
 import numpy as np
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.experiment import ExperimentSpec, returned_names
-from oddsbook.frontends.play import Draws, Play, Player, Results, Work
 from oddsbook.config.rules_file import RulesFile
+from oddsbook.frontends.play import Draws, Play, Player, Results, Work
 from oddsbook.model.solution import Solution
 from oddsbook.simulate.blocks import BLOCK_GAMES, FEWEST_BY_DEFAULT, Block, OwnGames
 from oddsbook.simulate.estimates import (
@@ -87,10 +86,11 @@ def _require_seeded(play: Play, results: Results) -> None:
     """For games that read what earlier ones left behind: a fresh copy must follow the seed, and only that."""
     games = results.shape[1]
     with play.loaded() as player:
-        if not _are_same(results, player.played(_FIRST_SEED, games)):
-            # A notebook's function has no fresh copy, so there only a draw that is seen counts.
-            if play.file.live is None or player.place_of_unseeded_draw(_FIRST_SEED, games) != play.file.name:
-                raise _unrepeatable(player, _FIRST_SEED, games)
+        # A notebook's function has no fresh copy, so there only a draw that is seen counts.
+        if not _are_same(results, player.played(_FIRST_SEED, games)) and (
+            play.file.live is None or player.place_of_unseeded_draw(_FIRST_SEED, games) != play.file.name
+        ):
+            raise _unrepeatable(player, _FIRST_SEED, games)
     with play.loaded() as player:
         if _are_same(results, player.played(_FIRST_SEED + 1, games)):
             raise _unseeded(player, play.file.name, "its games vary, but not with the seed")
