@@ -41,6 +41,8 @@ def _plain(drawn: Any) -> Any:
 class Draws(np.random.Generator):
     """`rng`. A single draw is one of Python's own numbers. The commonest use its quicker generator."""
 
+    __slots__ = ("_bits", "_uniform", "python")
+
     def __init__(self) -> None:
         super().__init__(np.random.SFC64(0))
         self.python = random.Random(0)
