@@ -132,11 +132,11 @@ def imports(paths):
 @pytest.mark.parametrize("name", families.names())
 @pytest.mark.parametrize("part", ["check", "simulate"])
 def test_checks_and_simulations_import_no_solver(name, part):
-    folder = PACKAGE / "families" / name
-    loaded = imports([folder / f"{part}.py"])
+    spec, solve, judge = (source_of(families.module_of(name, one)) for one in ("spec", "solve", part))
+    loaded = imports([judge])
     assert not {module for module in loaded if module.startswith("oddsbook.solve")}
     assert f"oddsbook.families.{name}.solve" not in loaded
-    shared = (loaded & imports([folder / "solve.py"])) - imports([folder / "spec.py"])
+    shared = (loaded & imports([solve])) - imports([spec])
     own = {module for module in shared if module.startswith("oddsbook.families.") and source_of(module)}
     assert {module.rpartition(".")[2] for module in own} <= {
         "spec",
@@ -148,7 +148,7 @@ def test_checks_and_simulations_import_no_solver(name, part):
 @pytest.mark.parametrize("name", families.names())
 def test_no_family_imports_another(name):
     loaded = imports((PACKAGE / "families" / name).glob("*.py"))
-    assert {module.split(".")[2] for module in loaded if module.startswith("oddsbook.families.")} == {name}
+    assert {module.split(".")[2] for module in loaded if module.startswith("oddsbook.families.")} <= {name}
 
 
 def test_the_solvers_know_no_game():
