@@ -3,7 +3,7 @@
 import json
 import sys
 
-from oddsbook.pipeline.forking import Preload, serve
+from oddsbook.pipeline.fork_server import Preload, serve
 
 if __name__ == "__main__":
     serve([Preload(*preload) for preload in json.loads(sys.argv[1])])

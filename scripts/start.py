@@ -4,7 +4,7 @@ import sys
 
 if __name__ == "__main__":
     try:
-        from oddsbook.pipeline.starting import start
+        from oddsbook.pipeline.fork_client import start
 
         start(*sys.argv[1:])
     except KeyboardInterrupt:

@@ -33,6 +33,8 @@ def pdf_text(source):
 
 def compile_tex(source, folder, engine="-pdf"):
     """Returns the log."""
+    if engine == "-lualatex":
+        program("luaotfload-tool")  # Debian has lualatex without texlive-luatex, which loads its fonts.
     command = [program("latexmk"), engine, "-interaction=nonstopmode", f"-outdir={folder}", source.name]
     done = subprocess.run(command, cwd=source.parent, capture_output=True, check=False)
     log = (folder / source.with_suffix(".log").name).read_text(errors="replace")

@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from oddsbook.config.book import load_book
-from oddsbook.pipeline.plan import Plan, Stage
-from oddsbook.pipeline.preloading import preloaded
-from oddsbook.pipeline.starting import SOCKETS_VARIABLE
+from oddsbook.pipeline.fork_client import SOCKETS_VARIABLE
+from oddsbook.pipeline.fork_server import preloaded
+from oddsbook.pipeline.plan import Plan
 from oddsbook.support.paths import SCRIPTS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="jobs are forked only on Linux")
@@ -56,8 +58,10 @@ def job(tmp_path, monkeypatch):
     return start
 
 
+@contextmanager
 def solving(*modules):
-    return preloaded([Stage("solve_dp", "solve", list(modules), {})], cores=1)
+    with TemporaryDirectory() as folder, preloaded({"solve": set(modules)}, Path(folder), cores=1):
+        yield
 
 
 def status(starter):
@@ -67,14 +71,11 @@ def status(starter):
 
 def test_each_job_is_a_fresh_fork_with_its_own_folder_environment_and_status(job, tmp_path):
     with solving("oddsbook.families.custom.solve", "oddsbook.families.custom.absent"):
-        folder = Path(os.environ[SOCKETS_VARIABLE])
-        assert folder.stat().st_mode & 0o077 == 0
         for variables, expected in [({"FAIL": ""}, 1), ({}, 0), ({}, 0)]:
             starter, process = job(**variables)
             assert process != starter.pid
             assert status(starter) == expected
     assert json.loads((tmp_path / "exact.json").read_text())["quantities"]["value"] == "7"
-    assert not folder.exists()
 
 
 def test_a_job_runs_by_itself_if_preloading_fails(job):

@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from conftest import ROOT, SMALL, contents, jobs_of
-from oddsbook.pipeline import code
-from oddsbook.pipeline.libraries import DISTRIBUTIONS
+from oddsbook.pipeline import provenance
+from oddsbook.pipeline.provenance import DISTRIBUTIONS
 
 
 def pins(name):
@@ -75,9 +75,12 @@ def test_the_conda_file_has_the_same_pins():
 
 def test_every_library_that_is_imported_is_tracked_and_pinned():
     imported = {
-        name.partition(".")[0] for path in ROOT.glob("scripts/**/*.py") for name in code.imports(path)
+        name.partition(".")[0] for path in ROOT.glob("scripts/**/*.py") for name in provenance.imports(path)
     }
-    assert imported - sys.stdlib_module_names - {"oddsbook"} <= DISTRIBUTIONS.keys()
+    assert (
+        imported - sys.stdlib_module_names - {"oddsbook", "snakemake_interface_logger_plugins"}
+        <= DISTRIBUTIONS.keys()
+    )
     assert set(DISTRIBUTIONS.values()) <= {pin.partition("==")[0] for pin in pins("requirements.txt")}
 
 
@@ -88,7 +91,7 @@ def without(libraries, program, *arguments, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 
 
-BEYOND_SNAKEMAKE = DISTRIBUTIONS.keys() - {"jinja2", "markupsafe", "pydantic", "yaml"}
+BEYOND_SNAKEMAKE = DISTRIBUTIONS.keys() - {"jinja2", "markupsafe", "psutil", "pydantic", "yaml"}
 
 
 def test_with_only_snakemake_it_lints_and_says_what_to_install(tmp_path):

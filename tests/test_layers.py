@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from oddsbook.pipeline.code import imports
+from oddsbook.pipeline.provenance import imports
 from oddsbook.support.paths import HOME, PACKAGE
 
 LAYERS = [

@@ -6,7 +6,7 @@ import pytest
 
 from conftest import FIXTURES, SMALL, contents, copy_of_checkout, jobs_of, snakemake
 from oddsbook.config.book import load_book
-from oddsbook.pipeline import code
+from oddsbook.pipeline import provenance
 from oddsbook.pipeline.plan import Plan
 from oddsbook.support.paths import SCRIPTS
 
@@ -51,10 +51,12 @@ def test_the_code_hash_covers_all_that_a_job_runs(elsewhere):
         )
         ran = {line.removeprefix(scripts) for line in listed if line.startswith(scripts)}
         stage = plan.stage(name, artifact)
-        hashed = {path.relative_to(SCRIPTS).as_posix() for path in code.sources(stage.script, stage.modules)}
+        hashed = {
+            path.relative_to(SCRIPTS).as_posix() for path in provenance.sources(stage.script, stage.modules)
+        }
         assert f"{stage.script}.py" in ran
         # A package's __init__.py holds only its docstring, and the others only start jobs or move files.
-        beside = ("__init__.py", "start.py", "starting.py", "publish.py")
+        beside = ("__init__.py", "start.py", "fork_client.py", "publish.py")
         assert {file for file in ran - hashed if not file.endswith(beside)} == set()
 
 

@@ -12,6 +12,7 @@ from conftest import ROOT, oddsbook
 from oddsbook.config.book import load_book
 from oddsbook.pipeline import watched
 from oddsbook.support.errors import OddsbookError
+from oddsbook.support.memory import require_room
 from oddsbook.support.paths import WATCH_VARIABLE
 from oddsbook.support.progress import Progress, never_silent
 
@@ -59,15 +60,62 @@ def test_a_killed_job_says_so_last(tmp_path, options):
         assert "solve_dp:mem_mb=" in text
 
 
-def test_a_terminated_build_says_that_it_was_interrupted(tmp_path):
-    write_game(tmp_path, "pass")
-    with (tmp_path / "game.py").open("a") as rules:
-        rules.write("import os; os.kill(int(os.environ['ODDSBOOK_BUILD']), 15)")
-    done = oddsbook("run", "results/coin/checks.json", "--config", "trials=0", cwd=tmp_path)
-    assert (done.returncode, done.stderr.split("\n")[-2]) == (
-        1,
-        "Interrupted. The next build goes on from here.",
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [
+        ("kill", signal.SIGTERM),
+        *(("killpg", each) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
+def test_an_interrupted_build_is_not_blamed_on_memory_and_leaves_no_folders(tmp_path, send, number):
+    (temporary := tmp_path / "tmp" / "snakemake_mine123").mkdir(parents=True)
+    statement = (
+        f"tempfile.mkdtemp(); os.{send}(int(os.environ['ODDSBOOK_BUILD']), {number:d}); time.sleep(0.5)"
     )
+    write_game(tmp_path, f"import os, tempfile, time; {statement}")
+    variables = {"TMPDIR": str(temporary.parent), "PYTHONPATH": str(ROOT / "scripts")}
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "oddsbook", "run", "results/coin/checks.json"],
+        cwd=tmp_path,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        check=False,
+    )
+    if number != signal.SIGKILL:
+        assert (done.returncode, done.stderr.splitlines()[-1]) == (
+            1,
+            "Interrupted. The next build goes on from here.",
+        )
+    assert "memory" not in done.stderr + "".join(log.read_text() for log in tmp_path.glob("logs/*/*"))
+    assert oddsbook("run", "--dry-run", cwd=tmp_path, env=variables).returncode == 0
+    assert list(temporary.parent.iterdir()) == [temporary]
+
+
+def test_a_target_that_no_rule_makes_is_named(project):
+    done = oddsbook("run", "results/nothing.json", cwd=project)
+    assert done.returncode == 1
+    assert "No rule to produce results/nothing.json" in done.stderr
+
+
+def test_work_that_nears_a_memory_cap_is_refused_before_gmp_aborts():
+    program = (
+        "import resource, flint, psutil\n"
+        "from oddsbook.support.memory import require_room\n"
+        "resource.setrlimit(resource.RLIMIT_AS, [2 * psutil.Process().memory_info().vms + 10**8] * 2)\n"
+        "numbers = []\n"
+        "while True:\n"
+        "    numbers.append(flint.fmpz(3) ** 100_000)\n"
+        "    require_room(None, 'solving it')\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=ROOT / "scripts", capture_output=True, text=True, check=False
+    )
+    assert "too large: solving it comes too near" in done.stderr.splitlines()[-1]
+    with pytest.raises(OddsbookError, match="raise max_megabytes"):
+        require_room(1000, "solving it", more_bytes=10**9)
 
 
 def test_watch_does_not_follow_the_folder_after_a_syntax_error(tmp_path, monkeypatch):

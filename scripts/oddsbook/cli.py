@@ -51,11 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
         if arguments.command == "init":
-            from oddsbook.commands.init import init_command
+            from oddsbook.pipeline.commands import init_command
 
             return init_command(arguments.folder)
         if arguments.command == "run":
-            from oddsbook.commands.run import run_command
+            from oddsbook.pipeline.commands import run_command
 
             run_command(arguments.directory, rest, arguments.verbose, arguments.watch)
         if arguments.command == "solve":

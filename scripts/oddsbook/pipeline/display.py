@@ -9,13 +9,14 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from oddsbook.pipeline import job_log
 from oddsbook.support import progress
 from oddsbook.support.errors import clipped
 
-_OPENING_REMARKS = ("Building DAG of jobs", "Workflow has started", "Assuming unrestricted", "host:")
-_ON_SIGNALS = ("Terminating processes", "Will exit after finishing")
 _CLEAR_LINE = "\r\x1b[K"
 _SECONDS_BETWEEN_REDRAWS = 0.25
 
@@ -26,61 +27,53 @@ class _Job:
     log: Path
 
 
-class Display(logging.Filter):
-    """A filter for Snakemake's terminal handler. Until jobs run, it lets nearly all pass.
+class Display:
+    """Follows the events of Snakemake's logger. What an option such as --lint prints is left as it is."""
 
-    So an option that only prints, such as --list or --lint, is left as it is.
-    """
-
-    def __init__(self, is_executing: Callable[[], bool]) -> None:
-        super().__init__()
-        self._is_executing = is_executing
+    def __init__(self, text_of: Callable[[logging.LogRecord], str]) -> None:
+        # Snakemake's own account of a failure, for one that no job's log explains.
+        self.errors: list[str] = []
+        self._text_of = text_of
         self._in_place = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._started = time.monotonic()
+        self._is_building = False
+        # What Snakemake said before any job. A build shows only the latest, and in passing.
+        self._opening: list[str] = []
         self._steps_done = self._steps = 0
         self._running: dict[int, _Job] = {}
         self._shown: set[str] = set()
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._errors: list[str] = []
-        self._is_interrupted = False
 
-    @property
-    def errors(self) -> list[str]:
-        """Snakemake's own account of a failure, for one that no job's log explains."""
-        return ["Interrupted. The next build goes on from here."] if self._is_interrupted else self._errors
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if not self._is_executing():
-            return not str(record.msg).startswith(_OPENING_REMARKS)
+    def follow(self, record: logging.LogRecord) -> None:
         with self._lock:
-            self._follow(record)
-        return False
+            self._follow(record, vars(record))
 
-    def _follow(self, record: logging.LogRecord) -> None:
-        fields = vars(record)
-        event = str(fields.get("event"))
-        if event == "run_info":
-            self._steps = fields["stats"]["total"]
-            threading.Thread(target=self._keep_drawing, daemon=True).start()
-        elif event == "progress":
-            self._steps_done, self._steps = fields["done"], fields["total"]
-        elif event == "job_info":
-            name = f"{fields['rule_name']} {fields['wildcards'].get('game', '')}".strip()
-            for log in fields["log"]:
-                self._running[fields["jobid"]] = _Job(name, Path(log).absolute())
-        elif event == "job_finished":
-            if job := self._running.pop(fields["job_id"], None):
-                self._show(job_log.remarks(job.log))
-        elif event == "job_error":
-            self._running.pop(fields["jobid"], None)
-            self._errors.append(str(record.msg))
-        elif str(record.msg).startswith(_ON_SIGNALS):
-            self._is_interrupted = True
-        elif record.levelno >= logging.ERROR:
-            self._errors.append(str(record.msg))
-        elif record.levelno == logging.WARNING:
-            self._show([str(record.msg)])
+    def _follow(self, record: logging.LogRecord, fields: dict[str, Any]) -> None:
+        match fields.get("event"):
+            case LogEvent.WORKFLOW_STARTED:
+                self._is_building = True
+                threading.Thread(target=self._keep_drawing, daemon=True).start()
+            case LogEvent.RUN_INFO:
+                self._steps = fields["stats"]["total"]
+            case LogEvent.PROGRESS:
+                self._steps_done, self._steps = fields["done"], fields["total"]
+            case LogEvent.JOB_INFO:
+                name = f"{fields['rule_name']} {fields['wildcards'].get('game', '')}".strip()
+                for log in fields["log"]:
+                    self._running[fields["jobid"]] = _Job(name, Path(log).absolute())
+            case LogEvent.JOB_FINISHED:
+                if job := self._running.pop(fields["job_id"], None):
+                    self._show(job_log.remarks(job.log))
+            case LogEvent.JOB_ERROR:
+                self._running.pop(fields["jobid"], None)
+                self.errors.append(record.getMessage())
+            case _ if record.levelno >= logging.ERROR and self._steps:
+                self.errors.append(self._text_of(record))
+            case _ if record.levelno >= logging.WARNING and self._is_building:
+                self._show([self._text_of(record)])
+            case _ if not self._steps:
+                self._opening.append(self._text_of(record))
 
     def _show(self, lines: Iterable[str]) -> None:
         """Each job of a game may give the same warning."""
@@ -94,9 +87,11 @@ class Display(logging.Filter):
             print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
     def _line(self) -> str:
+        seconds = f"{time.monotonic() - self._started:.0f} s"
+        if not self._steps:
+            return f"[{seconds}] {' '.join(''.join(self._opening[-1:]).split())}"
         jobs = [job_log.progress(job.log) or job.name for job in self._running.values()]
-        line = f"[{self._steps_done}/{self._steps} steps, {time.monotonic() - self._started:.0f} s]"
-        return f"{line} {'; '.join(jobs)}".strip()
+        return f"[{self._steps_done}/{self._steps} steps, {seconds}] {'; '.join(jobs)}".strip()
 
     def _keep_drawing(self) -> None:
         pause = _SECONDS_BETWEEN_REDRAWS
@@ -114,5 +109,7 @@ class Display(logging.Filter):
 
     def close(self) -> None:
         with self._lock:
-            self._closed.set()
-            self._clear()
+            if not self._closed.is_set():
+                self._closed.set()
+                self._clear()
+                self._show([] if self._is_building else self._opening)

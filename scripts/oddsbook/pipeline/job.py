@@ -6,6 +6,7 @@ import io
 import json
 import os
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -18,7 +19,7 @@ from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import before_replacing, sha256
-from oddsbook.support.paths import BRIEF_VARIABLE
+from oddsbook.support.paths import BRIEF_VARIABLE, SCRATCH_VARIABLE
 from oddsbook.support.progress import never_silent
 
 Params = dict[str, Any]
@@ -96,6 +97,8 @@ def run(stage: Callable[..., None]) -> None:
         threading.Thread(target=_end_with, args=[int(build)], daemon=True).start()
     # In another locale, pandoc cannot open a path with an accent in it.
     os.environ["LC_ALL"] = "C.UTF-8"
+    if Path(scratch := os.environ.get(SCRATCH_VARIABLE, os.devnull)).is_dir():
+        tempfile.tempdir = os.environ["TMPDIR"] = scratch
     before_replacing.append(ledger.claim)
     params_path, log_path, *paths = map(Path, sys.argv[1:])
     content = params_path.read_bytes().partition(b"\n")[0]

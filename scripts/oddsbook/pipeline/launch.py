@@ -2,8 +2,8 @@
 
 import atexit
 import gc
-import logging
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -13,16 +13,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from oddsbook.config.book import Book, Settings, load_book
-from oddsbook.pipeline import guard, job_log, ledger, libraries, rule_inputs, templates, watched
-from oddsbook.pipeline.display import Display
-from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, Stage, artifact_path
-from oddsbook.pipeline.preloading import preloaded
-from oddsbook.pipeline.starting import SOCKETS_VARIABLE
+from oddsbook.pipeline import guard, job_log, ledger, provenance, rule_inputs, templates, watched
+from oddsbook.pipeline.fork_client import SOCKETS_VARIABLE
+from oddsbook.pipeline.fork_server import preloaded
+from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
 from oddsbook.results import artifacts
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import remove
 from oddsbook.support.memory import collector_paused
-from oddsbook.support.paths import BRIEF_VARIABLE, CONFIG_VARIABLE, DEFAULT_CONFIG, RESULTS, SCRIPTS
+from oddsbook.support.paths import CONFIG_VARIABLE, DEFAULT_CONFIG, RESULTS, SCRATCH_VARIABLE, SCRIPTS
 
 _SINGLE_THREADED = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _UNREACHED_JOBS_PER_SECOND = 100
@@ -71,20 +70,6 @@ def _prepare_folder(plan: Plan) -> None:
         rule_inputs.force(params[artifact].path)
 
 
-def _short_display(workflow: Any) -> Display | None:
-    """Under `oddsbook run`, unless an option asks Snakemake for more output or for less."""
-    output = workflow.output_settings
-    options = [output.dryrun, output.quiet, output.verbose, output.printshellcmds, output.debug_dag]
-    handlers = logging.getLogger("snakemake.logging").handlers
-    terminal = next((handler for handler in handlers if handler.name == "DefaultStreamHandler"), None)
-    if any(options) or output.show_failed_logs or not terminal or not os.environ.get(BRIEF_VARIABLE):
-        os.environ.pop(BRIEF_VARIABLE, None)
-        return None
-    display = Display(lambda: _is_executing(workflow))
-    terminal.addFilter(display)
-    return display
-
-
 def _is_executing(workflow: Any) -> bool:
     return bool(workflow.scheduler) and not workflow.dryrun
 
@@ -96,9 +81,10 @@ def _lift_idle_rate_limit(workflow: Any) -> None:
         workflow.scheduler.job_rate_limiter = None
 
 
-def _export_variables(book: Book, uses_conda: bool) -> None:
+def _export_variables(book: Book, uses_conda: bool, scratch: Path) -> None:
     """Paths go by variable, so that none is parsed by a shell or recorded as part of a rule's code."""
     os.environ.pop(SOCKETS_VARIABLE, None)
+    os.environ[SCRATCH_VARIABLE] = str(scratch)
     os.environ.update(
         dict.fromkeys(_SINGLE_THREADED, "1"),
         ODDSBOOK_BUILD=str(os.getpid()),
@@ -118,19 +104,20 @@ class Build:
         self.plan, self._workflow, self._uses_conda = plan, workflow, uses_conda
         self._folder = Path.cwd()
         self._helpers = ExitStack()
+        self._is_interrupted = False
 
     @classmethod
     def begin(cls, workflow: Any) -> Self:
         """Read the config strictly, take the folder, and set what the rules' commands refer to."""
         uses_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
-        with _without_traceback(), libraries.named_if_missing(), collector_paused():
+        with _without_traceback(), provenance.named_if_missing(), collector_paused():
             build = cls(workflow, Plan(_read_book(workflow), pinned=uses_conda), uses_conda)
             # A cluster job reads the workflow again on its node, and leaves the folder to the main process.
             if workflow.is_main_process and not _is_linting():
                 _prepare_folder(build.plan)
                 # Snakemake prints more after its handlers, and calls none for a module or an idle run.
-                atexit.register(build._end, _short_display(workflow))
-        _export_variables(build.plan.book, uses_conda)
+                atexit.register(build._end)
+        _export_variables(build.plan.book, uses_conda, workflow.snakemake_tmp_dir)
         return build
 
     def folder_targets(self) -> dict[str, str]:
@@ -149,32 +136,54 @@ class Build:
         """Before the first job."""
         with _without_traceback():
             if not self._uses_conda:
-                libraries.require_installed(self.plan.libraries())
+                provenance.require_installed(self.plan.libraries())
             guard.tidy(self.plan)
-        # Snakemake's handler of SIGTERM takes this lock, and would hang in a thread that holds it already.
-        self._workflow.scheduler._lock = threading.RLock()
+        self._note_signals()
         if self._workflow.local_exec:
             _lift_idle_rate_limit(self._workflow)
             if not self._workflow.deployment_settings.deployment_method:
-                cores = self._workflow.resource_settings.cores
-                self._helpers.enter_context(preloaded(self._stages_to_run(), cores))
+                cores, folder = self._workflow.resource_settings.cores, self._workflow.snakemake_tmp_dir
+                self._helpers.enter_context(preloaded(self._modules_to_load(), folder, cores))
 
-    def _stages_to_run(self) -> list[Stage]:
+    def _note_signals(self) -> None:
+        """So that the jobs which a signal ends are not thought to have lacked memory."""
+        if threading.current_thread() is not threading.main_thread():
+            return
+
+        def note(number: int, frame: object) -> None:
+            self._is_interrupted = True
+            if number == signal.SIGINT:
+                raise KeyboardInterrupt
+            # Snakemake's handler takes a lock, and would hang if this thread held it already.
+            threading.Thread(target=snakemakes_handler, args=(number, frame)).start()
+
+        snakemakes_handler: Any = signal.signal(signal.SIGTERM, note)
+        if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+            signal.signal(signal.SIGINT, note)
+
+    def _modules_to_load(self) -> dict[str, set[str]]:
+        """By script, for the jobs that will run."""
         params = {job.input.get("params") for job in self._workflow.dag.needrun_jobs()}
-        pairs = self.plan.every_artifact()
-        return [self.plan.stage(*pair) for pair in pairs if str(self.plan.params(*pair).path) in params]
+        modules: dict[str, set[str]] = {}
+        for pair in self.plan.every_artifact():
+            if str(self.plan.params(*pair).path) in params:
+                stage = self.plan.stage(*pair)
+                modules.setdefault(stage.script, set()).update(stage.modules)
+        return modules
 
-    def _end(self, display: Display | None) -> None:
+    def _end(self) -> None:
         """The answers or the cause of a failure are the last thing on the screen."""
         self._helpers.close()
         gc.freeze()  # Or Python would search all of Snakemake for cycles as it exits.
-        if display:
-            display.close()
         if not _is_executing(self._workflow):
             return
-        scheduler = self._workflow.scheduler
+        scheduler, handlers = self._workflow.scheduler, self._workflow.logger_manager.get_log_handlers()
+        display = next(filter(None, (getattr(handler, "display", None) for handler in handlers)), None)
+        is_unfinished = scheduler.failed or scheduler.finished_jobs < len(self._workflow.dag)
         with suppress(OSError), chdir(self._folder):
-            if scheduler.failed or scheduler.finished_jobs < len(self._workflow.dag):
+            if is_unfinished and self._is_interrupted:
+                print("\nInterrupted. The next build goes on from here.", file=sys.stderr, flush=True)
+            elif is_unfinished:
                 self._print_causes(display.errors if display else [])
             elif self.plan.params("report", "report").made(REPORT / "report.json"):
                 guard.tidy(self.plan)

@@ -11,7 +11,7 @@ from oddsbook import __version__
 from oddsbook.config.book import Book
 from oddsbook.config.families import module_of
 from oddsbook.config.game import Game
-from oddsbook.pipeline import code, libraries, templates
+from oddsbook.pipeline import provenance, templates
 from oddsbook.pipeline.params import Params
 from oddsbook.simulate.blocks import shards
 from oddsbook.support.arithmetic import ceil_div
@@ -128,17 +128,19 @@ class Plan:
 
     def _params(self, name: str, artifact: str) -> Params:
         stage = self.stage(name, artifact)
-        files = code.sources(stage.script, stage.modules)
+        files = provenance.sources(stage.script, stage.modules)
         versions = {
-            library: libraries.version(library, self._pinned) for library in code.distributions(files)
+            library: provenance.version(library, self._pinned) for library in provenance.distributions(files)
         }
-        provenance = {"rule": stage.rule, "oddsbook": __version__, "code": code.digest(files)}
-        return Params.of(stage.details, provenance | {"libraries": versions})
+        origin = {"rule": stage.rule, "oddsbook": __version__, "code": provenance.digest(files)}
+        return Params.of(stage.details, origin | {"libraries": versions})
 
     def libraries(self) -> list[str]:
         """Those that any job imports."""
         stages = [self.stage(*pair) for pair in self.every_artifact()]
-        return code.distributions(set().union(*(code.sources(each.script, each.modules) for each in stages)))
+        return provenance.distributions(
+            set().union(*(provenance.sources(each.script, each.modules) for each in stages))
+        )
 
     def stage(self, name: str, artifact: str) -> Stage:
         if artifact == "report":

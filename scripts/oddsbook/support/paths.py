@@ -14,6 +14,8 @@ RESULTS = Path("results")
 STATE = Path(".snakemake/oddsbook")
 # `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
 CONFIG_VARIABLE = "ODDSBOOK_CONFIG"
-# Set by `oddsbook run` for a short display, and by `--watch` to the file that lists what a build has read.
+# The build's temporary folder, which its jobs share.
+SCRATCH_VARIABLE = "ODDSBOOK_SCRATCH"
+# Set by the short display, and by `--watch` to the file that lists what a build has read.
 BRIEF_VARIABLE = "ODDSBOOK_BRIEF"
 WATCH_VARIABLE = "ODDSBOOK_WATCH"

@@ -20,11 +20,6 @@ STANDARD_STREAMS = [0, 1, 2]
 ACCEPTED = b"."
 
 
-def host_of(stage: str) -> str:
-    """The stage whose process forks this one's jobs. Formulas simulate too, and Numba is slow to load."""
-    return "simulate" if stage == "formula" else stage
-
-
 def run_here(stage: str, *arguments: str) -> None:
     sys.argv = [str(SCRIPTS / f"{stage}.py"), *arguments]
     runpy.run_path(sys.argv[0], run_name="__main__")
@@ -32,7 +27,7 @@ def run_here(stage: str, *arguments: str) -> None:
 
 def _is_accepted(connection: socket.socket, stage: str, arguments: tuple[str, ...]) -> bool:
     with suppress(KeyError, OSError):
-        connection.connect(f"{os.environ[SOCKETS_VARIABLE]}/{host_of(stage)}")
+        connection.connect(f"{os.environ[SOCKETS_VARIABLE]}/{stage}")
         socket.send_fds(connection, [b"."], STANDARD_STREAMS)
         connection.sendall(marshal.dumps((stage, arguments, str(Path.cwd()), dict(os.environ))))
         return connection.recv(1) == ACCEPTED

@@ -1,4 +1,4 @@
-"""`oddsbook run` builds the report with Snakemake."""
+"""`oddsbook init` writes a starter config, and `oddsbook run` builds the report with Snakemake."""
 
 import os
 import sys
@@ -7,9 +7,10 @@ from typing import NoReturn
 
 import yaml
 
-from oddsbook.commands.watch import watch
+from oddsbook.pipeline.watch import watch
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.paths import BRIEF_VARIABLE, CONFIG_VARIABLE, HOME
+from oddsbook.support.files import write_file
+from oddsbook.support.paths import CONFIG_VARIABLE, DEFAULT_CONFIG, HOME
 
 
 def _is_target(argument: str) -> bool:
@@ -54,7 +55,7 @@ def run_command(folder: Path, options: list[str], verbosity: int, keep_watching:
     elif not any(option.startswith("--configfile") for option in options):
         os.environ[CONFIG_VARIABLE] = str(_nearest_config(folder).absolute())
     if verbosity == 0:
-        os.environ[BRIEF_VARIABLE] = "1"
+        options.append("--logger=oddsbook")
     elif verbosity > 1:
         options.append("--verbose")
     if keep_watching:
@@ -62,3 +63,14 @@ def run_command(folder: Path, options: list[str], verbosity: int, keep_watching:
         configs = [path for option in options if _names_a_config(path := option.rpartition("=")[2])]
         watch(_snakemake(folder, options), configs)
     os.execv(sys.executable, _snakemake(folder, options))
+
+
+def init_command(folder: Path) -> int:
+    config = folder / "config.yaml"
+    if config.exists():
+        raise OddsbookError(f"{config} exists already, and was left as it is. Choose another folder.")
+    if not (schema := folder / "schema.json").exists():
+        write_file(schema, DEFAULT_CONFIG.with_name("schema.json").read_bytes())
+    write_file(config, DEFAULT_CONFIG.read_bytes())
+    print(f"Wrote {config}. Edit it, then build the report in that folder with: oddsbook run")
+    return 0

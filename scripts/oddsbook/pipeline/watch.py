@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from oddsbook.pipeline import watched
+from oddsbook.support import scratch
 from oddsbook.support.paths import WATCH_VARIABLE
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -52,9 +53,10 @@ def watch(command: Sequence[str], configs: Sequence[str]) -> NoReturn:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     states = watched.states_of(configs)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(prefix="oddsbook-") as folder:
+        scratch.hold(Path(folder))
         while True:
-            states = _build_until_a_save(command, states, Path(scratch, "read.json"))
+            states = _build_until_a_save(command, states, Path(folder, "read.json"))
             names = ", ".join(Path(path).name for path in watched.changed(states))
             print(f"\nChanged: {names}", file=sys.stderr, flush=True)
             # An editor may save in several steps.

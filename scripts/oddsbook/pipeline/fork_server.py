@@ -5,24 +5,27 @@ job's memory. They all end when their standard input closes, as it does if the b
 """
 
 import gc
+import json
 import marshal
 import os
 import runpy
 import select
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from oddsbook.pipeline.starting import ACCEPTED, STANDARD_STREAMS, run_here
+from oddsbook.pipeline.fork_client import ACCEPTED, SOCKETS_VARIABLE, STANDARD_STREAMS, run_here
 from oddsbook.support.paths import SCRIPTS
 
 _SHARED_MODULES = ("oddsbook.family", "oddsbook.pipeline.job", "numpy")
@@ -125,3 +128,32 @@ def _attend(listener: socket.socket, connection: socket.socket, on_interrupt: An
     job = _fork(run_job)
     threading.Thread(target=kill_if_abandoned, daemon=True).start()
     connection.sendall(bytes([os.waitpid(job, 0)[1] != 0]))
+
+
+def _launch(modules: Mapping[str, set[str]], folder: Path, cores: int | None) -> "subprocess.Popen[bytes]":
+    with ExitStack() as listeners:
+        preloads = []
+        for script, names in modules.items():
+            listener = socket.create_server(f"{folder}/{script}", family=socket.AF_UNIX)
+            descriptor = listeners.enter_context(listener).fileno()
+            preloads.append(Preload(script, sorted(names), descriptor, waits_for_a_job=cores == 1))
+        # If an import fails there, the job meets it again, and says so in its log.
+        return subprocess.Popen(
+            [sys.executable, SCRIPTS / "preload.py", json.dumps(preloads)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[preload.listener for preload in preloads],
+        )
+
+
+@contextmanager
+def preloaded(modules: Mapping[str, set[str]], folder: Path, cores: int | None) -> Iterator[None]:
+    """Serves each script, with its modules. The sockets go in `folder`, which only its owner may enter."""
+    with ExitStack() as stack:
+        # On macOS, some system libraries crash after a fork.
+        if sys.platform == "linux":
+            with suppress(OSError):
+                stack.enter_context(_launch(modules, folder, cores))
+                os.environ[SOCKETS_VARIABLE] = str(folder)
+        yield
