@@ -23,7 +23,12 @@ GENERAL: dict[str, dict[str, str]] = {
         "judge": "results.models.strategies",
         "other_optima": "results.models.ties",
     },
-    "experiment": {},
+    "experiment": {
+        "spec": "config.experiment",
+        **dict.fromkeys(["solve", "simulate"], "simulate.experiments"),
+        "check": "simulate.estimates",
+        **dict.fromkeys(["figures", "story", "exports"], "publish.experiment"),
+    },
     "gambit": {
         "spec": "config.gambit",
         "solve": "results.models.solve",

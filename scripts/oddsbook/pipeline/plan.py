@@ -11,7 +11,7 @@ from oddsbook import __version__
 from oddsbook.config.book import Book
 from oddsbook.config.families import module_of
 from oddsbook.config.game import Game
-from oddsbook.pipeline import code, libraries, templates
+from oddsbook.pipeline import provenance, templates
 from oddsbook.pipeline.params import Params
 from oddsbook.simulate.blocks import shards
 from oddsbook.support.arithmetic import ceil_div
@@ -102,7 +102,8 @@ class Plan:
     def sweep_parts(self, wildcards: Any) -> list[str]:
         sweep = self.book.games[wildcards.game].sweep
         count = len(sweep.points) if sweep else 0
-        size = max(POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
+        is_slow = self.book.games[wildcards.game].spec.is_estimated
+        size = max(1 if is_slow else POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
         parts = [range(first, min(first + size, count)) for first in range(0, count, size)]
         return self._pieces(wildcards.game, "sweep", parts)
 
@@ -129,7 +130,7 @@ class Plan:
         return folders
 
     def _shards(self, game: Game) -> list[range]:
-        return shards(self.book.trials(game), self.book.settings.shard_trials)
+        return shards(self.book.trials(game), self.book.settings.shard_trials, game.spec.is_estimated)
 
     def _pieces(self, name: str, artifact: str, spans: list[range]) -> list[str]:
         # The digest of the params is in the name, so that a piece of another run is never taken.
@@ -138,17 +139,19 @@ class Plan:
 
     def _params(self, name: str, artifact: str) -> Params:
         stage = self.stage(name, artifact)
-        files = code.sources(stage.script, stage.modules)
+        files = provenance.sources(stage.script, stage.modules)
         versions = {
-            library: libraries.version(library, self._pinned) for library in code.distributions(files)
+            library: provenance.version(library, self._pinned) for library in provenance.distributions(files)
         }
-        provenance = {"rule": stage.rule, "oddsbook": __version__, "code": code.digest(files)}
-        return Params.of(stage.details, provenance | {"libraries": versions})
+        origin = {"rule": stage.rule, "oddsbook": __version__, "code": provenance.digest(files)}
+        return Params.of(stage.details, origin | {"libraries": versions})
 
     def libraries(self) -> list[str]:
         """Those that any job imports."""
         stages = [self.stage(*pair) for pair in self.every_artifact()]
-        return code.distributions(set().union(*(code.sources(each.script, each.modules) for each in stages)))
+        return provenance.distributions(
+            set().union(*(provenance.sources(each.script, each.modules) for each in stages))
+        )
 
     def stage(self, name: str, artifact: str) -> Stage:
         if artifact == "report":

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol, cast
 
-from oddsbook.config.claims import WORDS, published_number
+from oddsbook.config.claims import WORDS, published_number, quantity_problem
 from oddsbook.config.families import load_optional_part
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import name_in, steps
@@ -19,6 +19,7 @@ from oddsbook.results.checks import checker
 from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.formulas.claims import judge_formula
 from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses, judge_simulated
+from oddsbook.simulate.estimates import flags_of
 from oddsbook.support.errors import OddsbookError
 
 # Irrational quantities are stored to 40 digits.
@@ -76,7 +77,7 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     if "formula" in claim:
         return judge_formula(claim, formula)
     if "quantity" in claim:
-        return NumberJudge(spec, solution, read_certificate(ClaimedNumber, claim)).verdict()
+        return NumberJudge(spec.as_solved(solution), solution, read_certificate(ClaimedNumber, claim)).verdict()
     if (strategies := load_optional_part(spec.family, "judge")) is None:
         raise OddsbookError(f"a {spec.family} game has no strategy to claim.")
     return cast(StrategyJudge, strategies).judge(spec, solution, claim)
@@ -98,6 +99,9 @@ class NumberJudge:
 
     def _verdict(self) -> Verdict:
         address = self.claim.quantity
+        # The config could not be checked against names that were still to be learnt.
+        if self.spec.is_estimated and (problem := quantity_problem(self.spec.glossary, address)):
+            raise OddsbookError(f"claims: {problem}")
         try:
             stored = self.solution.at(address)
         except OddsbookError as error:
@@ -110,7 +114,10 @@ class NumberJudge:
             return self._on_word(stored)
         published = self.published(stored)
         if isinstance(stored, Estimate):
-            return judge_against_estimate(stored, published, self.claim.trials)
+            is_chance = name_in(flags_of(self.spec, self.solution), address) is not None and self._is_chance(
+                stored
+            )
+            return judge_against_estimate(stored, published, self.claim.trials, is_chance)
         verdict = self.against(published, stored)
         return self._under_other_optima(published, verdict) if verdict.word == "wrong" else verdict
 

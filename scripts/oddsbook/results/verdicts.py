@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # An honest simulation is called wrong once in a thousand times.
 LEAST_P_VALUE = 0.001
 
-Word = Literal["exact", "rounded", "consistent", "wrong", "unjudged", "optimal", "suboptimal"]
+Word = Literal["exact", "rounded", "consistent", "disagrees", "wrong", "unjudged", "optimal", "suboptimal"]
 
 
 @dataclass(frozen=True)
