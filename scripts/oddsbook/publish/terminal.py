@@ -46,7 +46,8 @@ def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, 
     if everything:
         answers = {name: numbers[name] for name in solution.quantities}
     else:
-        answers = {spec.headline: resolve(numbers, spec.headline)[1]}
+        headline = spec.as_solved(solution).headline
+        answers = {headline: resolve(numbers, headline)[1]}
     if as_json:
         print(json.dumps(answers, indent=1, default=json_form))
         return
