@@ -48,7 +48,7 @@ def _any_equilibrium(tree: Tree, underdogs: int = 0) -> tuple[fmpq, tuple[Stored
 
 def answer(spec: PokerSpec) -> Solution:
     value, strategies = _any_equilibrium(Tree(spec))
-    return Solution({"value": value}, AnswerCertificate(equilibrium=strategies).model_dump())
+    return Solution({"value": value}, dict(AnswerCertificate(equilibrium=strategies)))
 
 
 def solve(spec: PokerSpec) -> Solution:
@@ -85,7 +85,9 @@ def solve(spec: PokerSpec) -> Solution:
     )
     quantities |= _full_matrix(tree, certificate) | _threshold_matrix(tree, certificate)
     quantities["indifference"], formulas = _equations(tree, strategies, certificate)
-    return Solution(quantities, certificate.model_dump(exclude_unset=True), formulas)
+    # Pydantic is slow to dump a rational, and `no_bluff` has one for every choice.
+    proofs = certificate.model_dump(exclude={"no_bluff"}, exclude_unset=True)
+    return Solution(quantities, {"no_bluff": certificate.no_bluff} | proofs, formulas)
 
 
 def _chance(tree: Tree, ending: Node, plans: list[Plan], skip_ties: bool = False) -> fmpq:
