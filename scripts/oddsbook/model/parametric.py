@@ -1,25 +1,44 @@
-"""Games whose chances and rewards are rational functions of one parameter."""
+"""Games whose chances and rewards are rational functions of one parameter, and their best play.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+Such a game is a `Model` that has functions for weights and payoffs. A move's weights sum to 1.
+"""
 
-from oddsbook.exact.rational_function import ZERO, RationalFunction, total
-from oddsbook.model.state_graph import Menu
-from oddsbook.support.errors import OddsbookError
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import pairwise
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from flint import fmpq
+from pydantic import PlainValidator
+
+from oddsbook.exact.addresses import steps
+from oddsbook.exact.columns import objects
+from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.rational_function import RationalFunction, as_function
+from oddsbook.model.builder import narrowed
+from oddsbook.model.certificates import Rational, Whole, instance_of
+from oddsbook.model.model import Marks, Model, as_reward
+from oddsbook.model.strategy import Strategy
+from oddsbook.support.errors import OddsbookError, did_you_mean
 
 MOST_DEGREE = 500
 MOST_MEGABYTES = 100
+# The quantities that every optimal strategy gives the same value.
+VALUES = ("value", "player_values", "opening_worths")
 
-Vector = list[RationalFunction]
+
+def _vector(raw: Any) -> Any:
+    if not isinstance(raw, list | np.ndarray) or not all(isinstance(f, RationalFunction) for f in raw):
+        raise ValueError("expected rational functions")
+    return objects(raw)
 
 
-def require_room(bits: int) -> None:
-    if bits > MOST_MEGABYTES * 8 * 10**6:
-        raise OddsbookError(
-            f"the formula's proof passes the limit of {MOST_MEGABYTES} MB. Make the game smaller."
-        )
+Function: TypeAlias = Annotated[RationalFunction, instance_of(RationalFunction)]
+# A list, or an array of objects, which is smaller to store.
+Vector: TypeAlias = Annotated[Any, PlainValidator(_vector)]
 
 
 class Outcome(NamedTuple):
@@ -30,113 +49,119 @@ class Outcome(NamedTuple):
     reward: RationalFunction
 
 
-def q_value(outcomes: Iterable[Outcome], values: Vector) -> RationalFunction:
-    return total(chance * (reward + values[target]) for chance, target, reward in outcomes)
+# The outcomes of each state under one strategy. A state where play is over has none.
+Chain: TypeAlias = Mapping[int, Sequence[Outcome]]
 
 
-# Each state's outcomes under one strategy. A state where play is over has none.
-Steps = Sequence[Sequence[Outcome]]
+@dataclass(frozen=True, eq=False)
+class ParametricStrategy(Strategy):
+    mixes: dict[int, tuple[dict[int, Function], ...]] = field(default_factory=dict)  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
-class ParametricGraph:
-    """As a `StateGraph`, with `moves[s][m]` the outcomes of move m in state s."""
+class ParametricPlay:
+    """The best play around `point`, and the `function` that it gives a quantity there.
 
-    states: list[Any]
-    players: tuple[str, ...]
-    minimises: bool
-    menus: list[Menu]
-    moves: list[list[list[Outcome]]]
-    # What two opponents get together from each state on, however they play.
-    remaining_sums: Vector
+    A game in sequence form has a realisation plan for each player. Any other has a strategy, and
+    `totals` by name, each with an entry for each state, or for each of `nodes`: a state and a total.
+    """
 
-    @cached_property
-    def chances(self) -> set[RationalFunction]:
-        return {outcome.chance for moves in self.moves for move in moves for outcome in move}
-
-    @cached_property
-    def rewards(self) -> set[RationalFunction]:
-        return {outcome.reward for moves in self.moves for move in moves for outcome in move}
-
-    @property
-    def only_moves(self) -> Steps:
-        """The chain of a game that has no choices and never ends."""
-        if any(len(moves) != 1 for moves in self.moves):
-            raise OddsbookError("a `long_run` question needs exactly one move in every state.")
-        return [moves[0] for moves in self.moves]
-
-    def direction(self, player: int) -> int:
-        """1 if the player seeks the highest total for the first player, and -1 if the lowest."""
-        return -1 if self.minimises == (player == 0) else 1
-
-    def grid(self, state: int) -> list[list[int]]:
-        """Where both choose at once: the moves, with a row for each choice of the first player."""
-        menu = self.menus[state]
-        pairs: list[Any] = list(menu.names)
-        if menu.choosers[0]:
-            pairs = [pair[::-1] for pair in pairs]
-        index = {pair: move for move, pair in enumerate(pairs)}
-        rows, columns = (dict.fromkeys(choices) for choices in zip(*pairs, strict=True))
-        return [[index[row, column] for column in columns] for row in rows]
-
-    def matrix_game(self, state: int, values: Vector) -> "SequenceGame":
-        """What the choices at such a state are worth to the first player, who then seeks the most."""
-        worths = [q_value(outcomes, values) * self.direction(0) for outcomes in self.moves[state]]
-        return SequenceGame.of_matrix([[worths[move] for move in row] for row in self.grid(state)])
-
-    def mixed(self, state: int, plans: Sequence[Vector]) -> list[Outcome]:
-        """The outcomes at such a state, when each player follows a plan of the matrix game."""
-        return [
-            outcome._replace(chance=outcome.chance * first * second)
-            for first, row in zip(plans[0][1:], self.grid(state), strict=True)
-            for second, move in zip(plans[1][1:], row, strict=True)
-            if first and second
-            for outcome in self.moves[state][move]
-        ]
+    point: Rational
+    function: Function
+    plans: list[Vector] = field(default_factory=list)
+    strategy: ParametricStrategy | None = None
+    totals: dict[str, Vector] = field(default_factory=dict)
+    nodes: list[tuple[Whole, Rational]] = field(default_factory=list)
 
 
-class Decision(NamedTuple):
-    """An information set: the player's sequence that leads to it, and one more for each action."""
+class Sequences(NamedTuple):
+    """An information set: the player's sequence that leads to it, and one more for each choice."""
 
     parent: int
-    sequences: range
+    children: range
 
 
 @dataclass(frozen=True)
 class SequenceGame:
-    """Two opponents in sequence form. Sequence 0 is the empty one, and earlier decisions are listed first.
+    """Two opponents in sequence form. Sequence 0 is the empty one, and earlier sets are listed first.
 
     A realisation plan holds, for each of a player's sequences, the chance of making all its choices.
     `payoffs` holds what a pair of sequences wins the first player, weighted by chance.
+    `names` has the situation and the choice that end each sequence after the empty one.
     """
 
-    decisions: tuple[list[Decision], list[Decision]]
+    sets: tuple[list[Sequences], list[Sequences]]
     payoffs: dict[tuple[int, int], RationalFunction]
+    names: tuple[list[Any], list[Any]] = field(default_factory=lambda: ([], []))
 
     @classmethod
-    def of_matrix(cls, rows: Sequence[Vector]) -> Self:
+    def of_matrix(cls, rows: Sequence[Sequence[RationalFunction]]) -> Self:
         payoffs = {(i, j): entry for i, row in enumerate(rows, 1) for j, entry in enumerate(row, 1)}
-        first, second = ([Decision(0, range(1, len(side) + 1))] for side in (rows, rows[0]))
+        first, second = ([Sequences(0, range(1, len(side) + 1))] for side in (rows, rows[0]))
         return cls((first, second), payoffs)
 
-    def size(self, player: int) -> int:
-        return 1 + sum(len(decision.sequences) for decision in self.decisions[player])
 
-    def winnings(self, player: int, opposing_plan: Vector) -> Vector:
-        """What each of the player's sequences wins at the endings that it leads to directly."""
-        won = [ZERO] * self.size(player)
-        for pair, payoff in self.payoffs.items():
-            if chance := opposing_plan[pair[1 - player]]:
-                won[pair[player]] += chance * (-payoff if player else payoff)
-        return won
+def require_room(bits: int) -> None:
+    if bits > MOST_MEGABYTES * 8 * 10**6:
+        raise OddsbookError(
+            f"the formula's proof passes the limit of {MOST_MEGABYTES} MB. Make the game smaller."
+        )
 
 
-@dataclass(frozen=True)
-class Witness:
-    """What a solver claims for one stretch of the parameter: a move for each state, and vectors of functions.
+def outcomes_of(model: Model) -> list[list[list[Outcome]]]:
+    """For each move of each state."""
+    rewards = model.rewards[0][model.payoff_of]
+    listed = list(map(Outcome, model.weights, model.targets.tolist(), rewards))
+    moves = [listed[first:stop] for first, stop in pairwise(model.first_outcome.tolist())]
+    return [moves[first:stop] for first, stop in pairwise(model.first_move.tolist())]
 
-    The family's proof reads the vectors in the order in which its solver wrote them.
-    """
 
-    moves: list[int]
-    vectors: list[Vector]
+def played(model: Model, strategy: Strategy, state: int, moves: list[list[Outcome]]) -> list[Outcome]:
+    """The outcomes of a state with these moves."""
+    if state not in strategy.mixes:
+        return moves[strategy.policy[state]] if moves else []
+    shares = strategy.moves_at(model, state).items()
+    return [each._replace(chance=each.chance * share) for move, share in shares for each in moves[move]]
+
+
+def reached(chain: Chain, start: int = 0) -> Chain:
+    """The part that play can meet, nearest first."""
+    states, met = [start], {start: chain[start]}
+    for state in states:
+        for _, target, _ in chain[state]:
+            if target not in met:
+                met[target] = chain[target]
+                states.append(target)
+    return met
+
+
+def place_in(names: Iterable[object], address: str) -> int:
+    """Which of a table's keys an address names."""
+    (table, *entry), keys = steps(address), list(map(str, names))
+    if entry not in map(steps, keys):
+        name = ".".join(entry)
+        raise OddsbookError(f"{table} has no entry {name}. {did_you_mean(name, keys)}")
+    return list(map(steps, keys)).index(entry)
+
+
+def model_at(model: Model, point: fmpq) -> Model:
+    """The game at a value of the parameter where no chance is 0."""
+    value = cache(lambda function: as_function(function)(point))
+
+    def whole_weights() -> Iterator[int]:
+        for first, stop in pairwise(model.first_outcome.tolist()):
+            chances = list(map(value, model.weights[first:stop]))
+            scale = math.lcm(*(int(chance.q) for chance in chances))
+            yield from (int(chance * scale) for chance in chances)
+
+    questions = {
+        name: replace(asked, marks=Marks([to_fraction(value(f)) for f in asked.marks.levels], asked.marks.codes))
+        for name, asked in model.questions.items()
+        if asked.kind == "total"
+    }
+    return replace(
+        model,
+        weights=narrowed(list(whole_weights())),
+        payoffs=[tuple(as_reward(value(share)) for share in payoff) for payoff in model.payoffs],
+        questions=model.questions | questions,
+    )

@@ -1,1 +1,0 @@
-"""Proofs that hold for every value of a parameter within a stretch."""

@@ -1,1 +1,0 @@
-"""A quantity as a formula in one parameter of the rules."""

@@ -1,1 +1,0 @@
-"""The value as a formula in the bet or the ante."""
