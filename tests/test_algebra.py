@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from oddsbook.exact.algebraic import Algebraic, roots_between
 from oddsbook.exact.expressions import evaluate, parse
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.rational_function import VARIABLE, ratio
 from oddsbook.exact.tidy import function_text, radical_text
 from oddsbook.publish.text.formula_tex import formula_tex
@@ -50,10 +50,10 @@ def test_roots_their_radicals_and_the_heights_there(one, other, lifted):
     expected = [root for root in dict.fromkeys(in_sympy(polynomial).real_roots()) if abs(root) < 2]
     assert len(roots) == len(expected)
     for root, known in zip(roots, (root.evalf(60) for root in expected), strict=True):
-        assert Height.of(root).decimal(30) == Decimal(f"{Decimal(str(known)):.29e}")
+        assert ValueAt.of(root).decimal(30) == Decimal(f"{Decimal(str(known)):.29e}")
         if text := radical_text(root):
             assert abs(sympy.sympify(text).evalf(60) - known) < 1e-50
-        height = Height.of(Height(ratio(lifted, fmpz_poly([1])), root).algebraic())
+        height = ValueAt.of(ValueAt(ratio(lifted, fmpz_poly([1])), root).algebraic())
         assert (
             abs(sympy.Float(str(height.decimal(50)), 60) - in_sympy(lifted).as_expr().subs(X, known)) < 1e-40
         )

@@ -6,7 +6,7 @@ import pytest
 
 from formula_games import formula_of, one_move
 from oddsbook.check.parametric.signs import NotProved
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational_function import RationalFunction
 from oddsbook.results.formulas import description
@@ -31,7 +31,7 @@ def with_open_ends(extreme):
         (Piecewise, "extreme", with_open_ends, "`minimum`"),
         (Piecewise, "solutions", lambda roots: roots[1:], "`roots`"),
         (Piecewise, "solutions", lambda roots: roots[:1] * len(roots), "`roots`"),
-        (Height, "decimal", lambda digits: digits.next_plus(), "is not 0"),
+        (ValueAt, "decimal", lambda digits: digits.next_plus(), "is not 0"),
         (description, "radical_text", lambda text: text and text.replace("sqrt(2)", "sqrt(3)"), "is not 0"),
         (description, "polynomial_text", lambda text: f"{text} + 1", "no root"),
     ],
@@ -44,7 +44,7 @@ def test_a_fault_in_the_search_fails_the_build(monkeypatch, owner, name, fault, 
 
 
 def test_a_symmetric_tie_of_high_degree_needs_no_resultant(monkeypatch):
-    monkeypatch.delattr(Height, "_vanishing_polynomial")
+    monkeypatch.delattr(ValueAt, "_vanishing_polynomial")
     record = formula_of(one_move('{"a": [(1, 1, sum(q * (1 - q) ** 30 * (1 + q**7) for q in (p, 1 - p)))]}'))
     assert sum(map(float, record["maximum"]["places"])) == pytest.approx(1)
 

@@ -1,6 +1,6 @@
 """The contract of a family: one Protocol for each module of its folder, and a typed loader for each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
@@ -9,13 +9,8 @@ from oddsbook.config.spec import Spec
 from oddsbook.model.solution import Solution
 
 if TYPE_CHECKING:
-    from flint import fmpq
-
     from oddsbook.check.audit import Audit
-    from oddsbook.check.parametric.signs import Prover
-    from oddsbook.config.formula import Request
     from oddsbook.exact.values import Spread
-    from oddsbook.model.parametric import Witness
     from oddsbook.publish.figures.charts import Figure
     from oddsbook.publish.play.playable import Playable
     from oddsbook.results.stored import StoredGame
@@ -101,20 +96,6 @@ class Host(Protocol):
         """One of the shared models, with its words. None if the game is too large."""
 
 
-class FormulaSolver(Protocol[S]):
-    """`parametric/solve.py`, optional. `parametric/keys.py` says what a formula may vary."""
-
-    def witnesses(self, spec: S, request: "Request", /) -> "Callable[[fmpq], Witness]":
-        """Solves the game at one value of the parameter, in terms of the parameter."""
-
-
-class FormulaChecker(Protocol[S]):
-    """`parametric/check.py`, optional. It imports no solver."""
-
-    def prover(self, spec: S, request: "Request", /) -> "Prover":
-        """Reads the game with the parameter as a symbol."""
-
-
 @dataclass(frozen=True)
 class Parts(Generic[S]):
     solve: Solver[S]
@@ -162,11 +143,3 @@ def exporter(spec: Spec) -> Exporter | None:
 
 def host(spec: Spec) -> Host | None:
     return cast(Host | None, load_optional_part(spec.family, "play"))
-
-
-def formula_solver(spec: Spec) -> FormulaSolver[Spec]:
-    return cast(FormulaSolver[Spec], load_part(spec.family, "parametric.solve"))
-
-
-def formula_checker(spec: Spec) -> FormulaChecker[Spec]:
-    return cast(FormulaChecker[Spec], load_part(spec.family, "parametric.check"))

@@ -102,7 +102,7 @@ def worth(outcomes: Iterable[Outcome], values: Vector) -> RationalFunction:
 def require_strategy(model: Model, strategy: Strategy) -> None:
     """A mix for each decision where players choose at once, and one move elsewhere."""
     policy = strategy.policy
-    require(policy.shape == (len(model),) and policy.dtype.kind == "i", MISFIT)
+    require(policy.shape == (len(model),) and policy.dtype.kind in "iu", MISFIT)
     require(((policy >= 0) & (policy < np.maximum(model.move_counts, 1))).all(), "a state has no such move")
     require(sorted(strategy.mixes) == model.simultaneous, MISFIT)
     for state, mixes in strategy.mixes.items():

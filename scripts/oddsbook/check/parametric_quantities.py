@@ -4,12 +4,13 @@ In a chain that ends, equations of the form x(s) = a(s) + the mean of x(next sta
 """
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from oddsbook.check.parametric import MISFIT, NotProved, Signs, prove_play, require, require_strategy, worth
+from oddsbook.check.wellformed import require_game
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import ONE, ZERO, RationalFunction, as_function, total
@@ -104,14 +105,11 @@ class _Proof:
         return mark
 
     def answer(self, asked: Question, address: str) -> RationalFunction:
-        is_table = asked.kind in ("final", "long_run")
-        key = asked.marks.levels[place_in(asked.marks.levels, address)] if is_table else None
-
         def amount(state: int) -> RationalFunction:
             if asked.kind == "final" and self.chain[state]:
                 return ZERO
             mark = self.marked(asked.marks, state)
-            return as_function(mark == key if is_table else mark)
+            return as_function(mark if asked.kind in ("chance", "total") else steps(str(mark)) == steps(address)[1:])
 
         if asked.kind == "long_run":
             # The gain and bias equations of an average reward (Puterman, theorem 8.2.6) fix the gain.
@@ -130,13 +128,21 @@ class _Proof:
         return as_function(joint[0] / met[0])
 
 
+def require_symbolic_game(model: Model) -> None:
+    """Once for all its plays."""
+    require_game(replace(model, weights=np.ones_like(model.weights, int)))
+    numbers = [*model.weights, *(share for payoff in model.payoffs for share in payoff)]
+    require(all(isinstance(number, RationalFunction) for number in numbers), "the model has no parameter")
+    require((np.add.reduceat(model.weights, model.first_outcome[:-1]) == ONE).all(), "chances do not sum to 1")
+    require(len(model.words) == len(model), "the model lacks the words for its states")
+
+
 def prove_quantity(model: Model, address: str, play: ParametricPlay, signs: Signs) -> Chain:
     """Checks the identities, and leaves the inequalities in `signs`. Returns the chain that play can meet."""
     moves, strategy = outcomes_of(model), play.strategy
     if strategy is None:
         raise NotProved(MISFIT)
     require(all(signs.of(chance) > 0 for chance in set(model.weights)), "a chance is negative")
-    require((np.add.reduceat(model.weights, model.first_outcome[:-1]) == ONE).all(), "chances do not sum to 1")
     require_strategy(model, strategy)
     chain = reached({state: played(model, strategy, state, own) for state, own in enumerate(moves)})
     proof = _Proof(model, play, strategy, chain)

@@ -1,22 +1,33 @@
 """A game's `formula`, the claims about it, and the names by which notes cite it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, Protocol, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import families, values
-from oddsbook.config.fields import NUMBER, Flag, Line, Model, Number, parsed
-from oddsbook.config.problems import ConfigError, Problem
+from oddsbook.config.claims import Claim, quantity_problem
+from oddsbook.config.fields import NUMBER, TEXT, Flag, Line, Model, Number, parsed
+from oddsbook.config.problems import ConfigError, Problem, refuse
 from oddsbook.config.spec import Spec
-from oddsbook.exact.addresses import steps
+from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.quantity import Glossary, Quantity
 
-MOST_DIGITS_IN_AN_END = 30
+if TYPE_CHECKING:
+    from oddsbook.config.custom import CustomSpec
+    from oddsbook.exact.rational_function import RationalFunction
 
+MOST_DIGITS_IN_AN_END = 30
+MOST_LENGTH = 20_000
+
+_QUANTITIES = (
+    *("value", "player_values", "opening_worths", "variance", "expected_moves", "moves_variance"),
+    *("reward_distribution", "states", "reached_states", "choice_states"),
+)
+_TOTAL = "-?[0-9]+(/[1-9][0-9]*)?"
 S = TypeVar("S", bound=Spec)
 _CITABLE = re.compile(
     r"formula(\.(maximum|minimum)\.(at|value)|\.roots(\.[0-9]+)?|\.pieces\.[0-9]+\.(from|to|expression))?"
@@ -54,25 +65,81 @@ class Request:
         return self.parameter if is_symbol else initial[0] if initial else "x"
 
 
-class Parameters(Protocol[S]):
-    """A family's `parametric/keys.py`: what a formula may vary."""
+@dataclass(frozen=True)
+class Parameter(Generic[S]):
+    """What a formula varies in one game. A built-in family that has formulas names its own as `PARAMETER`."""
+
+    spec: S
+    request: Request
 
     @property
-    def WORDS(self) -> Mapping[str, str]:
-        """What the report calls a parameter, where its name will not do."""
+    def words(self) -> str | None:
+        """What the report calls it, where its name will not do."""
+        return None
 
-    def problems(self, spec: S, request: Request, /) -> Iterable[Problem]:
+    def problems(self) -> Iterator[Problem]:
         """Why there is no such formula. A problem with no path is the game's, and not a key's."""
+        yield Problem((), f"the {self.spec.family} family has no formulas. Use `sweep`, or write a custom game")
 
-    def current(self, spec: S, request: Request, /) -> Fraction | None:
-        """The parameter's value in the game itself, if the config gives one."""
+    @property
+    def current(self) -> Fraction | None:
+        """Its value in the game itself, if the config gives one."""
+        raise NotImplementedError
 
-    def at(self, spec: S, request: Request, value: Fraction, /) -> S:
-        """The game at one value of the parameter."""
+    def at(self, value: Any) -> S:
+        """The game at one value of it."""
+        raise NotImplementedError
 
 
-def parameters_of(spec: Spec) -> Parameters[Spec]:
-    return cast(Parameters[Spec], families.load_part(spec.family, "parametric.keys"))
+class _RulesParameter(Parameter["CustomSpec"]):
+    def _name_problem(self) -> str | None:
+        spec, name = self.spec, self.request.parameter
+        if name.lower() in spec.swept_keys:
+            return f"expected a parameter of the rules, found `{name}`"
+        try:
+            spec.varied(spec.record(), name, 0)
+        except ValueError as error:
+            return str(error).replace("`goal` or ", "")
+        given = spec.parameters.get(name, 0)
+        return None if type(given) in (int, Fraction) else f"expected a number, but `{name}` is {given!r:.40}"
+
+    def problems(self) -> Iterator[Problem]:
+        spec, address = self.spec, self.request.of
+        if message := self._name_problem():
+            yield Problem(("parameter",), message)
+        if len(spec.players or ()) > 2:
+            yield Problem((), "needs one player, or two opponents. Use `sweep`")
+        if spec.proved_digits:
+            yield Problem((), "is exact, and does not go with `proved_digits`")
+        never_ends = any(question.long_run for question in spec.questions.values())
+        offered = [*spec.questions, *(() if never_ends else _QUANTITIES)]
+        if message := quantity_problem(spec.glossary, address):
+            yield Problem(("of",), message)
+        elif not name_in(offered, address):
+            listed = ", ".join(name for name in offered if name in spec.glossary)
+            yield Problem(("of",), f"{address} has no formula. Choose from: {listed}")
+        elif name_in(["reward_distribution"], address) and not re.fullmatch(_TOTAL, ".".join(steps(address)[1:])):
+            yield Problem(("of",), "expected a total such as reward_distribution.3 or reward_distribution.5/2")
+
+    @property
+    def current(self) -> Fraction | None:
+        given = self.spec.parameters.get(self.request.parameter)
+        return None if given is None else Fraction(given)
+
+    def at(self, value: Any) -> "CustomSpec":
+        """Without the other questions, which may have no answer there."""
+        spec, name = self.spec, name_in(self.spec.questions, self.request.of)
+        asked = {name: spec.questions[name]} if name else None
+        parameters = spec.parameters | {self.request.parameter: value}
+        # Any headline but `value` gets every quantity solved. A table's entry may be missing at this value.
+        headline = "value" if steps(self.request.of) == ["value"] else "states"
+        return spec.model_copy(update={"parameters": parameters, "ask": asked, "headline": headline, "play": None})
+
+
+def parameter_of(spec: Spec, request: Request) -> Parameter[Any]:
+    own = getattr(families.load_part(spec.family, "spec"), "PARAMETER", Parameter)
+    parameter: Parameter[Any] = (_RulesParameter if spec.family == "custom" else own)(spec, request)
+    return parameter
 
 
 def _between(raw: Any) -> tuple[Fraction, Fraction]:
@@ -102,23 +169,47 @@ class FormulaKeys(Model):
     if_possible: Flag = Field(False, description="Leave the formula out if this game can have none")
 
 
-def problems_with(spec: Spec, request: Request) -> Iterator[Problem]:
-    if families.load_optional_part(spec.family, "parametric") is None:
-        yield Problem((), f"the {spec.family} family has no formulas. Use `sweep`, or write a custom game")
-    else:
-        yield from parameters_of(spec).problems(spec, request)
-
-
 def read_formula(spec: Spec, raw: Any) -> Request | None:
     keys = FormulaKeys.read(raw)
     parameter = re.sub(r"(?i)^parameters\.", "", keys.parameter)
     request = Request(parameter, *keys.between, keys.of or spec.headline, keys.equals)
-    problems = list(problems_with(spec, request))
+    problems = list(parameter_of(spec, request).problems())
     if problems and keys.if_possible and not any(problem.path for problem in problems):
         return None
     if problems:
         raise ConfigError(problems)
     return request
+
+
+class FormulaClaim(Claim):
+    formula: Annotated[str, parsed(lambda raw: values.line(raw, most=MOST_LENGTH)), WithJsonSchema(TEXT)] = (
+        Field(description="A published formula for the game's `formula`, such as `(1 + 3*steal)/4`")
+    )
+
+
+def published_function(text: str, request: Request) -> "RationalFunction":
+    """Raises ValueError. The parameter goes by its name, or by the letter that the report gives it."""
+    # Most configs are read without FLINT.
+    from oddsbook.exact.expressions import evaluate, parse
+    from oddsbook.exact.rational_function import VARIABLE
+
+    expression, names = parse(text), dict.fromkeys([request.parameter, request.letter], VARIABLE)
+    if unknown := sorted(expression.names - names.keys()):
+        raise ValueError(f"expected a formula in {request.parameter} alone, found {values.shown(unknown[0])}")
+    return evaluate(expression, names)
+
+
+def read_formula_claim(raw: Any, request: Request | None, is_asked: bool) -> dict[str, Any]:
+    """A formula that `is_asked` for has no `request` if it has problems of its own."""
+    claim = FormulaClaim.read(raw)
+    if not is_asked:
+        raise refuse("formula", "needs the game's own `formula`, as in {parameter: p, between: [0, 1]}")
+    try:
+        if request:
+            published_function(claim.formula, request)
+    except ValueError as error:
+        raise refuse("formula", str(error)) from None
+    return {"formula": claim.formula} | ({"source": claim.source} if claim.source else {})
 
 
 def is_formula_address(address: str) -> bool:

@@ -18,7 +18,7 @@ from oddsbook.config.claims import NumberClaim
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, Model, any_case, schema_of_words
 from oddsbook.config.formula import FormulaKeys
-from oddsbook.config.formula_claims import FormulaClaim
+from oddsbook.config.formula import FormulaClaim
 from oddsbook.config.game import GameOptions
 from oddsbook.config.limits import LIMITS
 from oddsbook.config.questions import Question

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from oddsbook.exact.algebraic import Algebraic, rational_between, roots_between, sign, zeros_and_poles
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.rational_function import RationalFunction, as_function
 
 
@@ -20,9 +20,9 @@ class Piece:
     high: Algebraic
     function: RationalFunction
 
-    def limit(self, end: Algebraic) -> Height | None:
+    def limit(self, end: Algebraic) -> ValueAt | None:
         """None at a pole."""
-        return None if end.is_root_of(self.function.bottom) else Height(self.function, end)
+        return None if end.is_root_of(self.function.bottom) else ValueAt(self.function, end)
 
     def sign_near(self, end: Algebraic) -> int:
         cuts = [self.low, *zeros_and_poles(self.function, self.low, self.high), self.high]
@@ -30,7 +30,7 @@ class Piece:
 
 
 class Place(NamedTuple):
-    """One point, or a stretch with or without each of its ends."""
+    """One point, or an interval with or without each of its ends."""
 
     low: Algebraic
     high: Algebraic
@@ -42,12 +42,12 @@ class Place(NamedTuple):
 class Extreme:
     """`value` is None if there is no bound. Where it is not attained, `places` are those that it nears."""
 
-    value: Height | None
+    value: ValueAt | None
     places: list[Place]
     is_attained: bool
 
 
-def same_height(one: Height | None, other: Height | None) -> bool:
+def same_value(one: ValueAt | None, other: ValueAt | None) -> bool:
     return one is not None and other is not None and one.compare(other) == 0
 
 
@@ -66,7 +66,7 @@ class Piecewise:
     """`values` holds the value at each of the `cuts`, or None where there is none."""
 
     pieces: list[Piece]
-    values: list[Height | None]
+    values: list[ValueAt | None]
 
     @property
     def cuts(self) -> list[Algebraic]:
@@ -84,23 +84,23 @@ class Piecewise:
         """Without the cuts at which nothing happens."""
         pieces, values = self.pieces[:1], self.values[:1]
         for piece, value in zip(self.pieces[1:], self.values[1:], strict=False):
-            if piece.function == pieces[-1].function and same_height(value, piece.limit(piece.low)):
+            if piece.function == pieces[-1].function and same_value(value, piece.limit(piece.low)):
                 pieces[-1] = replace(pieces[-1], high=piece.high)
             else:
                 pieces.append(piece)
                 values.append(value)
         return Piecewise(pieces, [*values, self.values[-1]])
 
-    def _candidates(self) -> Iterator[tuple[Height, Place]]:
+    def _candidates(self) -> Iterator[tuple[ValueAt, Place]]:
         """Each value that is attained and could be an extreme, from left to right."""
         for index, (cut, value) in enumerate(zip(self.cuts, self.values, strict=True)):
             if value is not None:
                 yield value, Place(cut, cut)
             for piece in self.pieces[index : index + 1]:
                 if piece.function.constant is not None:
-                    yield Height(piece.function, piece.low), Place(piece.low, piece.high, False, False)
+                    yield ValueAt(piece.function, piece.low), Place(piece.low, piece.high, False, False)
                 for point in roots_between(piece.function.slope_numerator(), piece.low, piece.high):
-                    yield Height(piece.function, point), Place(point, point)
+                    yield ValueAt(piece.function, point), Place(point, point)
 
     def extreme(self, direction: int) -> Extreme:
         """The highest value for the direction 1, and the lowest for -1."""
@@ -111,16 +111,16 @@ class Piecewise:
         attained = list(self._candidates())
         neared = [(limit, Place(end, end)) for _, end, limit in ends if limit is not None]
         pick = max if direction > 0 else min
-        best = pick((height for height, _ in attained + neared), key=cmp_to_key(Height.compare))
-        if places := [place for height, place in attained if same_height(height, best)]:
+        best = pick((value for value, _ in attained + neared), key=cmp_to_key(ValueAt.compare))
+        if places := [place for value, place in attained if same_value(value, best)]:
             return Extreme(best, _joined(places), is_attained=True)
-        return Extreme(best, _joined([place for height, place in neared if same_height(height, best)]), False)
+        return Extreme(best, _joined([place for value, place in neared if same_value(value, best)]), False)
 
     def solutions(self, level: fmpq) -> list[Place]:
         """Everywhere that the function equals the level."""
         places = []
         for index, (cut, value) in enumerate(zip(self.cuts, self.values, strict=True)):
-            if same_height(value, Height(as_function(level), cut)):
+            if same_value(value, ValueAt(as_function(level), cut)):
                 places.append(Place(cut, cut))
             for piece in self.pieces[index : index + 1]:
                 if gap := piece.function - level:

@@ -141,10 +141,11 @@ def total(terms: Iterable[RationalFunction]) -> RationalFunction:
     return sum(terms, ZERO)
 
 
-def coefficients_text(polynomial: fmpz_poly) -> str:
-    """The coefficients from the constant up, as they are stored."""
-    return " ".join(map(str, polynomial.coeffs())) or "0"
+def function_line(function: RationalFunction) -> str:
+    """The coefficients from the constant up, above and below, as they are stored."""
+    return "/".join(" ".join(map(str, part.coeffs())) for part in (function.top, function.bottom))
 
 
-def read_coefficients(text: str) -> fmpz_poly:
-    return fmpz_poly([fmpz(coefficient) for coefficient in text.split()])
+def read_function(line: str) -> RationalFunction:
+    top, bottom = (fmpz_poly(list(map(fmpz, part.split()))) for part in line.split("/"))
+    return ratio(top, bottom)

@@ -1,12 +1,13 @@
 """Writes a rational function or an algebraic number as a person would, in text that SymPy reads."""
 
-import math
+import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from oddsbook.exact.algebraic import Algebraic
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import Algebraic, sign
+from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction
 
 LONGEST_RADICAL = 48
@@ -19,7 +20,7 @@ _X = "x"
 Factors = list[tuple[str, int]]
 
 
-def _raised(base: str, power: int) -> str:
+def _raised(base: str, power: int | str) -> str:
     return base if power == 1 else f"{base}**{power}"
 
 
@@ -121,43 +122,34 @@ def polynomial_text(polynomial: fmpz_poly, name: str) -> str:
     return _sum([(polynomial[power], [(name, power)]) for power in range(polynomial.degree(), -1, -1)])
 
 
-def _quadratic_text(number: Algebraic) -> str:
-    constant, linear, leading = map(int, number.polynomial.coeffs())
-    radicand, outside = 1, 1
-    for prime, power in fmpz(linear**2 - 4 * leading * constant).factor():
-        radicand *= int(prime) ** (power % 2)
-        outside *= int(prime) ** (power // 2)
-    if number < Algebraic.of(fmpq(-linear, 2 * leading)):
-        outside = -outside
-    shared = math.gcd(linear, outside, 2 * leading)
-    top = _sum([(fmpz(-linear // shared), []), (fmpz(outside // shared), [(f"sqrt({radicand})", 1)])])
-    if 2 * leading == shared:
-        return top
-    return f"({top})/{2 * leading // shared}" if linear else f"{top}/{2 * leading // shared}"
+def radical_text(number: Algebraic) -> str | None:
+    """A rational, or radicals if they are short.
 
-
-def _higher_radicals(number: Algebraic) -> str | None:
-    """Radicals are short only where some power of the distance from a rational is of degree 1 or 2."""
+    They are short only where some power of the distance from a rational is of degree 1 or 2.
+    """
+    if number.rational is not None:
+        return str(number.rational)
     polynomial, degree = number.polynomial, number.polynomial.degree()
     centre = fmpq(-polynomial[degree - 1], degree * polynomial[degree])
     inner, power = fmpq_poly(polynomial)(fmpq_poly([centre, 1])).numer().deflation()
-    if inner.degree() > 2:
+    if inner.degree() > 2 or polynomial.height_bits() > _MOST_BITS_IN_A_RADICAL:
         return None
-    is_above = number > Algebraic.of(centre)
-    distance = VARIABLE - centre if is_above else centre - VARIABLE
-    if (base := radical_text(Height(distance**power, number).algebraic())) is None:
-        return None
-    root = f"sqrt({base})" if power == 2 else f"{base if base.isdigit() else f'({base})'}**(1/{power})"
-    if centre:
-        return f"{centre} {'+' if is_above else '-'} {root}"
-    return root if is_above else f"-{root}"
+    import sympy  # Slow to load, and most formulas have no radical.
+
+    side = 1 if number > Algebraic.of(centre) else -1
+    raised = ValueAt((VARIABLE - centre) ** power, number).algebraic()
+    roots = sympy.Poly([int(term) for term in inner.coeffs()[::-1]], sympy.Dummy()).real_roots()
+    base = roots[-1 if raised > Algebraic.of(fmpq(-inner[1], 2 * inner[2] or 1)) else 0] * side**power
+    shift = sympy.Rational(int(centre.p), int(centre.q))
+    if degree == 2:
+        text = _printed(sympy.together(shift + side * sympy.sqrt(base)))
+    else:  # SymPy would make 2**(49/50)/2 of (1/2)**(1/50).
+        inside = _printed(sympy.together(base))
+        root = f"sqrt({inside})" if power == 2 else _raised(inside if inside.isdigit() else f"({inside})", f"(1/{power})")
+        text = _sum([(fmpz(sign(centre)), [(str(abs(centre)), 1)]), (fmpz(side), [(root, 1)])])
+    return text if len(text) <= LONGEST_RADICAL else None
 
 
-def radical_text(number: Algebraic) -> str | None:
-    """A rational, or radicals if they are short."""
-    if number.rational is not None:
-        return str(number.rational)
-    if number.polynomial.height_bits() > _MOST_BITS_IN_A_RADICAL:
-        return None
-    text = _quadratic_text(number) if number.polynomial.degree() == 2 else _higher_radicals(number)
-    return text if text and len(text) <= LONGEST_RADICAL else None
+def _printed(radicals: Any) -> str:
+    """With a positive term first."""
+    return re.sub(r"-([0-9]+) \+ ([0-9*]*sqrt\([0-9]+\))", r"\2 - \1", str(radicals))

@@ -16,6 +16,7 @@ from flint import fmpq
 from pydantic import PlainValidator
 
 from oddsbook.exact.columns import Array, Ratios, objects
+from oddsbook.exact.rational_function import RationalFunction
 from oddsbook.model.certificates import Rational, instance_of, rational
 from oddsbook.support.errors import OddsbookError
 
@@ -24,6 +25,8 @@ _MOVES_IN_A_BLOCK = 8192
 
 def as_reward(number: Any) -> "Reward":
     """Python's own integers are quicker than FLINT's."""
+    if isinstance(number, RationalFunction):  # Of a game with a parameter.
+        return number
     exact = rational(number)
     return int(exact.p) if exact.q == 1 else exact
 

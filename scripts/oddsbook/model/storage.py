@@ -11,8 +11,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from oddsbook.exact.columns import Array, Column, from_bytes, to_bytes
+from oddsbook.exact.columns import Array, Column, from_bytes, objects, to_bytes
 from oddsbook.exact.rational import to_fraction, to_text
+from oddsbook.exact.rational_function import RationalFunction, function_line, read_function
 from oddsbook.model.model import Marks, firsts_of
 
 # Each makes an array when it is written, so that no two long ones are in memory at once.
@@ -40,9 +41,25 @@ class PackedTexts(Sequence[str]):
         return self.letters[self._firsts[index] : self._firsts[index + 1]].tobytes().decode(errors="replace")
 
 
-def _stored(arrays: Arrays, value: Any) -> Any:
+class _Functions(dict[RationalFunction, int]):
+    """Numbers a record's rational functions. One array holds them all, as lines of text."""
+
+    def reference(self, arrays: Arrays, functions: Any) -> dict[str, Any]:
+        if not self:
+            self.array = len(arrays)
+            arrays.append(lambda: np.frombuffer("\n".join(map(function_line, self)).encode(), np.uint8))
+        if isinstance(functions, RationalFunction):
+            return {"$functions": self.array, "at": self.setdefault(functions, len(self))}
+        return {"$functions": self.array, "at": np.array([self.setdefault(f, len(self)) for f in functions])}
+
+
+def _stored(arrays: Arrays, functions: _Functions, value: Any) -> Any:
     """What stands in the JSON for a value that it has no form for. A key with a `$` marks a reference."""
     match value:
+        case RationalFunction():
+            return functions.reference(arrays, value)
+        case np.ndarray() if value.size and isinstance(value.flat[0], RationalFunction):
+            return functions.reference(arrays, value)
         case np.ndarray():
             is_long = value.dtype == object
             arrays.append(lambda: to_bytes(value.tolist()) if is_long else value)
@@ -66,7 +83,7 @@ def _stored(arrays: Arrays, value: Any) -> Any:
 def dumps(record: Any) -> tuple[str, Arrays]:
     arrays: Arrays = []
     return json.dumps(
-        record, indent=1, ensure_ascii=False, allow_nan=False, default=partial(_stored, arrays)
+        record, indent=1, ensure_ascii=False, allow_nan=False, default=partial(_stored, arrays, _Functions())
     ), arrays
 
 
@@ -90,8 +107,17 @@ def loads(text: str | bytes, arrays: Path | IO[bytes]) -> Any:
         except (LookupError, EOFError, zipfile.BadZipFile) as error:
             raise ValueError(f"array {number}: {error}") from None
 
+    @cache
+    def functions(number: int) -> Array:
+        return objects(map(read_function, read(number).tobytes().decode().splitlines()))
+
     def restored(entry: dict[str, Any]) -> Any:
         match entry:
+            case {"$functions": int(number), "at": places}:
+                try:
+                    return functions(number)[places]
+                except (IndexError, ZeroDivisionError) as error:
+                    raise ValueError(f"array {number}: {error}") from None
             case {"$array": int(number)}:
                 return read(number)
             case {"$integers": int(number)}:

@@ -94,9 +94,9 @@ def _joint(menu: Menu, mixes: Sequence[Mix]) -> Mix:
         return mixes[0]
     picks = enumerate(zip(*(decision.picks for decision in menu.decisions), strict=True))
     chances = {
-        move: math.prod(mix.get(i, 0) for mix, i in zip(mixes, own, strict=True)) for move, own in picks
+        move: math.prod((mix.get(i, 0) for mix, i in zip(mixes, own, strict=True)), start=_ONE) for move, own in picks
     }
-    return {move: fmpq(chance) for move, chance in chances.items() if chance}
+    return {move: chance for move, chance in chances.items() if chance}
 
 
 def left_to(model: Model, strategy: Strategy, free: int | None) -> Model:

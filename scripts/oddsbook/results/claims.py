@@ -17,7 +17,7 @@ from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import Record
 from oddsbook.results.checks import checker
 from oddsbook.results.estimated_claims import judge_against_estimate
-from oddsbook.results.formulas.claims import judge_formula
+from oddsbook.results.formulas.record import judge_formula
 from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses, judge_simulated
 from oddsbook.simulate.estimates import flags_of
 from oddsbook.support.errors import OddsbookError

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -11,7 +12,7 @@ from oddsbook.exact.columns import objects
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import ONE, ZERO, RationalFunction, as_function
 from oddsbook.model import graphs
-from oddsbook.model.model import Marks, Model, Question
+from oddsbook.model.model import Marks, Model, Question, Refusal
 from oddsbook.model.parametric import (
     Chain,
     Outcome,
@@ -23,7 +24,6 @@ from oddsbook.model.parametric import (
     played,
     reached,
 )
-from oddsbook.model.solved import answers
 from oddsbook.model.strategy import Strategy
 from oddsbook.solve.induction import best_play
 from oddsbook.solve.parametric import Column, components, expected_totals, extended_play, q_value
@@ -123,18 +123,19 @@ class _Quantities:
         self.totals["chances"] = sums(unfolded, hits)
         return self.totals["chances"][0]
 
-    def _marked(self, marks: Marks, function: str, at_ends: bool = False) -> dict[int, object]:
-        states = [state for state, own in self.chain.items() if not (at_ends and own)]
-        given = answers(marks, function, np.isin(np.arange(len(self.model)), states))
-        return {state: given[state] for state in states}
+    def _marked(self, marks: Marks, function: str, at_ends: bool = False) -> dict[int, Any]:
+        given = {state: marks.at(state) for state, own in self.chain.items() if not (at_ends and own)}
+        for state in (state for state, mark in given.items() if mark is None):
+            raise Refusal(f"`{function}` gives no answer.", state, function=function)
+        return given
 
     def answer(self, asked: Question, address: str) -> RationalFunction:
         chain, totals = self.chain, self.totals
         marks = self._marked(asked.marks, asked.function, asked.kind == "final")
         if asked.kind in ("final", "long_run"):
-            key = asked.marks.levels[place_in(asked.marks.levels, address)]
-            marks = {state: own == key for state, own in marks.items()}
-        amounts = {state: as_function(amount) for state, amount in marks.items() if amount}  # type: ignore[arg-type]
+            place_in(asked.marks.levels, address)
+            marks = {state: steps(str(key)) == steps(address)[1:] for state, key in marks.items()}
+        amounts = {state: as_function(amount) for state, amount in marks.items() if amount}
         if asked.kind == "long_run":
             totals |= long_run_shares(_paying(chain, lambda _: ZERO), amounts)
             return totals["shares"][0]

@@ -232,3 +232,11 @@ def _threshold_matrix(tree: Tree, certificate: Certificate) -> dict[str, Any]:
     certificate.betting_sets = {row_names[row]: weight for row, weight in row_mix.items()}
     certificate.thresholds = {column_names[column]: weight for column, weight in column_mix.items()}
     return {"payoff_matrix": table, "payoff_matrix_value": value}
+
+
+def sequence_chances(spec: PokerSpec) -> list[dict[tuple[str, str, int], fmpq]]:
+    """For a formula: each player's optimal realisation plan, by history, action and hand."""
+    return [
+        {(*choice, hand): chance for choice, chances in plan.items() if choice for hand, chance in enumerate(chances)}
+        for plan in chosen_plans(Tree(spec))
+    ]

@@ -8,6 +8,9 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.fields import NUMBERS, Amount, Count, Flag, PositiveCount, parsed, schema_of_words
+from oddsbook.config.formula import Parameter
+from oddsbook.exact.addresses import steps
+from oddsbook.support.errors import did_you_mean
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
@@ -15,6 +18,8 @@ from oddsbook.exact.quantity import Quantity
 
 # Sizes past which the extras are left out.
 MOST_CHOICES_FOR_RANGES = 250
+MOST_CHOICES_FOR_A_FORMULA = 200
+_PARAMETERS = {"bets": "the size of the bet", "ante": "the ante"}
 MOST_PURE_STRATEGIES = 128
 MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
 MOST_EQUATIONS_TRIED = 6
@@ -187,4 +192,32 @@ def history_name(actions: Sequence[str]) -> str:
     return ", ".join(actions) or "start"
 
 
-SPEC = PokerSpec
+class PokerParameter(Parameter[PokerSpec]):
+    @property
+    def words(self) -> str | None:
+        return _PARAMETERS.get(self.request.parameter)
+
+    def problems(self) -> Iterator[Problem]:
+        spec, request = self.spec, self.request
+        if request.parameter not in _PARAMETERS:
+            hint = did_you_mean(request.parameter, _PARAMETERS)
+            yield Problem(("parameter",), f"expected `bets` or `ante`. {hint}")
+        if request.parameter == "bets" and len(spec.bets) > 1:
+            yield Problem((), f"`bets` must hold one size, and this game has {len(spec.bets)}")
+        if request.low < 0:
+            yield Problem(("between",), f"expected amounts of 0 or more, found {request.low}")
+        if steps(request.of) != ["value"]:
+            yield Problem(("of",), "expected `value`: poker's other quantities depend on the strategies chosen")
+        if spec.choices > MOST_CHOICES_FOR_A_FORMULA:
+            size = f"{MOST_CHOICES_FOR_A_FORMULA} choices (hands times actions), and this game has {spec.choices:,}"
+            yield Problem((), f"a formula is limited to {size}. Use fewer hands, or remove `formula`")
+
+    @property
+    def current(self) -> Fraction:
+        return self.spec.bets[0] if self.request.parameter == "bets" else self.spec.ante
+
+    def at(self, value: Any) -> PokerSpec:
+        return self.spec.model_copy(update={"bets": [value]} if self.request.parameter == "bets" else {"ante": value})
+
+
+SPEC, PARAMETER = PokerSpec, PokerParameter

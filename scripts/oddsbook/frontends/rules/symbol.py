@@ -1,35 +1,38 @@
-"""A parameter as a symbol. The rules use it as a `Fraction`, so long as they do not branch on it."""
+"""A parameter as a symbol: a `Fraction` that does arithmetic, and refuses whatever would reveal its value."""
 
-import fractions
+import math
 import numbers
 import operator
+import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
-from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
-from oddsbook.exact.algebraic import Algebraic, rational_between, sign, zeros_and_poles
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import Algebraic, ValueAt, rational_between, sign, zeros_and_poles
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import RationalFunction, as_function
 from oddsbook.exact.tidy import function_text, radical_text
 from oddsbook.frontends.loading import LoadedRules
 from oddsbook.model.parametric import MOST_DEGREE
+from oddsbook.support.errors import OddsbookError
 
 
-class FormulaError(TypeError):
-    """The rules do something with the parameter that a formula cannot follow."""
-
-
-@dataclass(frozen=True)
+@dataclass
 class Domain:
-    """The parameter's name, and the open interval that it ranges over."""
+    """The parameter's name, the open interval that it ranges over, and what the rules have done with it."""
 
     name: str
     low: Algebraic
     high: Algebraic
+    program: LoadedRules | None = None
+    # At a root of one of these, the rules may do something else than they did with the symbol.
+    exceptions: dict[RationalFunction, None] = field(default_factory=dict)
+    # The first, which stands even if the rules catch it.
+    refusal: OddsbookError | None = None
+    is_in_cache: bool = False
     _signs: dict[RationalFunction, dict[int, Algebraic]] = field(default_factory=dict)
 
     def signs(self, function: RationalFunction) -> dict[int, Algebraic]:
@@ -37,17 +40,31 @@ class Domain:
         if function not in self._signs:
             cuts = zeros_and_poles(function, self.low, self.high)
             points = [rational_between(*ends) for ends in pairwise([self.low, *cuts, self.high])]
-            zeros = [(0, cut) for cut in cuts if cut.is_root_of(function.top)]
-            self._signs[function] = {sign(function(point)): Algebraic.of(point) for point in points} | dict(
-                zeros[:1]
-            )
+            signs = self._signs[function] = {sign(function(point)): Algebraic.of(point) for point in points}
+            signs.update([(0, cut) for cut in cuts if cut.is_root_of(function.top)][:1])
         return self._signs[function]
 
     def text(self, function: RationalFunction) -> str:
         return function_text(function, self.name, rational_between(self.low, self.high))
 
     def at(self, point: Algebraic) -> str:
-        return f"{self.name} = {radical_text(point) or Height.of(point).decimal(10)}"
+        return f"{self.name} = {radical_text(point) or ValueAt.of(point).decimal(10)}"
+
+    def users_line(self) -> str | None:
+        """None unless the user's code is running."""
+        stack = traceback.walk_stack(sys._getframe())
+        return self.program and next(filter(None, (self.program.place_of(*step) for step in stack)), None)
+
+    def refuse(self, fault: str) -> NoReturn:
+        if self.refusal is None and (place := self.users_line()):
+            self.refusal = OddsbookError(f"{place}: {fault}.")
+        raise TypeError(fault)
+
+    def quotient(self, top: RationalFunction, bottom: RationalFunction) -> RationalFunction:
+        """The divisor is noted, since it may cancel."""
+        if bottom.top.degree() > 0:
+            self.exceptions[RationalFunction(bottom.top)] = None
+        return top / bottom
 
 
 def exact_function(number: Any) -> RationalFunction | None:
@@ -60,26 +77,26 @@ def exact_function(number: Any) -> RationalFunction | None:
     return as_function(int(number)) if is_flag else None
 
 
-def _arithmetic(combine: Callable[[RationalFunction, RationalFunction], RationalFunction]) -> Any:
+def _arithmetic(combine: Callable[[Domain, RationalFunction, RationalFunction], RationalFunction]) -> Any:
     def method(self: "Symbol", other: Any) -> Any:
-        if isinstance(other, float):
-            raise FormulaError(f"the float {other} is not exact. Write Fraction(1, 2), not 0.5 or 1 / 2")
-        function = exact_function(other)
-        return NotImplemented if function is None else self.like(combine(self.function, function))
+        function = self._operand(other)
+        return NotImplemented if function is None else self._like(combine(self.domain, self.function, function))
 
     return method
 
 
-def _comparison(test: Callable[[int, int], bool]) -> Any:
+def _comparison(test: Callable[[Any, Any], bool]) -> Any:
     def method(self: "Symbol", other: Any) -> Any:
-        function = exact_function(Fraction(other) if isinstance(other, float) else other)
-        if function is None:
+        if isinstance(other, float) and not math.isfinite(other):
+            return test(0, other)
+        if (function := self._operand(Fraction(other) if isinstance(other, float) else other)) is None:
             return NotImplemented
-        signs = self.domain.signs(self.function - function)
+        domain = self.domain
+        signs = domain.signs(self.function - function)
         if len(answers := {test(side, 0) for side in signs}) > 1:
-            turn = f" at {self.domain.at(signs[0])}" if 0 in signs else ""
-            raise FormulaError(
-                f"the rules branch on {self.domain.name}, for this comparison changes{turn}. "
+            turn = f" at {domain.at(signs[0])}" if 0 in signs else ""
+            domain.refuse(
+                f"the rules branch on {domain.name}, for this comparison changes{turn}. "
                 "Keep the formula's `between` to one side of that, or use `sweep`"
             )
         return answers.pop()
@@ -87,91 +104,88 @@ def _comparison(test: Callable[[int, int], bool]) -> Any:
     return method
 
 
-class Symbol:
-    """An expression that depends on the parameter. One that does not is a `Fraction`."""
+class Symbol(Fraction):
+    """An expression that depends on the parameter. One that does not is a plain `Fraction`."""
 
     __slots__ = ("domain", "function")
+    domain: Domain
+    function: RationalFunction
 
-    def __init__(self, function: RationalFunction, domain: Domain) -> None:
-        self.function, self.domain = function, domain
+    def __new__(cls, function: RationalFunction, domain: Domain) -> Self:
+        symbol = object.__new__(cls)
+        symbol.function, symbol.domain = function, domain
+        return symbol
 
-    def _require_degree(self, degree: int) -> None:
-        if degree > MOST_DEGREE:
-            raise FormulaError(f"the degree in {self.domain.name} passes the limit of {MOST_DEGREE}")
+    def __getattr__(self, name: str) -> NoReturn:
+        """Every method that is left as `Fraction` has it comes here, for the numerator that was never set."""
+        if hasattr(Fraction, name):
+            self._refuse_number()
+        raise AttributeError(f"'Fraction' object has no attribute {name!r}")
 
-    def like(self, function: RationalFunction) -> "Symbol | Fraction":
-        self._require_degree(function.degree)
-        return Symbol(function, self.domain) if function.constant is None else to_fraction(function.constant)
-
-    def _refuse(self, *_: Any) -> NoReturn:
-        raise FormulaError(
+    def _refuse_number(self) -> NoReturn:
+        self.domain.refuse(
             f"a formula needs {self.domain.name} to enter only chances and rewards, through + - * / and "
             "whole powers. Here it is used as a count, a float or an exponent. Use `sweep` instead"
         )
 
-    __add__ = __radd__ = _arithmetic(operator.add)
-    __mul__ = __rmul__ = _arithmetic(operator.mul)
-    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(lambda own, other: other - own)
-    __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(lambda own, other: other / own)
+    def _operand(self, other: Any) -> RationalFunction | None:
+        if (function := exact_function(other)) is None and isinstance(other, numbers.Number):
+            self.domain.refuse(f"the {type(other).__name__} {other} is not exact. Write Fraction(1, 2), not 0.5 or 1 / 2")
+        return function
+
+    def _require_degree(self, degree: int) -> None:
+        if degree > MOST_DEGREE:
+            self.domain.refuse(f"the degree in {self.domain.name} passes the limit of {MOST_DEGREE}")
+
+    def _like(self, function: RationalFunction) -> Fraction:
+        self._require_degree(function.degree)
+        return Symbol(function, self.domain) if function.constant is None else to_fraction(function.constant)
+
+    __add__ = __radd__ = _arithmetic(lambda _, own, other: own + other)
+    __mul__ = __rmul__ = _arithmetic(lambda _, own, other: own * other)
+    __sub__ = _arithmetic(lambda _, own, other: own - other)
+    __rsub__ = _arithmetic(lambda _, own, other: other - own)
+    __truediv__ = _arithmetic(Domain.quotient)
+    __rtruediv__ = _arithmetic(lambda domain, own, other: domain.quotient(other, own))
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
-    __int__ = __index__ = __float__ = __round__ = __floor__ = __ceil__ = __trunc__ = __rpow__ = _refuse
-    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = as_integer_ratio = limit_denominator = _refuse
 
-    def __pow__(self, exponent: Any) -> "Symbol | Fraction":
+    def __pow__(self, exponent: Any) -> Any:  # type: ignore[override]
         if not isinstance(exponent, numbers.Rational) or exponent.denominator != 1:
-            self._refuse()
-        self._require_degree(self.function.degree * abs(int(exponent.numerator)))
-        return self.like(self.function ** int(exponent.numerator))
+            self._refuse_number()
+        self._require_degree(self.function.degree * (size := abs(int(exponent.numerator))))
+        raised = self._like(self.function**size)
+        return 1 / raised if exponent < 0 else raised
 
-    def __neg__(self) -> "Symbol":
+    def __neg__(self) -> Fraction:
         return Symbol(-self.function, self.domain)
 
-    def __pos__(self) -> "Symbol":
+    def __pos__(self, *_: Any) -> Self:
         return self
 
-    def __abs__(self) -> "Symbol":
+    __copy__ = __deepcopy__ = __pos__
+
+    def __abs__(self) -> Fraction:
         return -self if set(self.domain.signs(self.function)) <= {-1, 0} or self < 0 else self
 
     def __bool__(self) -> bool:
         return bool(self != 0)
 
     def __hash__(self) -> int:
-        return hash(self.function)
+        """A set would miss the one value at which it holds the parameter. A cache that misses does no harm."""
+        if not self.domain.is_in_cache:
+            self.domain.refuse(
+                f"a formula cannot follow {self.domain.name} into a set or the keys of a dict. "
+                "Use a list, or `functools.cache` in a rules file to remember results"
+            )
+        return hash(repr(self.function))
 
-    def __repr__(self) -> str:
+    def __repr__(self, *_: Any) -> str:
+        if self.domain.users_line():
+            self.domain.refuse(
+                f"a formula cannot follow {self.domain.name} into text. Leave it out of the text, or use `sweep`"
+            )
         return self.domain.text(self.function)
 
-    @property
-    def numerator(self) -> NoReturn:
-        self._refuse()
-
-    denominator = numerator
-
-
-class _LikeFraction(type):
-    def __call__(cls, numerator: Any = 0, denominator: Any = None) -> Any:
-        if isinstance(numerator, Symbol) or isinstance(denominator, Symbol):
-            return numerator if denominator is None else numerator / denominator
-        return Fraction(numerator, denominator)
-
-    def __instancecheck__(cls, thing: Any) -> bool:
-        return isinstance(thing, Fraction | Symbol)
-
-    def __getattr__(cls, name: str) -> Any:
-        return getattr(Fraction, name)
-
-
-class _Fraction(metaclass=_LikeFraction):
-    """`Fraction`, for rules that may hand it a symbol."""
-
-
-def accept_symbols(program: LoadedRules) -> None:
-    """Let `Fraction(p)` and `Fraction(p, 2)` work in the rules file and its own modules."""
-    for namespace in map(vars, program.own_modules()):
-        for name, thing in namespace.items():
-            if thing is Fraction:
-                namespace[name] = _Fraction
-            elif thing is fractions:
-                namespace[name] = SimpleNamespace(Fraction=_Fraction)
+    __str__ = __format__ = __repr__

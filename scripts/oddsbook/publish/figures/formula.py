@@ -4,7 +4,7 @@ import math
 import re
 from fractions import Fraction
 
-from oddsbook.config.formula import parameters_of
+from oddsbook.config.formula import parameter_of
 from oddsbook.exact.rational import to_float, to_fmpq
 from oddsbook.exact.rational_function import RationalFunction
 from oddsbook.publish.figures.charts import Curves, Series
@@ -70,7 +70,7 @@ def _axis(words: str) -> str:
 
 def formula_figure(game: StoredGame) -> Curves:
     stored = read_record(game.records["formula"])
-    quantity, words = game.quantity(stored.of), parameters_of(game.spec).WORDS.get(stored.parameter)
+    quantity, words = game.quantity(stored.of), parameter_of(game.spec, stored.request).words
     label = stored.of if quantity.keys else _axis(quantity.meaning)
     seeks_lowest = game.spec.lower_is_better and stored.of == game.spec.headline
     alt = f"{label} as {words or stored.parameter} goes from {stored.between[0]} to {stored.between[1]}."

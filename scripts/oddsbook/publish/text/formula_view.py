@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddsbook.config.formula import parameters_of
+from oddsbook.config.formula import parameter_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import resolve, steps
 from oddsbook.exact.values import Formula
@@ -77,7 +77,7 @@ class FormulaView:
         return Formula(self.stored.request.letter)
 
     def words(self, spec: Spec) -> str | None:
-        return parameters_of(spec).WORDS.get(self.stored.parameter)
+        return parameter_of(spec, self.stored.request).words
 
     def written(self, text: str) -> Formula:
         """With the parameter's letter in place of its name."""

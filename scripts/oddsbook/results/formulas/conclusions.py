@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from oddsbook.check.parametric.signs import require
+from oddsbook.check.parametric import NotProved, require
 from oddsbook.exact.algebraic import Algebraic, rational_between, roots_between, sign
 from oddsbook.exact.expressions import Expression, evaluate, parse
-from oddsbook.exact.heights import Height
+from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.piecewise import Piecewise, Place
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, as_function
@@ -34,15 +34,15 @@ class _Cell(NamedTuple):
     function: RationalFunction | None
     slope: int = 0
 
-    def side(self, end: Algebraic, level: Height) -> int | None:
+    def side(self, end: Algebraic, level: ValueAt) -> int | None:
         """Whether the limit at an end is below, at or above the level."""
         if self.function is None:
             return None
         if end.is_root_of(self.function.bottom):
             return self.slope if end == self.high else -self.slope
-        return Height(self.function, end).compare(level)
+        return ValueAt(self.function, end).compare(level)
 
-    def is_at(self, level: Height) -> bool:
+    def is_at(self, level: ValueAt) -> bool:
         return not self.slope and self.side(self.low, level) == 0
 
 
@@ -67,13 +67,13 @@ def _span(stored: FormulaRecord, text: str) -> tuple[fmpq, fmpq]:
     return to_fmpq(middle - half), to_fmpq(middle + half)
 
 
-def _is_written(stored: FormulaRecord, text: str, number: Height) -> bool:
+def _is_written(stored: FormulaRecord, text: str, number: ValueAt) -> bool:
     low, high = _span(stored, text)
     if low == high:
         return bool(number.rational == low)
     return next(
         bool(low <= start and stop <= high)
-        for start, stop in number.enclosures()
+        for start, stop in number.intervals()
         if not (start < low <= stop or start <= high < stop)
     )
 
@@ -82,8 +82,8 @@ def _is_place(stored: FormulaRecord, text: str, place: Place) -> bool:
     ends = ends_of(text)
     return (
         included_ends(text) == (place.has_low, place.has_high)
-        and _is_written(stored, ends[0], Height.of(place.low))
-        and _is_written(stored, ends[-1], Height.of(place.high))
+        and _is_written(stored, ends[0], ValueAt.of(place.low))
+        and _is_written(stored, ends[-1], ValueAt.of(place.high))
     )
 
 
@@ -94,7 +94,7 @@ def _place(cells: Iterable[_Cell]) -> Place:
 
 def _is_extreme(stored: FormulaRecord, cells: list[_Cell], claim: StoredExtreme, direction: int) -> bool:
     ends = [(cell, cell.function, end) for cell in cells if cell.function is not None for end in cell[:2]]
-    limits = [Height(function, end) for _, function, end in ends if not end.is_root_of(function.bottom)]
+    limits = [ValueAt(function, end) for _, function, end in ends if not end.is_root_of(function.bottom)]
     places = []
     if claim.value == ("oo" if direction > 0 else "-oo"):
         poles = [(cell, end) for cell, function, end in ends if end.is_root_of(function.bottom)]
@@ -113,13 +113,13 @@ def _is_extreme(stored: FormulaRecord, cells: list[_Cell], claim: StoredExtreme,
     if not places or len(places) != len(claim.places):
         return False
     first = places[0]
-    is_first = _is_written(stored, claim.at, Height.of(first.low))
+    is_first = _is_written(stored, claim.at, ValueAt.of(first.low))
     if not first.has_low:
         is_first = first.low < Algebraic.of(to_fmpq(stored.near(claim.at))) < first.high
     return is_first and all(_is_place(stored, *pair) for pair in zip(claim.places, places, strict=True))
 
 
-def _is_crossing(stored: FormulaRecord, text: str, cell: _Cell, level: Height) -> bool:
+def _is_crossing(stored: FormulaRecord, text: str, cell: _Cell, level: ValueAt) -> bool:
     """Whether the cell's one crossing of the level is among the numbers that the text stands for."""
     low, high = map(Algebraic.of, _span(stored, text))
     low, high = max(low, cell.low), min(high, cell.high)
@@ -127,7 +127,7 @@ def _is_crossing(stored: FormulaRecord, text: str, cell: _Cell, level: Height) -
 
 
 def _are_roots(stored: FormulaRecord, cells: list[_Cell], equals: fmpq) -> bool:
-    level = Height(as_function(equals), cells[0].low)
+    level = ValueAt(as_function(equals), cells[0].low)
     roots: list[Place | _Cell] = []
     for is_at, run in groupby(cells, lambda cell: cell.is_at(level)):
         if is_at:
@@ -161,25 +161,30 @@ def _ball(radicals: Expression) -> arb:
 def _require_number(stored: FormulaRecord, text: str) -> None:
     """Its radicals and its polynomial must agree with its digits."""
     digits, (low, high) = stored.numbers[text], _span(stored, text)
-    if text != digits.decimal and not is_fraction(text):
+    if is_radical := text != digits.decimal and not is_fraction(text):
         with ctx.workprec(_BITS_FOR_RADICALS):
-            require(arb(low) < _ball(parse(text)) < arb(high), f"{text} is not {digits.decimal}")
+            require(arb(low) < (ball := _ball(parse(text))) < arb(high), f"{text} is not {digits.decimal}")
     if digits.polynomial:
         polynomial = evaluate(parse(digits.polynomial), {stored.parameter: VARIABLE}).top
         has_root = sign(polynomial(low)) * sign(polynomial(high)) <= 0
         if not has_root and low < high:  # Two roots may share their digits.
             has_root = bool(roots_between(polynomial, Algebraic.of(low), Algebraic.of(high)))
+        with ctx.workprec(_BITS_FOR_RADICALS):
+            has_root = has_root and (not is_radical or polynomial(ball).contains(0))
         require(has_root, f"{text} is no root of its polynomial")
 
 
 def require_conclusions(stored: FormulaRecord, curve: Piecewise) -> None:
     for text in stored.numbers:
-        _require_number(stored, text)
+        try:
+            _require_number(stored, text)
+        except ValueError as error:
+            raise NotProved(f"a number cannot be read: {error}") from None
     for point, cut, value in zip(stored.points, curve.cuts, curve.values, strict=True):
         is_value = point.value is None and value is None
         if point.value and value:
             is_value = _is_written(stored, point.value, value)
-        require(is_value and _is_written(stored, point.at, Height.of(cut)), f"the point {point.at} is wrong")
+        require(is_value and _is_written(stored, point.at, ValueAt.of(cut)), f"the point {point.at} is wrong")
     cells = list(_cells(curve))
     require(_is_extreme(stored, cells, stored.maximum, 1), "`maximum` is not the formula's highest point")
     require(_is_extreme(stored, cells, stored.minimum, -1), "`minimum` is not the formula's lowest point")

@@ -1,32 +1,48 @@
-"""Makes the content of formula.json: finds the formula, proves it, and tests it by simulation."""
+"""Makes formula.json: solves at one point, sees how far that play holds, and goes on until no gap is left."""
 
+from contextlib import suppress
 from dataclasses import asdict
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from oddsbook import family
-from oddsbook.config.formula import Request, parameters_of
+from oddsbook.check.parametric import NotProved, equilibrium_value, require
+from oddsbook.config.families import load_part
+from oddsbook.config.formula import Request, parameter_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import steps
-from oddsbook.exact.algebraic import rational_between
+from oddsbook.exact.algebraic import Algebraic, rational_between
+from oddsbook.exact.columns import objects
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.rational_function import RationalFunction, total
+from oddsbook.frontends.models import explore
+from oddsbook.frontends.rules.symbolic import explore_with_symbol
+from oddsbook.model.certificates import read_certificate
+from oddsbook.model.model import Model
+from oddsbook.model.parametric import ParametricPlay, model_at, require_room
 from oddsbook.model.solution import Solution
-from oddsbook.results.formulas.certificate import certificate_record, prove, stored_certificate
-from oddsbook.results.formulas.conclusions import require_conclusions
+from oddsbook.results.answering import solver
+from oddsbook.results.checks import checker
 from oddsbook.results.formulas.description import describe
+from oddsbook.results.formulas.proof import Certificate, Proof, ProvedFormula, SolvedPoint
 from oddsbook.results.formulas.record import read_record
-from oddsbook.results.formulas.search import find_certificate
-from oddsbook.results.formulas.verification import require_agreement, require_expressions, require_simulation
+from oddsbook.results.formulas.verification import require_agreement, require_record
 from oddsbook.simulate.blocks import block_count
+from oddsbook.solve.games import solve_model
+from oddsbook.solve.parametric import extended_plan
+from oddsbook.solve.parametric_quantities import play_around
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import watching
 
+MOST_INTERVALS = 500
 # At each simulated point.
 MOST_GAMES = 1_000_000
 MOST_MOVES = 20_000_000
-_SHARES = [fmpq(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
+# How far into a gap to look. A point can fail only by being one of a few special ones.
+_TRIED = [fmpq(share, 100) for share in (43, 61, 29, 77, 13, 91, 5, 97)]
+_SIMULATED = [fmpq(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
 
 
 class Sampling(NamedTuple):
@@ -34,46 +50,128 @@ class Sampling(NamedTuple):
     trials: int = 0
 
 
+def _play_around(proof: Proof, point: fmpq) -> ParametricPlay:
+    if proof.model is not None:
+        return play_around(proof.model, proof.request.of, point)
+    game, at = proof.game, parameter_of(proof.spec, proof.request).at(to_fraction(point))
+    first, second = (
+        objects(extended_plan(game, player, [fmpq(1), *map(chances.get, game.names[player])], point))
+        for player, chances in enumerate(load_part(at.family, "solve").sequence_chances(at))
+    )
+    value = total(first[own] * second[other] * payoff for (own, other), payoff in game.payoffs.items())
+    return ParametricPlay(point, value, [first, second])
+
+
+def _fill_gap(proof: Proof) -> ParametricPlay:
+    faults: list[str] = []
+    for share in _TRIED:
+        point = rational_between(*proof.gaps[-1], share)
+        if proof.is_singular(Algebraic.of(point)):
+            faults.append(f"{point}: the game is singular at every point that was tried.")
+            continue
+        try:
+            proof.add(play := _play_around(proof, point))
+        except OddsbookError as error:
+            is_repeated = any(not fault.endswith("was tried.") for fault in faults)
+            faults.insert(0, f"{point}: {error}")
+            # A refusal by the solver is seldom an accident of the point, and can be slow to repeat.
+            if is_repeated and not isinstance(error, NotProved):
+                break
+        else:
+            return play
+    raise OddsbookError(f"there is no formula around {proof.request.parameter} = {faults[0]}")
+
+
+def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
+    """None if the rules give no game there, as where they divide by zero."""
+    # A config gives a whole number as an int. Where that makes `p / 2` a float, a Fraction stands in.
+    for value in [int(point.p)] * (point.q == 1) + [to_fraction(point)]:
+        with suppress(OddsbookError):
+            return explore(parameter_of(spec, request).at(value), described=False).bare()
+    return None
+
+
+def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
+    assert proof.model is not None
+    is_singular = proof.is_singular(cut)
+    model = _explored_at(proof.spec, proof.request, cut.low) if is_singular else model_at(proof.model, cut.low)
+    record = None
+    # A chance of 0 can make the game endless. The formula then says nothing of this point.
+    with suppress(OddsbookError):
+        record = model and solve_model(model, value_only=steps(proof.request.of) == ["value"]).record()
+    return SolvedPoint(cut.low, model if is_singular else None, record)
+
+
+def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
+    model, exceptions = explore_with_symbol(spec, request) if spec.has_model else (None, [])
+    proof, plays, stored = Proof(spec, request, model, exceptions), [], set[RationalFunction]()
+    with watching(lambda: f"{len(plays):,} intervals of the formula found, {len(proof.gaps):,} gaps left"):
+        while proof.gaps:
+            if len(plays) + len(proof.gaps) > MOST_INTERVALS:
+                raise OddsbookError(
+                    f"the best play changes more than {MOST_INTERVALS} times as {request.parameter} goes "
+                    f"from {request.low} to {request.high}. Narrow `between`, or use `sweep`."
+                )
+            plays.append(play := _fill_gap(proof))
+            stored.update(*play.plans, *play.totals.values())
+            require_room(sum(function.size for function in stored))
+    points = [_solved_point(proof, cut) for cut in proof.cuts if proof.needs_solving(cut)]
+    return Certificate(plays, model, exceptions, points), proof.formula(points)
+
+
+def find_certificate(spec: Spec, request: Request) -> Certificate:
+    return _search(spec, request)[0]
+
+
+def confirm_models(spec: Spec, record: dict[str, Any]) -> None:
+    """Runs the rules again, with the symbol and at each point, and requires what the certificate stores."""
+    if not spec.has_model:
+        return
+    request, stored = read_record(record).request, read_certificate(Certificate, record.get("certificate"))
+    given = [explore_with_symbol(spec, request)]
+    require(fingerprint(given) == fingerprint([(stored.model, stored.exceptions)]), "the rules give another model")
+    proof = Proof(spec, request, stored.model, stored.exceptions)
+    for point in stored.points:
+        if proof.is_singular(Algebraic.of(point.at)):
+            is_same = fingerprint(_explored_at(spec, request, point.at)) == fingerprint(point.model)
+            require(is_same, f"the rules give another model at {request.parameter} = {point.at}")
+
+
 def _played(spec: Spec, solution: Solution, address: str, sampling: Sampling) -> dict[str, Any] | None:
     from oddsbook.simulate.play import play_blocks  # Numba is slow to load.
 
     length = max(1, solution.quantities.get("expected_moves") or 1)
     games = min(sampling.trials, MOST_GAMES, 1 + MOST_MOVES // length)
-    tallies = play_blocks(spec, solution, sampling.seed, games, range(block_count(games)), len(_SHARES))
+    tallies = play_blocks(spec, solution, sampling.seed, games, range(block_count(games)), len(_SIMULATED))
     for key, tally in tallies.items():
         if steps(key) == steps(address) and tally.games:
-            return tally.record() | asdict(family.checker(spec).spread(spec, solution, key))
+            return tally.record() | asdict(checker(spec).spread(spec, solution, key))
     return None
 
 
-def _simulated(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) -> list[dict[str, Any]]:
-    """At a few points, the game is solved and played as any other."""
-    points = []
-    for share in _SHARES:
+def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) -> list[dict[str, Any]]:
+    """At a few points, the game is solved and played as any other. With no trials, it is solved at one."""
+    points, plays = [], sampling.trials and spec.quantity(request.of).is_average
+    for share in _SIMULATED if sampling.trials else _TRIED[:1]:
         at = rational_between(curve.cuts[0], curve.cuts[-1], share)
         if curve.at(at) is None:
             continue
-        game = parameters_of(spec).at(spec, request, to_fraction(at))
+        game = parameter_of(spec, request).at(to_fraction(at))
         try:
-            solution = family.solver(game).solve(game)
+            solution = solver(game).solve(game) if plays else solver(game).answer(game)
         except OddsbookError as error:
             raise OddsbookError(f"the formula is tested at {request.parameter} = {at}: {error}") from None
         require_agreement(game, solution, request, curve)
-        if spec.quantity(request.of).is_average and (played := _played(game, solution, request.of, sampling)):
+        if plays and (played := _played(game, solution, request.of, sampling)):
             points.append({"at": str(at)} | played)
     return points
 
 
 def derive_formula(spec: Spec, solution: Solution, request: Request, sampling: Sampling) -> dict[str, Any]:
     """`solution` is that of the game itself. Raises OddsbookError unless the formula passes every check."""
-    certificate = certificate_record(find_certificate(spec, request))
-    formula = prove(spec, request, stored_certificate(certificate))
-    require_agreement(spec, solution, request, formula.curve)
+    certificate, formula = _search(spec, request)
     with watching(lambda: "finding the formula's highest and lowest points"):
         record = describe(formula, request)
-    record["simulated"] = _simulated(spec, request, formula.curve, sampling) if sampling.trials else []
-    stored = read_record(record)
-    require_expressions(stored, formula.curve)
-    require_conclusions(stored, formula.curve)
-    require_simulation(stored.simulated, formula.curve)
+    record["simulated"] = _tested(spec, request, formula.curve, sampling)
+    require_record(spec, solution, read_record(record), formula.curve)
     return record | {"certificate": certificate}

@@ -6,11 +6,12 @@ from typing import Any
 
 from oddsbook.config.formula import Request
 from oddsbook.exact.algebraic import Algebraic, rational_between
-from oddsbook.exact.heights import Height
-from oddsbook.exact.piecewise import Piecewise, Place, same_height
+from oddsbook.exact.algebraic import ValueAt
+from oddsbook.exact.piecewise import Piecewise, Place, same_value
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.tidy import function_text, polynomial_text, radical_text
-from oddsbook.results.formulas.certificate import ProvedFormula
+from oddsbook.results.formulas.proof import ProvedFormula
+from oddsbook.results.formulas.record import Digits
 
 DIGITS = 40
 MOST_CHANGES = 20
@@ -25,24 +26,26 @@ class _Writer:
     """Writes numbers, and keeps the digits and the polynomial of each under its text."""
 
     name: str
+    spellings: dict[Digits, str]
     numbers: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
-    def _written(self, height: Height, number: Algebraic | None) -> str:
-        digits = height.decimal(DIGITS)
+    def _written(self, value: ValueAt, number: Algebraic | None) -> str:
+        digits = value.decimal(DIGITS)
         # Rounded digits with no point would pass for a whole number.
         decimal = f"{digits:f}" if -7 < digits.adjusted() < DIGITS - 1 else f"{digits:e}"
-        exact = radical_text(number) if number else None
-        text = exact if exact and len(exact) <= _LONGEST_EXACT else decimal
         polynomial = polynomial_text(number.polynomial, self.name) if number else None
+        exact = self.spellings.get(Digits(decimal, polynomial)) if value.rational is None else None
+        exact = exact or (radical_text(number) if number else None)
+        text = exact if exact and len(exact) <= _LONGEST_EXACT else decimal
         self.numbers[text] = {"decimal": decimal, "polynomial": polynomial}
         return text
 
     def point(self, point: Algebraic) -> str:
-        return self._written(Height.of(point), point)
+        return self._written(ValueAt.of(point), point)
 
-    def height(self, height: Height) -> str:
-        is_small = height.point.polynomial.degree() <= _MOST_DEGREE_FOR_A_VALUE or height.rational is not None
-        return self._written(height, height.algebraic() if is_small else None)
+    def value(self, value: ValueAt) -> str:
+        is_small = value.point.polynomial.degree() <= _MOST_DEGREE_FOR_A_VALUE or value.rational is not None
+        return self._written(value, value.algebraic() if is_small else None)
 
     def place(self, place: Place) -> str:
         if place.low == place.high:
@@ -58,7 +61,7 @@ def _extreme(curve: Piecewise, direction: int, write: _Writer) -> dict[str, Any]
     unbounded = "oo" if direction > 0 else "-oo"
     return {
         "at": write.point(at),
-        "value": unbounded if extreme.value is None else write.height(extreme.value),
+        "value": unbounded if extreme.value is None else write.value(extreme.value),
         "attained": extreme.is_attained,
         "places": list(map(write.place, extreme.places)),
     }
@@ -86,8 +89,8 @@ def _pieces(formula: ProvedFormula, write: _Writer) -> list[dict[str, Any]]:
                 "from": write.point(piece.low),
                 "to": write.point(piece.high),
                 "expression": function_text(piece.function, write.name, inside),
-                "holds_at_from": same_height(at_low, piece.limit(piece.low)),
-                "holds_at_to": same_height(at_high, piece.limit(piece.high)),
+                "holds_at_from": same_value(at_low, piece.limit(piece.low)),
+                "holds_at_to": same_value(at_high, piece.limit(piece.high)),
                 "changes": changes[:MOST_CHANGES],
                 "change_count": len(changes),
             }
@@ -101,17 +104,19 @@ def _points(curve: Piecewise, write: _Writer) -> list[dict[str, Any]]:
     return [
         {
             "at": write.point(cut),
-            "value": value and write.height(value),
+            "value": value and write.value(value),
             "continuous": all(
-                same_height(value, piece.limit(cut)) for piece in curve.pieces[max(index - 1, 0) : index + 1]
+                same_value(value, piece.limit(cut)) for piece in curve.pieces[max(index - 1, 0) : index + 1]
             ),
         }
         for index, (cut, value) in enumerate(zip(curve.cuts, curve.values, strict=True))
     ]
 
 
-def describe(formula: ProvedFormula, request: Request) -> dict[str, Any]:
-    curve, write = formula.curve, _Writer(request.parameter)
+def describe(formula: ProvedFormula, request: Request, numbers: dict[str, Digits] | None = None) -> dict[str, Any]:
+    """Irrational `numbers` keep their text, since another version of SymPy may spell radicals otherwise."""
+    spellings = {digits: text for text, digits in (numbers or {}).items()}
+    curve, write = formula.curve, _Writer(request.parameter, spellings)
     roots = [] if request.equals is None else curve.solutions(to_fmpq(request.equals))
     return request.record() | {
         "pieces": _pieces(formula, write),

@@ -1,19 +1,24 @@
-"""The layout of formula.json, without its certificate."""
+"""The layout of formula.json, without its certificate, and the verdict on a published formula."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 from typing import Annotated, Any
 
+from flint import fmpq
 from pydantic import Field
 
-from oddsbook.config.formula import Request
+from oddsbook.config.formula import Request, published_function
+from oddsbook.exact.algebraic import Algebraic, rational_between
 from oddsbook.exact.expressions import evaluate, parse
-from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction
 from oddsbook.model.certificates import Rational, Whole, read_certificate
+from oddsbook.results.verdicts import Verdict
+from oddsbook.support.errors import OddsbookError
 
 
 @dataclass(frozen=True)
@@ -106,9 +111,9 @@ def is_fraction(number: str) -> bool:
 
 
 def ends_of(place: str) -> list[str]:
-    """Both ends of a stretch such as `Interval(0, 1/2)`, or the one number of any other place."""
-    stretch = re.fullmatch(r"Interval[.\w]*\((.*), (.*)\)", place)
-    return list(stretch.groups()) if stretch else [place]
+    """Both ends of an interval such as `Interval(0, 1/2)`, or the one number of any other place."""
+    interval = re.fullmatch(r"Interval[.\w]*\((.*), (.*)\)", place)
+    return list(interval.groups()) if interval else [place]
 
 
 def included_ends(place: str) -> tuple[bool, bool]:
@@ -118,3 +123,33 @@ def included_ends(place: str) -> tuple[bool, bool]:
 
 def read_record(record: Mapping[str, Any]) -> FormulaRecord:
     return read_certificate(FormulaRecord, record)
+
+
+def _points_in(stored: FormulaRecord, piece: StoredPiece) -> Iterator[fmpq]:
+    """Ever more of them, the simplest first."""
+    low, high = (Algebraic.of(to_fmpq(stored.near(end))) for end in (piece.low, piece.high))
+    return (rational_between(low, high, fmpq(1, parts)) for parts in count(2))
+
+
+def _counter_example(stored: FormulaRecord, piece: StoredPiece, claimed: RationalFunction) -> dict[str, Any]:
+    """Two different rational functions agree at only a few points."""
+    exact = stored.function(piece)
+    at = next(x for x in _points_in(stored, piece) if claimed.bottom(x) and claimed(x) != exact(x))
+    return {"at": to_fraction(at), "claimed": to_fraction(claimed(at)), "exact": to_fraction(exact(at))}
+
+
+def judge_formula(claim: Mapping[str, Any], record: Mapping[str, Any] | None) -> Verdict:
+    """`record` is the game's formula.json. `right_pieces` counts from 0."""
+    if record is None:
+        raise OddsbookError("a claimed formula needs the game's formula.json.")
+    stored = read_record(record)
+    try:
+        claimed = published_function(str(claim["formula"]), stored.request)
+    except ValueError as error:
+        raise OddsbookError(f"a claimed formula cannot be read: {error}") from None
+    is_right = [stored.function(piece) == claimed for piece in stored.pieces]
+    if all(is_right):
+        return Verdict("exact")
+    right = [number for number, holds in enumerate(is_right) if holds]
+    example = _counter_example(stored, stored.pieces[is_right.index(False)], claimed)
+    return Verdict("wrong", example | {"right_pieces": right})
