@@ -56,8 +56,8 @@ class Domain:
         return self.program and next(filter(None, (self.program.place_of(*step) for step in stack)), None)
 
     def refuse(self, fault: str) -> NoReturn:
-        if self.refusal is None and (place := self.users_line()):
-            self.refusal = OddsbookError(f"{place}: {fault}.")
+        if self.program and not self.refusal:
+            self.refusal = OddsbookError(f"{self.users_line() or self.program.file.name}: {fault}.")
         raise TypeError(fault)
 
     def quotient(self, top: RationalFunction, bottom: RationalFunction) -> RationalFunction:
@@ -176,8 +176,8 @@ class Symbol(Fraction):
         """A set would miss the one value at which it holds the parameter. A cache that misses does no harm."""
         if not self.domain.is_in_cache:
             self.domain.refuse(
-                f"a formula cannot follow {self.domain.name} into a set or the keys of a dict. "
-                "Use a list, or `functools.cache` in a rules file to remember results"
+                f"a formula cannot follow {self.domain.name} into a state, a move's name, a set or a dict's key. "
+                "Compare it with ==, remember results with `functools.cache`, or use `sweep`"
             )
         return hash(repr(self.function))
 

@@ -1,0 +1,159 @@
+"""Runs a game's rules with a symbol for one parameter, which gives a model of rational functions."""
+
+import builtins
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+from typing import Any
+from unittest.mock import patch
+
+from oddsbook.config.custom import CustomSpec
+from oddsbook.config.formula import Request, parameter_of
+from oddsbook.exact.algebraic import Algebraic
+from oddsbook.exact.rational import to_fmpq
+from oddsbook.exact.rational_function import VARIABLE, RationalFunction, total
+from oddsbook.frontends.inputs import is_installed
+from oddsbook.frontends.loading import Hook, LoadedRules, described, loaded
+from oddsbook.frontends.models import wanted_by
+from oddsbook.frontends.rules.exploration import Exploration
+from oddsbook.frontends.rules.moves import Mistake, Outcomes
+from oddsbook.frontends.rules.symbol import Domain, Symbol, exact_function
+from oddsbook.model.model import Model
+from oddsbook.support.errors import OddsbookError, clipped
+
+MOST_STATES = 100_000
+_MOST_WHOLE_NUMBERS = 20
+
+
+def _number(thing: Any, role: str) -> RationalFunction:
+    if (function := exact_function(thing)) is None:
+        raise Mistake(f"the {role} is {described(thing)}. Expected an int or a Fraction")
+    return function
+
+
+class _Reader:
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+
+    def outcomes(self, _: Any, listed: Sequence[Any]) -> Outcomes:
+        domain, read = self._domain, Outcomes([], [], [])
+        if domain.refusal:
+            raise domain.refusal
+        for given, target, reward in listed:
+            if negative := domain.signs(chance := _number(given, "probability")).get(-1):
+                where = f"{domain.at(negative)}. Narrow the formula's `between`"
+                raise Mistake(f"the probability {clipped(domain.text(chance))} is negative at {where}")
+            if chance:
+                read.weights.append(chance)
+                read.targets.append(self._state(target))
+                is_shared = isinstance(reward, tuple | list)
+                read.rewards.append(tuple(_number(own, "reward") for own in reward) if is_shared else _number(reward, "reward"))
+        if (whole := total(read.weights)) != 1:
+            raise Mistake(f"the probabilities sum to {clipped(domain.text(whole))}, not 1")
+        return read
+
+    def _state(self, state: Any) -> Any:
+        with suppress(TypeError):
+            hash(state)
+        if self._domain.refusal:
+            self._domain.refusal = None
+            fault = f"the next state holds {self._domain.name}, which a formula allows only in chances and rewards"
+            raise Mistake(f"{fault}. Use `sweep` instead")
+        return state
+
+    def amount(self, _hook: Hook, _state: Any, answer: Any) -> RationalFunction:
+        return _number(answer, "amount")
+
+
+def _new_fraction(plain: Callable[..., Fraction]) -> Any:
+    """Lets `Fraction(p)` and `Fraction(p, 2)` work."""
+
+    def new(cls: type, numerator: Any = 0, denominator: Any = None, **more: Any) -> Any:
+        if type(numerator) is Symbol or type(denominator) is Symbol:
+            return numerator if denominator is None else numerator / denominator
+        return plain(cls, numerator, denominator, **more)
+
+    return staticmethod(new)
+
+
+def _new_lru_cache(domain: Domain, plain: Callable[..., Any]) -> Any:
+    """Lets the cache of a user's function hash the symbol, though not the function itself."""
+
+    def calling(function: Callable[..., Any], is_in_cache: bool) -> Any:
+        @functools.wraps(function)
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            before, domain.is_in_cache = domain.is_in_cache, is_in_cache
+            try:
+                return function(*arguments, **keywords)
+            finally:
+                domain.is_in_cache = before
+
+        return call
+
+    def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
+        def decorate(function: Any) -> Any:
+            if not hasattr(function, "__code__") or is_installed(function.__code__.co_filename):
+                return plain(maxsize, typed)(function)
+            call = calling(cached := plain(maxsize, typed)(calling(function, False)), True)
+            call.cache_info, call.cache_clear = cached.cache_info, cached.cache_clear
+            return call
+
+        return lru_cache(typed=typed)(maxsize) if callable(maxsize) else decorate
+
+    return lru_cache
+
+
+def _type_test(domain: Domain, test: Callable[..., Any]) -> Callable[..., Any]:
+    """Answers as for a `Fraction`. If an int would get another answer, each whole number is an exception."""
+    wholes = range(math.floor(domain.low.low) + 1, math.ceil(domain.high.low))
+
+    def answer(thing: Any, *others: Any) -> Any:
+        if type(thing) is not Symbol:
+            return test(thing, *others)
+        if test(Fraction(), *others) != test(0, *others):
+            if wholes[_MOST_WHOLE_NUMBERS:]:
+                domain.refuse(
+                    f"the rules ask for the type of {domain.name}, which is int at more than {_MOST_WHOLE_NUMBERS} "
+                    "values. Leave the test out, or narrow the formula's `between`"
+                )
+            domain.exceptions |= dict.fromkeys(VARIABLE - whole for whole in wholes)
+        return test(Fraction(), *others)
+
+    return answer
+
+
+@contextmanager
+def _loaded_with(spec: CustomSpec, domain: Domain) -> Iterator[LoadedRules]:
+    file = replace(spec.rules_file, parameters={**spec.rules_file.parameters, domain.name: Symbol(VARIABLE, domain)})
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(functools, "lru_cache", _new_lru_cache(domain, functools.lru_cache)))
+        domain.program = rules = stack.enter_context(loaded(file))
+        stack.enter_context(patch.object(Fraction, "__new__", _new_fraction(Fraction.__new__)))
+        for module, name in product(rules.own_modules(), ("type", "isinstance")):
+            if not hasattr(module, name):
+                stack.enter_context(patch.object(module, name, _type_test(domain, getattr(builtins, name)), create=True))
+        try:
+            yield rules
+        finally:
+            if domain.refusal:
+                raise domain.refusal from None
+
+
+def explore_with_symbol(spec: CustomSpec, request: Request) -> tuple[Model, list[RationalFunction]]:
+    """The model, and the functions at whose roots the rules may give another, as where they divide by zero."""
+    domain = Domain(request.parameter, *(Algebraic.of(to_fmpq(end)) for end in (request.low, request.high)))
+    with _loaded_with(spec, domain) as rules:
+        # The game's own functions tell whether the parameter is used at all.
+        Exploration(rules, wanted_by(spec), _Reader(domain))
+        rules.require_parameters_used()
+        exploration = Exploration(rules, wanted_by(parameter_of(spec, request).at(0)), _Reader(domain))
+        if (model := exploration.walked(MOST_STATES)).explored:
+            raise OddsbookError(f"a formula is limited to {MOST_STATES:,} states. Use `sweep` instead.")
+        model = exploration.answered(model)
+        if not model.has_one_value:
+            raise OddsbookError("a formula needs opponents, whose totals always have the same sum.")
+        return replace(model.bare(), words=list(model.words)), list(domain.exceptions)
