@@ -114,7 +114,7 @@ def prove_play(
     model: Model, moves: list[list[list[Outcome]]], strategy: Strategy, values: Vector, signs: Signs
 ) -> None:
     """The values are those of the strategy, which ends, and no player can do better."""
-    require(model.has_one_value and len(values) == len(model), MISFIT)
+    require(len(values) == len(model), MISFIT)
     is_best = np.ones(len(model.owners), bool)
     for state, own in enumerate(moves):
         menu, worths = model.menu(state), [worth(outcomes, values) for outcomes in own]

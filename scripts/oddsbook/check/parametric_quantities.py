@@ -8,8 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from oddsbook.check.parametric import MISFIT, NotProved, Signs, prove_play, require, require_strategy, worth
+from oddsbook.check.best_reply import best_reply, proved_behaviour
+from oddsbook.exact.columns import Column
+from oddsbook.model.solved import Play
 from oddsbook.check.wellformed import require_game
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.rational import to_fmpq
@@ -130,11 +134,19 @@ class _Proof:
 
 def require_symbolic_game(model: Model) -> None:
     """Once for all its plays."""
-    require_game(replace(model, weights=np.ones_like(model.weights, int)))
+    shape = replace(model, weights=np.ones_like(model.weights, int), payoffs=[(0,) * len(own) for own in model.payoffs])
+    require_game(shape)
     numbers = [*model.weights, *(share for payoff in model.payoffs for share in payoff)]
     require(all(isinstance(number, RationalFunction) for number in numbers), "the model has no parameter")
     require((np.add.reduceat(model.weights, model.first_outcome[:-1]) == ONE).all(), "chances do not sum to 1")
     require(len(model.words) == len(model), "the model lacks the words for its states")
+    require(model.has_one_value, "the players are not opponents")
+    if model.has_secrets:
+        # Replies to a play that tries everything meet every node, and so show that nobody forgets.
+        proved_behaviour(shape, Play(Strategy.first_moves(shape), [Column.zeros(len(shape))]))
+        everything = [dict.fromkeys(range(len(known.choices)), fmpq(1)) for known in model.information_sets]
+        for player in range(model.seats):
+            best_reply(shape, everything, player)
 
 
 def prove_quantity(model: Model, address: str, play: ParametricPlay, signs: Signs) -> Chain:
@@ -142,7 +154,6 @@ def prove_quantity(model: Model, address: str, play: ParametricPlay, signs: Sign
     moves, strategy = outcomes_of(model), play.strategy
     if strategy is None:
         raise NotProved(MISFIT)
-    require(all(signs.of(chance) > 0 for chance in set(model.weights)), "a chance is negative")
     require_strategy(model, strategy)
     chain = reached({state: played(model, strategy, state, own) for state, own in enumerate(moves)})
     proof = _Proof(model, play, strategy, chain)

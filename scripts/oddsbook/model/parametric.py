@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 
@@ -20,7 +21,7 @@ from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import RationalFunction, as_function
 from oddsbook.model.builder import narrowed
 from oddsbook.model.certificates import Rational, Whole, instance_of
-from oddsbook.model.model import Marks, Model, as_reward
+from oddsbook.model.model import Choice, Marks, Model, as_reward
 from oddsbook.model.strategy import Strategy
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
@@ -87,18 +88,44 @@ class SequenceGame:
 
     A realisation plan holds, for each of a player's sequences, the chance of making all its choices.
     `payoffs` holds what a pair of sequences wins the first player, weighted by chance.
-    `names` has the situation and the choice that end each sequence after the empty one.
+    `names` tells the last choice of each sequence after the empty one.
     """
 
     sets: tuple[list[Sequences], list[Sequences]]
     payoffs: dict[tuple[int, int], RationalFunction]
     names: tuple[list[Any], list[Any]] = field(default_factory=lambda: ([], []))
+    # -1 if the payoffs are the opposite of the rewards, since the first player seeks the lowest total.
+    direction: int = 1
 
     @classmethod
     def of_matrix(cls, rows: Sequence[Sequence[RationalFunction]]) -> Self:
         payoffs = {(i, j): entry for i, row in enumerate(rows, 1) for j, entry in enumerate(row, 1)}
         first, second = ([Sequences(0, range(1, len(side) + 1))] for side in (rows, rows[0]))
         return cls((first, second), payoffs)
+
+    @classmethod
+    def of_tree(cls, tree: Model) -> Self:
+        """Of a game with secrets. Its names are choices, by the number of the set and the index there."""
+        assert tree.set_of is not None
+        game, numbers = cls(([], []), {}, direction=tree.aim(0)[1]), dict[Choice | None, int]({None: 0})
+        for number, known in enumerate(tree.information_sets):
+            names, first = game.names[known.player], len(game.names[known.player]) + 1
+            names += ((number, index) for index in range(len(known.choices)))
+            numbers.update(zip(names[first - 1 :], children := range(first, len(names) + 1), strict=True))
+            game.sets[known.player].append(Sequences(numbers[known.previous], children))
+        moves = outcomes_of(tree)
+        later = {node: {each.target for move in own for each in move} for node, own in enumerate(moves)}
+        reach, latest = {0: as_function(game.direction)}, {0: [0, 0]}
+        for node in reversed(list(TopologicalSorter(later).static_order())):
+            for index, outcomes in enumerate(moves[node]):
+                pair = latest[node].copy()
+                for (player, _, picks), number in zip(tree.menu(node).decisions, tree.set_of[node], strict=False):
+                    pair[player] = numbers[number, picks[index]]
+                key = pair[0], pair[1]
+                for chance, target, reward in outcomes:
+                    game.payoffs[key] = game.payoffs.get(key, 0) + reach[node] * chance * reward
+                    reach[target], latest[target] = reach.get(target, 0) + reach[node] * chance, pair
+        return game
 
 
 def require_room(bits: int) -> None:

@@ -13,10 +13,11 @@ from flint import fmpq
 
 from oddsbook.exact.rational_function import ONE, ZERO, Operand, RationalFunction, as_function, total
 from oddsbook.model import graphs
-from oddsbook.model.model import Mix, Model, firsts_of
+from oddsbook.model.model import Choice, Mix, Model, firsts_of
 from oddsbook.model.parametric import (
     MOST_DEGREE,
     Outcome,
+    ParametricPlay,
     ParametricStrategy,
     SequenceGame,
     played,
@@ -24,6 +25,8 @@ from oddsbook.model.parametric import (
 )
 from oddsbook.model.strategy import Strategy
 from oddsbook.solve.linear.sparse_lu import SparseLU
+from oddsbook.exact.columns import objects
+from oddsbook.solve.sequence_form import solve_tree
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import Progress
 
@@ -150,6 +153,24 @@ def extended_plan(game: SequenceGame, player: int, plan: Sequence[fmpq], point: 
     ]
     changes = solve_equations(equations, len(known))
     return [change + chance for chance, change in zip(plan, changes, strict=False)]
+
+
+def extended_plans(game: SequenceGame, chances: Sequence[Mapping[Any, fmpq]], point: fmpq) -> ParametricPlay:
+    """From both players' optimal realisation plans at the point, by the names of their sequences."""
+    first, second = (
+        objects(extended_plan(game, player, [fmpq(1), *(own[name] for name in game.names[player])], point))
+        for player, own in enumerate(chances)
+    )
+    value = total(first[own] * second[other] * payoff for (own, other), payoff in game.payoffs.items())
+    return ParametricPlay(point, value * game.direction, [first, second])
+
+
+def sequence_chances(tree: Model) -> dict[Choice | None, fmpq]:
+    """Optimal realisation plans in a game with secrets."""
+    chances: dict[Choice | None, fmpq] = {None: fmpq(1)}
+    for number, (known, mix) in enumerate(zip(tree.information_sets, solve_tree(tree).behaviour, strict=True)):
+        chances |= {(number, i): chances[known.previous] * mix.get(i, 0) for i in range(len(known.choices))}
+    return chances
 
 
 def _extended_mix(game: SequenceGame, player: int, mix: Mix, point: fmpq) -> dict[int, RationalFunction]:

@@ -13,11 +13,13 @@ from typing import Any, NoReturn, Self
 
 from oddsbook.exact.algebraic import Algebraic, ValueAt, rational_between, sign, zeros_and_poles
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.rational_function import RationalFunction, as_function
+from oddsbook.exact.rational_function import VARIABLE, RationalFunction, as_function
 from oddsbook.exact.tidy import function_text, radical_text
 from oddsbook.frontends.loading import LoadedRules
 from oddsbook.model.parametric import MOST_DEGREE
 from oddsbook.support.errors import OddsbookError
+
+_MOST_WHOLE_NUMBERS = 20
 
 
 @dataclass
@@ -59,6 +61,16 @@ class Domain:
         if self.program and not self.refusal:
             self.refusal = OddsbookError(f"{self.users_line() or self.program.file.name}: {fault}.")
         raise TypeError(fault)
+
+    def note_type_test(self) -> None:
+        """The rules tell an int from a `Fraction`, and a config gives a whole number as an int."""
+        wholes = range(int(self.low.low.floor()) + 1, int(self.high.low.ceil()))
+        if wholes[_MOST_WHOLE_NUMBERS:]:
+            self.refuse(
+                f"the rules ask for the type of {self.name}, which is int at more than {_MOST_WHOLE_NUMBERS} "
+                "values. Leave the test out, or narrow the formula's `between`"
+            )
+        self.exceptions |= dict.fromkeys(VARIABLE - whole for whole in wholes)
 
     def quotient(self, top: RationalFunction, bottom: RationalFunction) -> RationalFunction:
         """The divisor is noted, since it may cancel."""
@@ -122,6 +134,13 @@ class Symbol(Fraction):
             self._refuse_number()
         raise AttributeError(f"'Fraction' object has no attribute {name!r}")
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """A `match` statement asks for it too."""
+        if self.domain.program and self.domain.program.place_of(sys._getframe(1), None):
+            self.domain.note_type_test()
+        return Fraction
+
     def _refuse_number(self) -> NoReturn:
         self.domain.refuse(
             f"a formula needs {self.domain.name} to enter only chances and rewards, through + - * / and "
@@ -177,7 +196,7 @@ class Symbol(Fraction):
         if not self.domain.is_in_cache:
             self.domain.refuse(
                 f"a formula cannot follow {self.domain.name} into a state, a move's name, a set or a dict's key. "
-                "Compare it with ==, remember results with `functools.cache`, or use `sweep`"
+                "Compare it with ==, cache with `functools.cache` in a rules file, or use `sweep`"
             )
         return hash(repr(self.function))
 

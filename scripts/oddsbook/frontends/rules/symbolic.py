@@ -2,7 +2,6 @@
 
 import builtins
 import functools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from unittest.mock import patch
 
 from oddsbook.config.custom import CustomSpec
 from oddsbook.config.formula import Request, parameter_of
+from oddsbook.exact.addresses import steps
 from oddsbook.exact.algebraic import Algebraic
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, total
@@ -26,7 +26,6 @@ from oddsbook.model.model import Model
 from oddsbook.support.errors import OddsbookError, clipped
 
 MOST_STATES = 100_000
-_MOST_WHOLE_NUMBERS = 20
 
 
 def _number(thing: Any, role: str) -> RationalFunction:
@@ -108,19 +107,13 @@ def _new_lru_cache(domain: Domain, plain: Callable[..., Any]) -> Any:
 
 
 def _type_test(domain: Domain, test: Callable[..., Any]) -> Callable[..., Any]:
-    """Answers as for a `Fraction`. If an int would get another answer, each whole number is an exception."""
-    wholes = range(math.floor(domain.low.low) + 1, math.ceil(domain.high.low))
+    """`type` or `isinstance`, which answers for a symbol as for a `Fraction`."""
 
     def answer(thing: Any, *others: Any) -> Any:
         if type(thing) is not Symbol:
             return test(thing, *others)
         if test(Fraction(), *others) != test(0, *others):
-            if wholes[_MOST_WHOLE_NUMBERS:]:
-                domain.refuse(
-                    f"the rules ask for the type of {domain.name}, which is int at more than {_MOST_WHOLE_NUMBERS} "
-                    "values. Leave the test out, or narrow the formula's `between`"
-                )
-            domain.exceptions |= dict.fromkeys(VARIABLE - whole for whole in wholes)
+            domain.note_type_test()
         return test(Fraction(), *others)
 
     return answer
@@ -154,6 +147,8 @@ def explore_with_symbol(spec: CustomSpec, request: Request) -> tuple[Model, list
         if (model := exploration.walked(MOST_STATES)).explored:
             raise OddsbookError(f"a formula is limited to {MOST_STATES:,} states. Use `sweep` instead.")
         model = exploration.answered(model)
+        if model.has_secrets and steps(request.of) != ["value"]:
+            raise OddsbookError("with `sees`, only `value` has a formula. Write `of: value`, or use `sweep`.")
         if not model.has_one_value:
             raise OddsbookError("a formula needs opponents, whose totals always have the same sum.")
         return replace(model.bare(), words=list(model.words)), list(domain.exceptions)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict
 from fractions import Fraction
+from itertools import islice
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -17,7 +18,8 @@ from oddsbook.exact.columns import objects
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import RationalFunction, total
-from oddsbook.frontends.models import explore
+from oddsbook.frontends.models import explaining, explore
+from oddsbook.frontends.rules.repeatability import digest
 from oddsbook.frontends.rules.symbolic import explore_with_symbol
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Model
@@ -31,7 +33,7 @@ from oddsbook.results.formulas.record import read_record
 from oddsbook.results.formulas.verification import require_agreement, require_record
 from oddsbook.simulate.blocks import block_count
 from oddsbook.solve.games import solve_model
-from oddsbook.solve.parametric import extended_plan
+from oddsbook.solve.parametric import extended_plans, sequence_chances
 from oddsbook.solve.parametric_quantities import play_around
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import watching
@@ -40,8 +42,7 @@ MOST_INTERVALS = 500
 # At each simulated point.
 MOST_GAMES = 1_000_000
 MOST_MOVES = 20_000_000
-# How far into a gap to look. A point can fail only by being one of a few special ones.
-_TRIED = [fmpq(share, 100) for share in (43, 61, 29, 77, 13, 91, 5, 97)]
+_MOST_TRIES = 8
 _SIMULATED = [fmpq(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
 
 
@@ -51,35 +52,31 @@ class Sampling(NamedTuple):
 
 
 def _play_around(proof: Proof, point: fmpq) -> ParametricPlay:
-    if proof.model is not None:
+    spec = parameter_of(proof.spec, proof.request).at(to_fraction(point))
+    if proof.model is None:
+        assert proof.game
+        return extended_plans(proof.game, load_part(spec.family, "solve").sequence_chances(spec), point)
+    with explaining(spec):
+        if proof.game:
+            return extended_plans(proof.game, [sequence_chances(model_at(proof.model, point))] * 2, point)
         return play_around(proof.model, proof.request.of, point)
-    game, at = proof.game, parameter_of(proof.spec, proof.request).at(to_fraction(point))
-    first, second = (
-        objects(extended_plan(game, player, [fmpq(1), *map(chances.get, game.names[player])], point))
-        for player, chances in enumerate(load_part(at.family, "solve").sequence_chances(at))
-    )
-    value = total(first[own] * second[other] * payoff for (own, other), payoff in game.payoffs.items())
-    return ParametricPlay(point, value, [first, second])
 
 
 def _fill_gap(proof: Proof) -> ParametricPlay:
-    faults: list[str] = []
-    for share in _TRIED:
-        point = rational_between(*proof.gaps[-1], share)
-        if proof.is_singular(Algebraic.of(point)):
-            faults.append(f"{point}: the game is singular at every point that was tried.")
-            continue
+    """A point can fail only by being one of a few special ones."""
+    points = (rational_between(*proof.gaps[-1], fmpq(share % 101, 101)) for share in range(43, 4343, 43))
+    faults = []
+    for point in islice((own for own in points if not proof.is_singular(Algebraic.of(own))), _MOST_TRIES):
         try:
             proof.add(play := _play_around(proof, point))
         except OddsbookError as error:
-            is_repeated = any(not fault.endswith("was tried.") for fault in faults)
-            faults.insert(0, f"{point}: {error}")
+            faults.append(f"around {proof.request.parameter} = {point}: {error}")
             # A refusal by the solver is seldom an accident of the point, and can be slow to repeat.
-            if is_repeated and not isinstance(error, NotProved):
+            if len(faults) > 1 and not isinstance(error, NotProved):
                 break
         else:
             return play
-    raise OddsbookError(f"there is no formula around {proof.request.parameter} = {faults[0]}")
+    raise OddsbookError(f"there is no formula {faults[0] if faults else 'at any point that was tried.'}")
 
 
 def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
@@ -129,11 +126,11 @@ def confirm_models(spec: Spec, record: dict[str, Any]) -> None:
         return
     request, stored = read_record(record).request, read_certificate(Certificate, record.get("certificate"))
     given = [explore_with_symbol(spec, request)]
-    require(fingerprint(given) == fingerprint([(stored.model, stored.exceptions)]), "the rules give another model")
+    require(digest(given) == digest([(stored.model, stored.exceptions)]), "the rules give another model")
     proof = Proof(spec, request, stored.model, stored.exceptions)
     for point in stored.points:
         if proof.is_singular(Algebraic.of(point.at)):
-            is_same = fingerprint(_explored_at(spec, request, point.at)) == fingerprint(point.model)
+            is_same = digest(_explored_at(spec, request, point.at)) == digest(point.model)
             require(is_same, f"the rules give another model at {request.parameter} = {point.at}")
 
 
@@ -152,7 +149,7 @@ def _played(spec: Spec, solution: Solution, address: str, sampling: Sampling) ->
 def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) -> list[dict[str, Any]]:
     """At a few points, the game is solved and played as any other. With no trials, it is solved at one."""
     points, plays = [], sampling.trials and spec.quantity(request.of).is_average
-    for share in _SIMULATED if sampling.trials else _TRIED[:1]:
+    for share in _SIMULATED if sampling.trials else [fmpq(43, 101)]:
         at = rational_between(curve.cuts[0], curve.cuts[-1], share)
         if curve.at(at) is None:
             continue

@@ -7,9 +7,11 @@ meet, the value is their limit, unless the game there can differ: then it is sol
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from oddsbook.check.audit import Audit
+from oddsbook.check.games import check_solved
 from oddsbook.check.parametric import Signs, equilibrium_value, require
 from oddsbook.check.parametric_quantities import prove_quantity, require_symbolic_game
 from oddsbook.config.families import load_part
@@ -22,7 +24,7 @@ from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import RationalFunction, as_function
 from oddsbook.model.certificates import Rational
 from oddsbook.model.model import Model
-from oddsbook.model.parametric import VALUES, Function, ParametricPlay, model_at
+from oddsbook.model.parametric import VALUES, Function, ParametricPlay, SequenceGame, Vector, model_at
 from oddsbook.model.solution import Solution
 from oddsbook.model.solved import Solved
 from oddsbook.model.strategy import Strategy
@@ -76,13 +78,29 @@ def quantity_in(spec: Spec, solution: Solution, address: str) -> Fraction | None
     return value if isinstance(value, Fraction) else None
 
 
-def _in_words(model: Model, strategy: Strategy, states: Iterable[int]) -> Words:
+def _mix_in_words(choices: Iterable[str]) -> str:
+    *others, last = choices
+    return f"a mix of {', '.join(others)} and {last}" if others else last
+
+
+def _strategy_in_words(model: Model, strategy: Strategy, states: Iterable[int]) -> Words:
     words = {}
     for state in states:
-        for decision, mix in zip(model.menu(state).decisions, strategy.at(model, state), strict=True):
-            *others, last = (decision.choices[choice] for choice in sorted(mix))
-            who = f"{model.players[decision.player]} at" if model.players else "At"
-            words[f"{who} {model.words[state]}"] = f"a mix of {', '.join(others)} and {last}" if others else last
+        for (player, choices, _), mix in zip(model.menu(state).decisions, strategy.at(model, state), strict=True):
+            who = f"{model.players[player]} at" if model.players else "At"
+            words[f"{who} {model.words[state]}"] = _mix_in_words(choices[choice] for choice in sorted(mix))
+    return words
+
+
+def _plans_in_words(tree: Model, game: SequenceGame, plans: list[Vector]) -> Words:
+    words = {}
+    for player, plan in enumerate(plans[: tree.seats]):
+        so_far = {0: tree.players[player]}
+        for parent, children in (own for own in game.sets[player] if plan[own.parent]):
+            known = tree.information_sets[game.names[player][children[0] - 1][0]]
+            situation, choices = f"{so_far[parent]} at {known.words}", dict(zip(children, known.choices, strict=True))
+            words[situation] = _mix_in_words(choices[child] for child in children if plan[child])
+            so_far |= {child: f"{situation}: {choice}, then" for child, choice in choices.items()}
     return words
 
 
@@ -95,13 +113,17 @@ class Proof:
         self.gaps = [(Algebraic.of(to_fmpq(request.low)), Algebraic.of(to_fmpq(request.high)))]
         self.intervals: list[_Interval] = []
         self._ends, self._singular = self.gaps[0], set(exceptions)
+        self.game: SequenceGame | None = None
         if model is None:
-            self._family = load_part(spec.family, "formula")
-            self.game = self._family.sequence_form(parameter_of(spec, request))
-        else:
-            require_symbolic_game(model)
-            poles = (RationalFunction(reward.bottom) for payoff in model.payoffs for reward in payoff)
-            self._singular |= {*model.weights, *poles}
+            family = load_part(spec.family, "formula")
+            self.game, self._in_words = family.sequence_form(parameter_of(spec, request)), family.plans_in_words
+            return
+        require_symbolic_game(model)
+        poles = (RationalFunction(reward.bottom) for payoff in model.payoffs for reward in payoff)
+        self._singular |= {*model.weights, *poles}
+        if model.has_secrets:
+            require(steps(request.of) == ["value"], "with secrets, only the value has a formula")
+            self.game, self._in_words = SequenceGame.of_tree(model), partial(_plans_in_words, model)
 
     def add(self, play: ParametricPlay) -> None:
         """Raises NotProved, and changes nothing, unless the play is best around its point."""
@@ -110,13 +132,16 @@ class Proof:
         require(place >= 0, f"the point {play.point} is outside the range, or has another play")
         for function in self._singular:
             signs.of(function)
-        if self.model is None:
-            require(play.function == equilibrium_value(self.game, play.plans, signs), "the plans have another value")
-            policy, words = [], self._family.plans_in_words(self.game, play.plans)
+        require(not self.model or all(signs.of(chance) > 0 for chance in set(self.model.weights)), "a chance is negative")
+        if self.game:
+            value = equilibrium_value(self.game, play.plans, signs) * self.game.direction
+            require(play.function == value, "the formula is not the value of the plans")
+            policy, words = [], self._in_words(self.game, play.plans)
         else:
+            assert self.model
             states = prove_quantity(self.model, self.request.of, play, signs)
             assert play.strategy
-            policy, words = play.strategy.policy.tolist(), _in_words(self.model, play.strategy, states)
+            policy, words = play.strategy.policy.tolist(), _strategy_in_words(self.model, play.strategy, states)
         signs.finite(play.function)
         start, stop = self.gaps[place]
         low, high = signs.extent(start, stop)
@@ -138,8 +163,6 @@ class Proof:
         return cut.rational is not None and (depends_on_strategy or self.is_singular(cut))
 
     def _solved_value(self, cut: Algebraic, points: list[SolvedPoint]) -> ValueAt | None:
-        from oddsbook.check.games import check_solved  # The built-in families do without it.
-
         stored = [point for point in points if point.at == cut.low]
         require(len(stored) == 1, f"expected one solution for the point {cut.low}")
         if (record := stored[0].solution) is None:
