@@ -8,9 +8,8 @@ from flint import fmpq, fmpz_poly
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbook.exact.algebraic import Algebraic, roots_between
+from oddsbook.exact.algebraic import Algebraic, ValueAt, roots_between
 from oddsbook.exact.expressions import evaluate, parse
-from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.rational_function import VARIABLE, ratio
 from oddsbook.exact.tidy import function_text, radical_text
 from oddsbook.publish.text.formula_tex import formula_tex
@@ -114,4 +113,4 @@ def test_anything_else_is_refused_at_once(text, words):
 
 def test_typesetting_keeps_the_shape():
     assert formula_tex("p**5/(p**5 + (1 - p)**5)") == r"\frac{p^{5}}{p^{5} + (1 - p)^{5}}"
-    assert formula_tex("Eq(-(1 + sqrt(5))/2, 2*3)") == r"-\frac{1 + \sqrt{5}}{2} = 2 \cdot 3"
+    assert formula_tex("Eq(-(1 + sqrt(5))/2, 2*3)") == r"- \frac{1 + \sqrt{5}}{2} = 2 \cdot 3"

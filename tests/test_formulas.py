@@ -11,8 +11,8 @@ from formula_games import EXAMPLES, P, custom, derived, formula_of, is_same, one
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.model import parametric
-from oddsbook.results.formulas import search
-from oddsbook.solve.parametric import equations
+from oddsbook.results.formulas import derivation
+from oddsbook.solve import parametric as equations
 from oddsbook.support.errors import OddsbookError
 
 RUIN = """
@@ -106,7 +106,7 @@ def test_an_end_at_which_the_game_never_ends_is_not_attained():
     assert (record["minimum"]["value"], record["minimum"]["attained"], record["roots"]) == ("0", False, [])
 
 
-def test_a_flat_piece_is_a_whole_stretch_of_solutions():
+def test_a_flat_piece_is_a_whole_interval_of_solutions():
     record = formula_of(one_move('{"a": [(1, 1, Fraction(1, 3))], "b": [(1, 1, p)]}', {"equals": "1/3"}))
     assert record["roots"] == record["minimum"]["places"] == ["Interval(0, 1/3)"]
     assert sympy.sympify(record["roots"][0]).measure == sympy.Rational(1, 3)
@@ -192,7 +192,7 @@ def test_ordinary_python_takes_the_symbol():
         ),
         ('{"a": [(1, 1, min(p, 1 - p))]}', "the rules branch on p"),
         ('{"a": [(1, (1, p), 0)]}', "the next state holds p"),
-        ("{p: [(1, 1, 0)]}", "the move's name holds p"),
+        ("{p: [(1, 1, 0)]}", "into a state, a move's name"),
         ('{"a": [(1, 1, int(10 * p))]}', "used as a count"),
         ('{"a": [(1, 1, p.numerator)]}', "used as a count"),
         ('{"a": [(2 * p, 1, 1), (1 - 2 * p, 1, 0)]}', "the probability 1 - 2*p is negative at p = "),
@@ -215,7 +215,7 @@ def test_the_degree_and_the_size_have_limits(monkeypatch):
 
 
 def test_the_pieces_have_a_limit(monkeypatch):
-    monkeypatch.setattr(search, "MOST_STRETCHES", 2)
+    monkeypatch.setattr(derivation, "MOST_INTERVALS", 2)
     with pytest.raises(OddsbookError, match="changes more than 2 times"):
         formula_of(custom(example("heads_run")))
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from oddsbook.check.parametric import NotProved
 
 from formula_games import formula_of, one_move
-from oddsbook.check.parametric.signs import NotProved
 from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational_function import RationalFunction

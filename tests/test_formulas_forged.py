@@ -10,7 +10,7 @@ import sympy
 from formula_games import custom, derived, one_move
 from oddsbook.exact.addresses import entries_of
 from oddsbook.results.checks import audit_solution
-from oddsbook.results.formulas.claims import judge_formula
+from oddsbook.results.formulas.record import judge_formula
 from oddsbook.results.formulas.verification import check_formula
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of

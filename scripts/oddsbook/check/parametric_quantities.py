@@ -10,17 +10,26 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from oddsbook.check.parametric import MISFIT, NotProved, Signs, prove_play, require, require_strategy, worth
 from oddsbook.check.best_reply import best_reply, proved_behaviour
-from oddsbook.exact.columns import Column
-from oddsbook.model.solved import Play
+from oddsbook.check.parametric import MISFIT, NotProved, Signs, prove_play, require, require_strategy, worth
 from oddsbook.check.wellformed import require_game
 from oddsbook.exact.addresses import name_in, steps
+from oddsbook.exact.columns import Column
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import ONE, ZERO, RationalFunction, as_function, total
 from oddsbook.model import graphs
 from oddsbook.model.model import Marks, Model, Question
-from oddsbook.model.parametric import Chain, Outcome, ParametricPlay, Vector, outcomes_of, place_in, played, reached
+from oddsbook.model.parametric import (
+    Chain,
+    Outcome,
+    ParametricPlay,
+    Vector,
+    outcomes_of,
+    place_in,
+    played,
+    reached,
+)
+from oddsbook.model.solved import Play
 from oddsbook.model.strategy import Strategy
 
 Term = Callable[[int], RationalFunction]
@@ -53,7 +62,9 @@ class _Proof:
         """By the law of total variance: each move adds the mean square of the change that it makes in the mean."""
 
         def spread(state: int) -> RationalFunction:
-            return total(o.chance * (gain(o) + means[o.target] - means[state]) ** 2 for o in self.chain[state])
+            return total(
+                o.chance * (gain(o) + means[o.target] - means[state]) ** 2 for o in self.chain[state]
+            )
 
         return as_function(self.summed("variances", spread)[0])
 
@@ -86,7 +97,10 @@ class _Proof:
     def chances_of_totals(self) -> Vector:
         """For each node, the chance that play from its state pays its total. Any other must be out of reach."""
         model, chances = self.model, self.stored("chances", len(self.play.nodes))
-        listed, links = dict(zip(self.play.nodes, chances, strict=True)), graphs.links(model, self.strategy.is_played(model))
+        listed, links = (
+            dict(zip(self.play.nodes, chances, strict=True)),
+            graphs.links(model, self.strategy.is_played(model)),
+        )
         rises, falls = np.zeros((2, len(model)), bool)
         for state, outcomes in self.chain.items():
             rewards = [outcome.reward.constant for outcome in outcomes]
@@ -100,7 +114,9 @@ class _Proof:
                 if (target, left := due - reward.constant) in listed:
                     expected += chance * listed[target, left]
                 else:
-                    require(left and not (rises if left > 0 else falls)[target], "a way to the total is left out")
+                    require(
+                        left and not (rises if left > 0 else falls)[target], "a way to the total is left out"
+                    )
             require(stored == expected, f"the equation for `chances` in state {state} is no identity")
         return chances
 
@@ -113,7 +129,9 @@ class _Proof:
             if asked.kind == "final" and self.chain[state]:
                 return ZERO
             mark = self.marked(asked.marks, state)
-            return as_function(mark if asked.kind in ("chance", "total") else steps(str(mark)) == steps(address)[1:])
+            return as_function(
+                mark if asked.kind in ("chance", "total") else steps(str(mark)) == steps(address)[1:]
+            )
 
         if asked.kind == "long_run":
             # The gain and bias equations of an average reward (Puterman, theorem 8.2.6) fix the gain.
@@ -134,11 +152,15 @@ class _Proof:
 
 def require_symbolic_game(model: Model) -> None:
     """Once for all its plays."""
-    shape = replace(model, weights=np.ones_like(model.weights, int), payoffs=[(0,) * len(own) for own in model.payoffs])
+    shape = replace(
+        model, weights=np.ones_like(model.weights, int), payoffs=[(0,) * len(own) for own in model.payoffs]
+    )
     require_game(shape)
     numbers = [*model.weights, *(share for payoff in model.payoffs for share in payoff)]
     require(all(isinstance(number, RationalFunction) for number in numbers), "the model has no parameter")
-    require((np.add.reduceat(model.weights, model.first_outcome[:-1]) == ONE).all(), "chances do not sum to 1")
+    require(
+        (np.add.reduceat(model.weights, model.first_outcome[:-1]) == ONE).all(), "chances do not sum to 1"
+    )
     require(len(model.words) == len(model), "the model lacks the words for its states")
     require(model.has_one_value, "the players are not opponents")
     if model.has_secrets:

@@ -79,7 +79,9 @@ class Parameter(Generic[S]):
 
     def problems(self) -> Iterator[Problem]:
         """Why there is no such formula. A problem with no path is the game's, and not a key's."""
-        yield Problem((), f"the {self.spec.family} family has no formulas. Use `sweep`, or write a custom game")
+        yield Problem(
+            (), f"the {self.spec.family} family has no formulas. Use `sweep`, or write a custom game"
+        )
 
     @property
     def current(self) -> Fraction | None:
@@ -118,8 +120,12 @@ class _RulesParameter(Parameter["CustomSpec"]):
         elif not name_in(offered, address):
             listed = ", ".join(name for name in offered if name in spec.glossary)
             yield Problem(("of",), f"{address} has no formula. Choose from: {listed}")
-        elif name_in(["reward_distribution"], address) and not re.fullmatch(_TOTAL, ".".join(steps(address)[1:])):
-            yield Problem(("of",), "expected a total such as reward_distribution.3 or reward_distribution.5/2")
+        elif name_in(["reward_distribution"], address) and not re.fullmatch(
+            _TOTAL, ".".join(steps(address)[1:])
+        ):
+            yield Problem(
+                ("of",), "expected a total such as reward_distribution.3 or reward_distribution.5/2"
+            )
 
     @property
     def current(self) -> Fraction | None:
@@ -133,7 +139,9 @@ class _RulesParameter(Parameter["CustomSpec"]):
         parameters = spec.parameters | {self.request.parameter: value}
         # Any headline but `value` gets every quantity solved. A table's entry may be missing at this value.
         headline = "value" if steps(self.request.of) == ["value"] else "states"
-        return spec.model_copy(update={"parameters": parameters, "ask": asked, "headline": headline, "play": None})
+        return spec.model_copy(
+            update={"parameters": parameters, "ask": asked, "headline": headline, "play": None}
+        )
 
 
 def parameter_of(spec: Spec, request: Request) -> Parameter[Any]:

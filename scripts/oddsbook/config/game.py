@@ -15,8 +15,7 @@ from oddsbook.config.claims import read_claims
 from oddsbook.config.document import plain_values
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
-from oddsbook.config.formula import Request, read_formula
-from oddsbook.config.formula import read_formula_claim
+from oddsbook.config.formula import Request, read_formula, read_formula_claim
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.config.spec import Spec

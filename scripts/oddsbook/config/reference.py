@@ -17,8 +17,7 @@ from oddsbook.config.book import MOST_GAMES, Settings
 from oddsbook.config.claims import NumberClaim
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, Model, any_case, schema_of_words
-from oddsbook.config.formula import FormulaKeys
-from oddsbook.config.formula import FormulaClaim
+from oddsbook.config.formula import FormulaClaim, FormulaKeys
 from oddsbook.config.game import GameOptions
 from oddsbook.config.limits import LIMITS
 from oddsbook.config.questions import Question

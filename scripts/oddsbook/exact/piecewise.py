@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from oddsbook.exact.algebraic import Algebraic, rational_between, roots_between, sign, zeros_and_poles
-from oddsbook.exact.algebraic import ValueAt
+from oddsbook.exact.algebraic import (
+    Algebraic,
+    ValueAt,
+    rational_between,
+    roots_between,
+    sign,
+    zeros_and_poles,
+)
 from oddsbook.exact.rational_function import RationalFunction, as_function
 
 

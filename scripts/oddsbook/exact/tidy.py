@@ -6,8 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from oddsbook.exact.algebraic import Algebraic, sign
-from oddsbook.exact.algebraic import ValueAt
+from oddsbook.exact.algebraic import Algebraic, ValueAt, sign
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction
 
 LONGEST_RADICAL = 48
@@ -145,7 +144,11 @@ def radical_text(number: Algebraic) -> str | None:
         text = _printed(sympy.together(shift + side * sympy.sqrt(base)))
     else:  # SymPy would make 2**(49/50)/2 of (1/2)**(1/50).
         inside = _printed(sympy.together(base))
-        root = f"sqrt({inside})" if power == 2 else _raised(inside if inside.isdigit() else f"({inside})", f"(1/{power})")
+        root = (
+            f"sqrt({inside})"
+            if power == 2
+            else _raised(inside if inside.isdigit() else f"({inside})", f"(1/{power})")
+        )
         text = _sum([(fmpz(sign(centre)), [(str(abs(centre)), 1)]), (fmpz(side), [(root, 1)])])
     return text if len(text) <= LONGEST_RADICAL else None
 

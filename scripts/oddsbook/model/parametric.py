@@ -119,7 +119,9 @@ class SequenceGame:
         for node in reversed(list(TopologicalSorter(later).static_order())):
             for index, outcomes in enumerate(moves[node]):
                 pair = latest[node].copy()
-                for (player, _, picks), number in zip(tree.menu(node).decisions, tree.set_of[node], strict=False):
+                for (player, _, picks), number in zip(
+                    tree.menu(node).decisions, tree.set_of[node], strict=False
+                ):
                     pair[player] = numbers[number, picks[index]]
                 key = pair[0], pair[1]
                 for chance, target, reward in outcomes:
@@ -182,7 +184,9 @@ def model_at(model: Model, point: fmpq) -> Model:
             yield from (int(chance * scale) for chance in chances)
 
     questions = {
-        name: replace(asked, marks=Marks([to_fraction(value(f)) for f in asked.marks.levels], asked.marks.codes))
+        name: replace(
+            asked, marks=Marks([to_fraction(value(f)) for f in asked.marks.levels], asked.marks.codes)
+        )
         for name, asked in model.questions.items()
         if asked.kind == "total"
     }

@@ -94,7 +94,8 @@ def _joint(menu: Menu, mixes: Sequence[Mix]) -> Mix:
         return mixes[0]
     picks = enumerate(zip(*(decision.picks for decision in menu.decisions), strict=True))
     chances = {
-        move: math.prod((mix.get(i, 0) for mix, i in zip(mixes, own, strict=True)), start=_ONE) for move, own in picks
+        move: math.prod((mix.get(i, 0) for mix, i in zip(mixes, own, strict=True)), start=_ONE)
+        for move, own in picks
     }
     return {move: chance for move, chance in chances.items() if chance}
 

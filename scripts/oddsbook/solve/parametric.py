@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from oddsbook.exact.columns import objects
 from oddsbook.exact.rational_function import ONE, ZERO, Operand, RationalFunction, as_function, total
 from oddsbook.model import graphs
 from oddsbook.model.model import Choice, Mix, Model, firsts_of
@@ -25,7 +26,6 @@ from oddsbook.model.parametric import (
 )
 from oddsbook.model.strategy import Strategy
 from oddsbook.solve.linear.sparse_lu import SparseLU
-from oddsbook.exact.columns import objects
 from oddsbook.solve.sequence_form import solve_tree
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.progress import Progress
@@ -121,7 +121,9 @@ def expected_totals(chain: Mapping[int, Sequence[Outcome]]) -> Column:
     return _backwards(order, lambda state, _: chain[state])
 
 
-def extended_plan(game: SequenceGame, player: int, plan: Sequence[fmpq], point: fmpq) -> list[RationalFunction]:
+def extended_plan(
+    game: SequenceGame, player: int, plan: Sequence[fmpq], point: fmpq
+) -> list[RationalFunction]:
     """From an optimal realisation plan at the point.
 
     A vertex of the player's linear program is fixed by the constraints that are tight there: the unused
@@ -168,7 +170,9 @@ def extended_plans(game: SequenceGame, chances: Sequence[Mapping[Any, fmpq]], po
 def sequence_chances(tree: Model) -> dict[Choice | None, fmpq]:
     """Optimal realisation plans in a game with secrets."""
     chances: dict[Choice | None, fmpq] = {None: fmpq(1)}
-    for number, (known, mix) in enumerate(zip(tree.information_sets, solve_tree(tree).behaviour, strict=True)):
+    for number, (known, mix) in enumerate(
+        zip(tree.information_sets, solve_tree(tree).behaviour, strict=True)
+    ):
         chances |= {(number, i): chances[known.previous] * mix.get(i, 0) for i in range(len(known.choices))}
     return chances
 

@@ -49,7 +49,9 @@ def chances_to_meet(chain: Chain, goals: set[int]) -> Column:
 
 def variances(chain: Chain, means: Column) -> Column:
     """A total X is r + X', so X^2 = r (r + 2 X') + X'^2."""
-    squares = expected_totals(_paying(chain, lambda each: each.reward * (each.reward + 2 * means[each.target])))
+    squares = expected_totals(
+        _paying(chain, lambda each: each.reward * (each.reward + 2 * means[each.target]))
+    )
     return {state: square - means[state] ** 2 for state, square in squares.items()}
 
 
@@ -93,7 +95,11 @@ class _Quantities:
                 return totals["variances"][0]
             case "reward_distribution":
                 return self.chance_of_total(to_fmpq(steps(address)[1]))
-        counts = {"states": len(model), "reached_states": len(chain), "choice_states": sum(model.move_counts > 1)}
+        counts = {
+            "states": len(model),
+            "reached_states": len(chain),
+            "choice_states": sum(model.move_counts > 1),
+        }
         return as_function(int(counts[name])) if name in counts else values[0]
 
     def chance_of_total(self, wanted: fmpq) -> RationalFunction:
@@ -145,7 +151,9 @@ class _Quantities:
         given = {state for state, holds in self._marked(asked.given_marks, asked.given).items() if holds}
         totals["condition"] = met = chances_to_meet(chain, given)
         if not met[0]:
-            raise OddsbookError(f"`{asked.given}` is false in every state that play can reach. Change `given`.")
+            raise OddsbookError(
+                f"`{asked.given}` is false in every state that play can reach. Change `given`."
+            )
         # What comes of the plays that meet the condition is the whole, less what comes of the others.
         if asked.kind == "chance":
             either = chances_to_meet(chain, given | amounts.keys())

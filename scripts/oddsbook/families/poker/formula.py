@@ -48,7 +48,9 @@ def sequence_form(parameter: PokerParameter) -> SequenceGame:
         for position, hand in product(plain.decisions(player), dealt):
             children = range(len(own) + 1, len(own) + 1 + len(position.moves))
             game.sets[player].append(Sequences(_latest(own, player, position, hand), children))
-            own.update(zip(((position.history, action, hand) for action in position.moves), children, strict=True))
+            own.update(
+                zip(((position.history, action, hand) for action in position.moves), children, strict=True)
+            )
         game.names[player].extend(own)
     deals = _deals(plain)
     for ending, twin in zip(plain.positions, doubled.positions, strict=True):
@@ -58,7 +60,9 @@ def sequence_form(parameter: PokerParameter) -> SequenceGame:
         for hands, chance in deals.items():
             first, second = (_latest(numbers[p], p, ending, hands[p]) for p in (0, 1))
             # Before B's first choice, all of B's hands share the empty sequence.
-            game.payoffs[first, second] = _won(ending, pot, *hands) * chance + game.payoffs.get((first, second), 0)
+            game.payoffs[first, second] = _won(ending, pot, *hands) * chance + game.payoffs.get(
+                (first, second), 0
+            )
     return game
 
 

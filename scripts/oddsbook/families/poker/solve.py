@@ -237,6 +237,11 @@ def _threshold_matrix(tree: Tree, certificate: Certificate) -> dict[str, Any]:
 def sequence_chances(spec: PokerSpec) -> list[dict[tuple[str, str, int], fmpq]]:
     """For a formula: each player's optimal realisation plan, by history, action and hand."""
     return [
-        {(*choice, hand): chance for choice, chances in plan.items() if choice for hand, chance in enumerate(chances)}
+        {
+            (*choice, hand): chance
+            for choice, chances in plan.items()
+            if choice
+            for hand, chance in enumerate(chances)
+        }
         for plan in chosen_plans(Tree(spec))
     ]

@@ -9,12 +9,12 @@ from pydantic import Field, WithJsonSchema
 from oddsbook.config import values
 from oddsbook.config.fields import NUMBERS, Amount, Count, Flag, PositiveCount, parsed, schema_of_words
 from oddsbook.config.formula import Parameter
-from oddsbook.exact.addresses import steps
-from oddsbook.support.errors import did_you_mean
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
+from oddsbook.exact.addresses import steps
 from oddsbook.exact.quantity import Quantity
+from oddsbook.support.errors import did_you_mean
 
 # Sizes past which the extras are left out.
 MOST_CHOICES_FOR_RANGES = 250
@@ -207,7 +207,9 @@ class PokerParameter(Parameter[PokerSpec]):
         if request.low < 0:
             yield Problem(("between",), f"expected amounts of 0 or more, found {request.low}")
         if steps(request.of) != ["value"]:
-            yield Problem(("of",), "expected `value`: poker's other quantities depend on the strategies chosen")
+            yield Problem(
+                ("of",), "expected `value`: poker's other quantities depend on the strategies chosen"
+            )
         if spec.choices > MOST_CHOICES_FOR_A_FORMULA:
             size = f"{MOST_CHOICES_FOR_A_FORMULA} choices (hands times actions), and this game has {spec.choices:,}"
             yield Problem((), f"a formula is limited to {size}. Use fewer hands, or remove `formula`")
@@ -217,7 +219,9 @@ class PokerParameter(Parameter[PokerSpec]):
         return self.spec.bets[0] if self.request.parameter == "bets" else self.spec.ante
 
     def at(self, value: Any) -> PokerSpec:
-        return self.spec.model_copy(update={"bets": [value]} if self.request.parameter == "bets" else {"ante": value})
+        return self.spec.model_copy(
+            update={"bets": [value]} if self.request.parameter == "bets" else {"ante": value}
+        )
 
 
 SPEC, PARAMETER = PokerSpec, PokerParameter

@@ -92,7 +92,9 @@ def exact_function(number: Any) -> RationalFunction | None:
 def _arithmetic(combine: Callable[[Domain, RationalFunction, RationalFunction], RationalFunction]) -> Any:
     def method(self: "Symbol", other: Any) -> Any:
         function = self._operand(other)
-        return NotImplemented if function is None else self._like(combine(self.domain, self.function, function))
+        return (
+            NotImplemented if function is None else self._like(combine(self.domain, self.function, function))
+        )
 
     return method
 
@@ -149,7 +151,9 @@ class Symbol(Fraction):
 
     def _operand(self, other: Any) -> RationalFunction | None:
         if (function := exact_function(other)) is None and isinstance(other, numbers.Number):
-            self.domain.refuse(f"the {type(other).__name__} {other} is not exact. Write Fraction(1, 2), not 0.5 or 1 / 2")
+            self.domain.refuse(
+                f"the {type(other).__name__} {other} is not exact. Write Fraction(1, 2), not 0.5 or 1 / 2"
+            )
         return function
 
     def _require_degree(self, degree: int) -> None:

@@ -50,7 +50,11 @@ class _Reader:
                 read.weights.append(chance)
                 read.targets.append(self._state(target))
                 is_shared = isinstance(reward, tuple | list)
-                read.rewards.append(tuple(_number(own, "reward") for own in reward) if is_shared else _number(reward, "reward"))
+                read.rewards.append(
+                    tuple(_number(own, "reward") for own in reward)
+                    if is_shared
+                    else _number(reward, "reward")
+                )
         if (whole := total(read.weights)) != 1:
             raise Mistake(f"the probabilities sum to {clipped(domain.text(whole))}, not 1")
         return read
@@ -121,14 +125,18 @@ def _type_test(domain: Domain, test: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def _loaded_with(spec: CustomSpec, domain: Domain) -> Iterator[LoadedRules]:
-    file = replace(spec.rules_file, parameters={**spec.rules_file.parameters, domain.name: Symbol(VARIABLE, domain)})
+    file = replace(
+        spec.rules_file, parameters={**spec.rules_file.parameters, domain.name: Symbol(VARIABLE, domain)}
+    )
     with ExitStack() as stack:
         stack.enter_context(patch.object(functools, "lru_cache", _new_lru_cache(domain, functools.lru_cache)))
         domain.program = rules = stack.enter_context(loaded(file))
         stack.enter_context(patch.object(Fraction, "__new__", _new_fraction(Fraction.__new__)))
         for module, name in product(rules.own_modules(), ("type", "isinstance")):
             if not hasattr(module, name):
-                stack.enter_context(patch.object(module, name, _type_test(domain, getattr(builtins, name)), create=True))
+                stack.enter_context(
+                    patch.object(module, name, _type_test(domain, getattr(builtins, name)), create=True)
+                )
         try:
             yield rules
         finally:

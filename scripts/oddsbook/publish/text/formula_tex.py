@@ -1,5 +1,6 @@
 """Typesets a stored formula, keeping the shape that it was written in."""
 
+import re
 from typing import Any
 
 from oddsbook.exact.expressions import Expression, parse
@@ -29,7 +30,8 @@ def formula_tex(text: str) -> str:
     """LaTeX without dollar signs."""
     from sympy import latex
 
-    return str(latex(_in_sympy(parse(text)), order="none"))
+    # Brackets that need not grow are set tighter without \left and \right.
+    return re.sub(r"\\left\(([^\\^]*)\\right\)", r"(\1)", latex(_in_sympy(parse(text)), order="none"))
 
 
 def _width(expression: Expression) -> float:

@@ -15,9 +15,8 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from oddsbook.check.parametric import NotProved, require
-from oddsbook.exact.algebraic import Algebraic, rational_between, roots_between, sign
+from oddsbook.exact.algebraic import Algebraic, ValueAt, rational_between, roots_between, sign
 from oddsbook.exact.expressions import Expression, evaluate, parse
-from oddsbook.exact.algebraic import ValueAt
 from oddsbook.exact.piecewise import Piecewise, Place
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, as_function

@@ -2,22 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from fractions import Fraction
 from itertools import islice
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from oddsbook.check.parametric import NotProved, equilibrium_value, require
+from oddsbook.check.parametric import NotProved, require
 from oddsbook.config.families import load_part
 from oddsbook.config.formula import Request, parameter_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import steps
 from oddsbook.exact.algebraic import Algebraic, rational_between
-from oddsbook.exact.columns import objects
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fraction
-from oddsbook.exact.rational_function import RationalFunction, total
+from oddsbook.exact.rational_function import RationalFunction
 from oddsbook.frontends.models import explaining, explore
 from oddsbook.frontends.rules.repeatability import digest
 from oddsbook.frontends.rules.symbolic import explore_with_symbol
@@ -91,7 +89,9 @@ def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
 def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
     assert proof.model is not None
     is_singular = proof.is_singular(cut)
-    model = _explored_at(proof.spec, proof.request, cut.low) if is_singular else model_at(proof.model, cut.low)
+    model = (
+        _explored_at(proof.spec, proof.request, cut.low) if is_singular else model_at(proof.model, cut.low)
+    )
     record = None
     # A chance of 0 can make the game endless. The formula then says nothing of this point.
     with suppress(OddsbookError):

@@ -5,8 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from oddsbook.config.formula import Request
-from oddsbook.exact.algebraic import Algebraic, rational_between
-from oddsbook.exact.algebraic import ValueAt
+from oddsbook.exact.algebraic import Algebraic, ValueAt, rational_between
 from oddsbook.exact.piecewise import Piecewise, Place, same_value
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.tidy import function_text, polynomial_text, radical_text
@@ -113,7 +112,9 @@ def _points(curve: Piecewise, write: _Writer) -> list[dict[str, Any]]:
     ]
 
 
-def describe(formula: ProvedFormula, request: Request, numbers: dict[str, Digits] | None = None) -> dict[str, Any]:
+def describe(
+    formula: ProvedFormula, request: Request, numbers: dict[str, Digits] | None = None
+) -> dict[str, Any]:
     """Irrational `numbers` keep their text, since another version of SymPy may spell radicals otherwise."""
     spellings = {digits: text for text, digits in (numbers or {}).items()}
     curve, write = formula.curve, _Writer(request.parameter, spellings)

@@ -86,7 +86,9 @@ def _mix_in_words(choices: Iterable[str]) -> str:
 def _strategy_in_words(model: Model, strategy: Strategy, states: Iterable[int]) -> Words:
     words = {}
     for state in states:
-        for (player, choices, _), mix in zip(model.menu(state).decisions, strategy.at(model, state), strict=True):
+        for (player, choices, _), mix in zip(
+            model.menu(state).decisions, strategy.at(model, state), strict=True
+        ):
             who = f"{model.players[player]} at" if model.players else "At"
             words[f"{who} {model.words[state]}"] = _mix_in_words(choices[choice] for choice in sorted(mix))
     return words
@@ -98,7 +100,10 @@ def _plans_in_words(tree: Model, game: SequenceGame, plans: list[Vector]) -> Wor
         so_far = {0: tree.players[player]}
         for parent, children in (own for own in game.sets[player] if plan[own.parent]):
             known = tree.information_sets[game.names[player][children[0] - 1][0]]
-            situation, choices = f"{so_far[parent]} at {known.words}", dict(zip(children, known.choices, strict=True))
+            situation, choices = (
+                f"{so_far[parent]} at {known.words}",
+                dict(zip(children, known.choices, strict=True)),
+            )
             words[situation] = _mix_in_words(choices[child] for child in children if plan[child])
             so_far |= {child: f"{situation}: {choice}, then" for child, choice in choices.items()}
     return words
@@ -107,7 +112,9 @@ def _plans_in_words(tree: Model, game: SequenceGame, plans: list[Vector]) -> Wor
 class Proof:
     """Takes plays one by one, until no `gaps` are left. A family without a model has a part `formula`."""
 
-    def __init__(self, spec: Spec, request: Request, model: Model | None, exceptions: list[RationalFunction]) -> None:
+    def __init__(
+        self, spec: Spec, request: Request, model: Model | None, exceptions: list[RationalFunction]
+    ) -> None:
         require(spec.has_model == (model is not None), "the certificate is of another kind of game")
         self.spec, self.request, self.model = spec, request, model
         self.gaps = [(Algebraic.of(to_fmpq(request.low)), Algebraic.of(to_fmpq(request.high)))]
@@ -116,7 +123,10 @@ class Proof:
         self.game: SequenceGame | None = None
         if model is None:
             family = load_part(spec.family, "formula")
-            self.game, self._in_words = family.sequence_form(parameter_of(spec, request)), family.plans_in_words
+            self.game, self._in_words = (
+                family.sequence_form(parameter_of(spec, request)),
+                family.plans_in_words,
+            )
             return
         require_symbolic_game(model)
         poles = (RationalFunction(reward.bottom) for payoff in model.payoffs for reward in payoff)
@@ -132,7 +142,10 @@ class Proof:
         require(place >= 0, f"the point {play.point} is outside the range, or has another play")
         for function in self._singular:
             signs.of(function)
-        require(not self.model or all(signs.of(chance) > 0 for chance in set(self.model.weights)), "a chance is negative")
+        require(
+            not self.model or all(signs.of(chance) > 0 for chance in set(self.model.weights)),
+            "a chance is negative",
+        )
         if self.game:
             value = equilibrium_value(self.game, play.plans, signs) * self.game.direction
             require(play.function == value, "the formula is not the value of the plans")
@@ -141,7 +154,10 @@ class Proof:
             assert self.model
             states = prove_quantity(self.model, self.request.of, play, signs)
             assert play.strategy
-            policy, words = play.strategy.policy.tolist(), _strategy_in_words(self.model, play.strategy, states)
+            policy, words = (
+                play.strategy.policy.tolist(),
+                _strategy_in_words(self.model, play.strategy, states),
+            )
         signs.finite(play.function)
         start, stop = self.gaps[place]
         low, high = signs.extent(start, stop)
@@ -154,7 +170,9 @@ class Proof:
 
     def is_singular(self, cut: Algebraic) -> bool:
         """Whether the game there can be unlike those beside it. Comparisons were settled only between the ends."""
-        return self.model is not None and (cut in self._ends or any(cut.is_root_of(f.top) for f in self._singular))
+        return self.model is not None and (
+            cut in self._ends or any(cut.is_root_of(f.top) for f in self._singular)
+        )
 
     def needs_solving(self, cut: Algebraic) -> bool:
         """Elsewhere an optimal strategy on either side stays optimal, and gives the quantity as a limit."""
@@ -168,7 +186,10 @@ class Proof:
         if (record := stored[0].solution) is None:
             return None
         model = stored[0].model if self.is_singular(cut) else self.model and model_at(self.model, cut.low)
-        require(model is not None and record.keys() >= {"quantities", "certificate"}, f"the point {cut.low} lacks a part")
+        require(
+            model is not None and record.keys() >= {"quantities", "certificate"},
+            f"the point {cut.low} lacks a part",
+        )
         assert model is not None
         solved = Solved.of(model, Solution.from_record(record))
         check_solved(solved, audit := Audit(solved), value_only=steps(self.request.of) == ["value"])
@@ -189,7 +210,10 @@ class Proof:
                 side = min(intervals[max(index - 1, 0) : index + 1], key=lambda interval: interval.policy)
                 values.append(None if self.is_singular(cut) else side.piece.limit(cut))
         curve = Piecewise([interval.piece for interval in intervals], values).merged()
-        after, before = ({own.piece.low: own.words for own in intervals}, {own.piece.high: own.words for own in intervals})
+        after, before = (
+            {own.piece.low: own.words for own in intervals},
+            {own.piece.high: own.words for own in intervals},
+        )
         return ProvedFormula(curve, [(after[piece.low], before[piece.high]) for piece in curve.pieces])
 
 

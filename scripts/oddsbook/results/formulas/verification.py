@@ -6,16 +6,16 @@ from typing import Any
 from oddsbook.check.parametric import NotProved, require
 from oddsbook.config.formula import Request, parameter_of
 from oddsbook.config.spec import Spec
+from oddsbook.exact.addresses import name_in
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.values import Spread
 from oddsbook.model.certificates import read_certificate
-from oddsbook.exact.addresses import name_in
 from oddsbook.model.parametric import VALUES
 from oddsbook.model.solution import Solution
-from oddsbook.results.formulas.proof import Certificate, prove, quantity_in
 from oddsbook.results.formulas.conclusions import require_conclusions
 from oddsbook.results.formulas.description import describe
+from oddsbook.results.formulas.proof import Certificate, prove, quantity_in
 from oddsbook.results.formulas.record import FormulaRecord, SimulatedPoint, read_record
 from oddsbook.simulate import significance
 from oddsbook.simulate.tally import Tally
@@ -32,7 +32,9 @@ def require_agreement(spec: Spec, solution: Solution, request: Request, curve: P
             if name_in(VALUES, request.of)
             else f"It may be that {request.of} depends on which of several optimal strategies is played."
         )
-        raise NotProved(f"at {request.parameter} = {at} the formula gives {given}, and the game solved there {solved}. {cause}")
+        raise NotProved(
+            f"at {request.parameter} = {at} the formula gives {given}, and the game solved there {solved}. {cause}"
+        )
 
 
 def _require_simulation(points: list[SimulatedPoint], curve: Piecewise) -> None:
