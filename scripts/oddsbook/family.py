@@ -1,6 +1,10 @@
 """The contract of a family: one Protocol for each module of its folder, and a typed loader for each."""
 
+<<<<<<< HEAD
 from collections.abc import Mapping, Sequence
+=======
+from collections.abc import Callable, Mapping
+>>>>>>> e432064 (Simulate any solved model in one module)
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
@@ -15,8 +19,6 @@ if TYPE_CHECKING:
     from oddsbook.publish.play.playable import Playable
     from oddsbook.results.stored import StoredGame
     from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses
-    from oddsbook.simulate.blocks import OwnGames
-    from oddsbook.simulate.play import Experiment
     from oddsbook.support.files import Content
 
 S = TypeVar("S", bound=Spec, contravariant=True)
@@ -43,13 +45,6 @@ class Checker(Protocol[S]):
 
     def spread(self, spec: S, solution: Solution, address: str, /) -> "Spread":
         """How far one game's result can stray from the average at the address."""
-
-
-class Simulator(Protocol[S]):
-    """`simulate.py`. It imports no solver."""
-
-    def experiments(self, spec: S, solution: Solution, /) -> "Sequence[Experiment | OwnGames]":
-        """The solution is empty unless the spec has `simulation_plays_solution`."""
 
 
 class Illustrator(Protocol):
@@ -100,7 +95,6 @@ class Host(Protocol):
 class Parts(Generic[S]):
     solve: Solver[S]
     check: Checker[S]
-    simulate: Simulator[S]
     figures: Illustrator
     story: Storyteller
     claims: ClaimJudge[S] | None = None
@@ -115,10 +109,6 @@ def solver(spec: Spec) -> Solver[Spec]:
 
 def checker(spec: Spec) -> Checker[Spec]:
     return cast(Checker[Spec], load_part(spec.family, "check"))
-
-
-def simulator(spec: Spec) -> Simulator[Spec]:
-    return cast(Simulator[Spec], load_part(spec.family, "simulate"))
 
 
 def illustrator(spec: Spec) -> Illustrator:

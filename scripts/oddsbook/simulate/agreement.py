@@ -5,8 +5,8 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
-from oddsbook import family
 from oddsbook.check.audit import Audit
+from oddsbook.config.families import load_part
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.values import Bounds, Spread
@@ -33,7 +33,7 @@ def _own_spread(tally: Tally, model: Spread) -> Spread:
 def _test(spec: Spec, solution: Solution, address: str, tally: Tally) -> dict[str, Any]:
     """Against bounds, the test takes the number within them that is nearest to the simulated mean."""
     quantity = "value" if address == OWN_PLAY else address
-    known, spread = solution.at(quantity), family.checker(spec).spread(spec, solution, quantity)
+    known, spread = solution.at(quantity), load_part(spec.family, "check").spread(spec, solution, quantity)
     bounds = known if isinstance(known, Bounds) else Bounds(known, known)
     slack = Fraction(0)
     if address == OWN_PLAY and tally.histogram:

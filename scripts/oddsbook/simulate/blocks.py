@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from oddsbook.support.arithmetic import ceil_div
 
 if TYPE_CHECKING:
+    from oddsbook.model.solved import Solved
     from oddsbook.simulate.tally import Tallies
 
 BLOCK_GAMES = 1_000_000
@@ -16,6 +17,9 @@ FEWEST_BLOCKS = 64
 SLOW_GAME_SHARDS = 16
 MOST_SHARDS = 1000
 FEWEST_BY_DEFAULT = 10
+_LONG_GAME = 200
+_MOST_SIMULATED_MOVES = 2 * 10**9
+_LONGEST_SIMULATED_WAIT = 5 * 10**7
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ class OwnGames:
     def block_games(self, games: int) -> int:
         worth_a_block = min(BLOCK_GAMES, ceil_div(self.affordable_games, FEWEST_BLOCKS))
         return max(worth_a_block, ceil_div(games, block_count(games) or 1))
+
+
+def most_simulated_games(solved: "Solved") -> int | None:
+    """The cap on `trials` for a game that lasts long: 0 if even a few games might not finish."""
+    if solved.longest_wait > _LONGEST_SIMULATED_WAIT:
+        return 0
+    mean_length = solved.certificate.totals["lengths"][0]
+    return int((_MOST_SIMULATED_MOVES / mean_length).floor()) if mean_length > _LONG_GAME else None
 
 
 def block_count(trials: int) -> int:

@@ -1,13 +1,13 @@
 """Plays a family's experiments, block by block."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, cast
 
 from numpy.typing import NDArray
 
-from oddsbook import family
+from oddsbook.config.families import load_part
 from oddsbook.config.spec import Spec
 from oddsbook.model.solution import Solution
 from oddsbook.simulate.blocks import BLOCK_GAMES, Block, OwnGames
@@ -22,6 +22,13 @@ class Experiment:
 
     play: Callable[[NDArray[Any], int], Tallies]
     most_games: int | None = None
+
+
+class Simulator(Protocol):
+    """A family's part `simulate`. It imports no solver."""
+
+    def experiments(self, spec: Spec, solution: Solution, /) -> Iterable[Experiment | OwnGames]:
+        """The solution is empty unless the spec has `simulation_plays_solution`."""
 
 
 def curve_games(draws_per_game: int) -> int:
@@ -43,8 +50,9 @@ def play_blocks(
     """If the user gave no `trials`, `default_for` is the number of settings that share the default."""
     # Seeding by the rules, not by name or position, keeps each game's run to itself.
     entropy = int(sha256(json.dumps([seed, spec.play_record()], sort_keys=True).encode()), 16)
+    simulator = cast(Simulator, load_part(spec.family, "simulate"))
     tallies: Tallies = {}
-    for number, experiment in enumerate(family.simulator(spec).experiments(spec, solution or Solution({}))):
+    for number, experiment in enumerate(simulator.experiments(spec, solution or Solution({}))):
         if isinstance(experiment, OwnGames):
             games = experiment.games(trials, default_for)
             own_blocks = _blocks(entropy, number, games, experiment.block_games(games), blocks)
