@@ -1,10 +1,6 @@
 """The contract of a family: one Protocol for each module of its folder, and a typed loader for each."""
 
-<<<<<<< HEAD
-from collections.abc import Mapping, Sequence
-=======
-from collections.abc import Callable, Mapping
->>>>>>> e432064 (Simulate any solved model in one module)
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 

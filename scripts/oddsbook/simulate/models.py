@@ -154,7 +154,7 @@ def _digits(rewards: Sequence[Any]) -> tuple[Array, Fraction]:
     """One row for each reward, lowest digit first, and their unit. Every digit has the reward's sign."""
     scale = math.lcm(*{int(reward.denominator) for reward in rewards})
     amounts = objects(int(reward.numerator) * (scale // int(reward.denominator)) for reward in rewards)
-    sizes, signs = abs(amounts), np.where(amounts < 0, -1, 1)
+    sizes, signs = objects(map(abs, amounts)), np.where(amounts < 0, -1, 1)
     shifts = range(0, max(1, sizes.max().bit_length()), _DIGIT_BITS)
     digits = [(sizes >> shift & 2**_DIGIT_BITS - 1).astype(np.int64) * signs for shift in shifts]
     return np.column_stack(digits), Fraction(1, scale)
