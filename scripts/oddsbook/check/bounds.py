@@ -1,6 +1,6 @@
 """Proves bounds on a game's value in whole numbers, with every rounding made against the bound.
 
-Fix the strategy of whoever seeks the lowest total, and give each state a number, 0 once the game is over.
+Fix the strategy of whoever seeks the lowest total, and give each state a number, at least 0 once the game is over.
 Suppose that each move left to the other is worth strictly less than the number of its state, or is idle:
 it pays nothing, and leads only to states of the same number, which is at least 0. Then the total so far plus
 the number of the state falls on average at every move but the idle ones. So play ends, or loses without
@@ -8,107 +8,136 @@ limit, or idles for ever where that gains nothing, and the number of the start i
 The lower bound is the mirror image. No equation is solved, so none can have a false solution.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Iterable
+from fractions import Fraction
 
 import numpy as np
-from pydantic import Field
+from flint import fmpq
 
-from oddsbook.model.bounds.enclosure import Enclosure, narrowed, size_of, unpacked
-from oddsbook.model.bounds.flat_game import Array, FlatGame
-from oddsbook.model.bounds.play import HIGH, LOW, Play, simultaneous_states
-from oddsbook.model.certificates import Rational, UnreadableCertificate, Whole, read_certificate
-from oddsbook.model.matrix_game import MatrixGame
-from oddsbook.model.state_graph import StateGraph
-from oddsbook.model.strategy import Mix
+from oddsbook.exact.columns import Array, objects
+from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.values import Bounds
+from oddsbook.model.certificates import UnreadableCertificate
+from oddsbook.model.model import Model, Reward
+from oddsbook.model.solved import Intervals, Play, Solved
+from oddsbook.model.strategy import Strategy, left_to
 
-_StoredMix = list[tuple[Whole, Rational]]
-
-
-@dataclass(frozen=True)
-class StoredEnclosure:
-    bits: Annotated[Whole, Field(ge=0, le=10**6)]
-    low: str
-    widths: str
-
-    def read(self, states: int) -> Enclosure:
-        low, widths = _column("low", self.low, states), _column("widths", self.widths, states)
-        return Enclosure(self.bits, low, narrowed(low + widths))
+LOW, HIGH = -1, 1
+_MOST_BITS = 10**6
 
 
-@dataclass(frozen=True)
-class _StoredPlay:
-    policy: str
-    mixes: list[tuple[Whole, _StoredMix, _StoredMix]]
-
-
-class FalseBound(Exception):
+class FalseBound(UnreadableCertificate):
     def __init__(self, side: int, state: int) -> None:
-        super().__init__(side, state)
+        super().__init__(f"the {'upper' if side == HIGH else 'lower'} bound does not hold in state {state}")
         self.side, self.state = side, state
 
 
-def _column(name: str, text: str, states: int) -> Array:
-    try:
-        return unpacked(text, states)
-    except ValueError as error:
-        raise UnreadableCertificate(f"{name}: {error}") from None
+def _largest(numbers: Array) -> int:
+    return max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
 
 
-def read_play(graph: StateGraph, certificate: Mapping[str, Any]) -> Play:
-    """The stored strategies, which are made of legal moves."""
-    stored = read_certificate(_StoredPlay, certificate)
-    policy, choices = _column("policy", stored.policy, len(graph)), np.maximum(np.diff(graph.first_move), 1)
-    mixes = {state: (dict(rows), dict(columns)) for state, rows, columns in stored.mixes}
-    if sorted(mixes) != simultaneous_states(graph):
-        raise UnreadableCertificate("mixes: expected a pair for each simultaneous move")
-    for state, (rows, columns) in mixes.items():
-        shape = MatrixGame.of(graph.menus[state])
-        if not (_is_mix(rows, len(shape.rows)) and _is_mix(columns, len(shape.columns))):
-            raise UnreadableCertificate(f"mixes: state {state} has no chances that sum to 1")
-        choices[state] = 1
-    if ((policy < 0) | (policy >= choices)).any():
+def _safe(numbers: Array) -> Array:
+    """In a type where a sum of two cannot overflow."""
+    return numbers.astype(np.int64 if _largest(numbers) < 2**62 else object, copy=False)
+
+
+def rounded_up(numbers: Iterable[Reward], bits: int) -> Array:
+    """In units of 2^-bits."""
+    return _safe(objects(-int((fmpq(-n) * (1 << bits)).floor()) if n else 0 for n in numbers))
+
+
+def side_of(column: Intervals, side: int) -> Array:
+    """Upper bounds on `side` times the numbers."""
+    return _safe(column.high) if side == HIGH else -_safe(column.low)
+
+
+def readable(column: object, model: Model, name: str) -> Intervals:
+    if not isinstance(column, Intervals) or not 0 <= column.bits <= _MOST_BITS:
+        raise UnreadableCertificate(f"{name}: expected intervals")
+    if any(end.shape != (len(model),) or end.dtype.kind not in "iO" for end in (column.low, column.high)):
+        raise UnreadableCertificate(f"{name}: expected two whole numbers for each state")
+    return column
+
+
+def is_below(game: Model, ahead: Array, limits: Array, paid: Array | None = None) -> Array:
+    """Marks the moves where the mean of `ahead`, and of `paid` by payoff, is strictly below the state's limit."""
+    largest = _largest(ahead) + _largest(limits) + (0 if paid is None else _largest(paid))
+    marks = np.zeros(len(game.owners), bool)
+    for moves, outcomes, starts in game.runs():
+        weights = game.weights[outcomes].astype(np.result_type(game.weights, np.int64))
+        scales = np.add.reduceat(weights, starts)
+        if int(scales.max()) * largest >= 2**63:
+            weights, scales = objects(weights), objects(scales)
+        worths = weights * ahead[game.targets[outcomes]]
+        if paid is not None:
+            worths = worths + weights * paid[game.payoff_of[outcomes]]
+        marks[moves] = np.add.reduceat(worths, starts) < scales * limits[game.owners[moves]]
+    return marks
+
+
+def _require(side: int, false_states: Array) -> None:
+    if len(false_states):
+        raise FalseBound(side, int(false_states[0]))
+
+
+def _require_legal(model: Model, strategy: Strategy) -> None:
+    policy = strategy.policy
+    if policy.shape != (len(model),) or policy.dtype.kind != "i":
+        raise UnreadableCertificate("policy: expected a move for each state")
+    if ((policy < 0) | (policy >= np.maximum(model.move_counts, 1))).any():
         raise UnreadableCertificate("policy: expected one of each state's moves")
-    return Play(policy.astype(np.int32), mixes)
+    if strategy.mixes.keys() - model.simultaneous:
+        raise UnreadableCertificate("mixes: expected them only where players choose at once")
+    for state, mixes in strategy.mixes.items():
+        decisions = model.menu(state).decisions
+        if len(mixes) != len(decisions) or not all(
+            sum(mix.values()) == 1 and all(0 <= i < len(own.choices) and mix[i] > 0 for i in mix)
+            for mix, own in zip(mixes, decisions, strict=True)
+        ):
+            raise UnreadableCertificate(f"mixes: state {state} has no chances that sum to 1")
 
 
-def _is_mix(mix: Mix, choices: int) -> bool:
-    return sum(mix.values()) == 1 and all(0 <= index < choices and share > 0 for index, share in mix.items())
-
-
-def prove_side(game: FlatGame, side: int, enclosure: Enclosure) -> None:
-    """Raises `FalseBound` unless no play of the game passes the `HIGH` or the `LOW` bound of any state."""
-    numbers = enclosure.high if side == HIGH else -enclosure.low
-    if (is_false := (game.counts == 0) & (numbers != 0)).any():
-        raise FalseBound(side, int(is_false.argmax()))
-    prizes = np.array([int((prize * (side << enclosure.bits)).ceil()) for prize in game.prizes], object)
-    # A lottery's weights sum to its scale, so no sum below can be larger than this.
-    largest = size_of(game.odds.scales) * (size_of(numbers) + size_of(prizes) + 1)
-    kind = np.int64 if largest < 2**63 else object
-    numbers, prizes, weights, scales = (
-        column.astype(kind) for column in (numbers, prizes, game.odds.weights, game.odds.scales)
-    )
-    for moves, starts, targets, places in game.blocks():
-        states, prize_of, ahead = game.owners[moves], game.prize_of[moves], numbers[targets]
-        own, scale = numbers[states], scales[game.lottery_of[moves]]
-        holds = np.add.reduceat(weights[places] * ahead, starts) + scale * prizes[prize_of] < scale * own
-        if not holds.all():
-            stays = (np.minimum.reduceat(ahead, starts) == own) & (np.maximum.reduceat(ahead, starts) == own)
-            holds |= game.is_free[prize_of] & stays & (own >= 0)
-        if not holds.all():
-            raise FalseBound(side, int(states[holds.argmin()]))
-
-
-def prove_guarantees(graphs: Mapping[int, StateGraph], play: Play, enclosure: Enclosure) -> None:
-    """Each side's bound holds in its graph against the strategy of whoever seeks the other side."""
+def prove_bounds(model: Model, play: Play) -> None:
+    """Each side's bound holds against the strategy of whoever seeks the other side, or `FalseBound` is raised."""
+    if not model.has_one_value or model.has_secrets or len(play.values) != 1:
+        raise UnreadableCertificate("bounds are for one player, or two opponents who see everything")
+    values = readable(play.values[0], model, "values")
+    _require_legal(model, play.strategy)
     for side in (LOW, HIGH):
-        prove_side(play.left_to(side, graphs[side]), side, enclosure)
+        numbers = side_of(values, side)
+        _require(side, np.flatnonzero(model.is_over & (numbers < 0)))
+        if model.frontier is not None:
+            # The middle of its range is paid on the way in.
+            rest = int(rounded_up([model.frontier_doubt], values.bits)[0])
+            _require(side, model.frontier[numbers[model.frontier] < rest])
+        seekers = [player for player in range(model.seats) if model.aim(player)[1] == side]
+        game = left_to(model, play.strategy, seekers[0] if seekers else None)
+        holds = is_below(game, numbers, numbers, rounded_up(game.rewards[0] * side, values.bits))
+        for block in game.blocks(np.flatnonzero(~holds)):
+            own = np.repeat(block.owners, np.diff(block.starts, append=len(block.targets)))
+            is_idle = (game.rewards[0][block.payoff_of] == 0) & (numbers[block.targets] == numbers[own])
+            _require(side, own[~is_idle | (numbers[own] < 0)])
 
 
-def proved_totals(chain: FlatGame, stored: StoredEnclosure) -> Enclosure:
-    """Of a game without choices."""
-    enclosure = stored.read(len(chain))
-    for side in (LOW, HIGH):
-        prove_side(chain, side, enclosure)
-    return enclosure
+def prove_sums(chain: Model, column: Intervals, side: int, amounts: Array) -> None:
+    """That it bounds `side` times the expected sum over the states visited, to which each adds at most `amounts`."""
+    numbers = side_of(column, side)
+    left = numbers - _safe(amounts)
+    _require(side, np.flatnonzero(chain.is_over & (left < 0)))
+    _require(side, chain.owners[~is_below(chain, numbers, left)])
+
+
+def own_bounds(model: Model, player: int, first: Bounds) -> Bounds:
+    """An opponent's total is a constant less the first player's."""
+    if player == 0 or model.remaining_sums is None:
+        return first
+    both = to_fraction(model.remaining_sums[0])
+    return Bounds(both - first.high, both - first.low)
+
+
+def claim_bounds(solved: Solved, player: int, reply: Play) -> tuple[Bounds, Bounds]:
+    """What a claimed strategy is worth to its player, and what it loses, from the proved play against it."""
+    worth, best = readable(reply.values[0], solved.model, "values").at(0), solved.intervals.at(0)
+    above, below = (best, worth) if solved.model.aim(player)[1] == HIGH else (worth, best)
+    loss = Bounds(max(Fraction(0), above.low - below.high), above.high - below.low)
+    return own_bounds(solved.model, player, worth), loss

@@ -1,1 +1,1 @@
-"""Proposes bounds on values whose fractions are out of reach. `proofs/bounds.py` proves them."""
+"""Proposes bounds on values whose fractions are out of reach. `check.bounds` proves them."""

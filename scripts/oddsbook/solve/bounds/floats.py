@@ -1,15 +1,15 @@
 """Strategy iteration in floats (Hoffman and Karp, 1966). Nothing that it returns is trusted."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import bicgstab, splu
 
-from oddsbook.model.bounds.flat_game import Array, FlatGame, firsts_of, spans
+from oddsbook.exact.columns import Array
+from oddsbook.model import graphs
+from oddsbook.model.model import Model, firsts_of, spans
 from oddsbook.support.progress import Progress
 
 # Each move ends the game with this chance, so that a policy which never ends still has values.
@@ -31,13 +31,25 @@ def first_best(scores: Array, firsts: Array) -> Array:
     return places[np.searchsorted(places, firsts)]
 
 
-@dataclass
+def last_first(game: Model) -> tuple[Array, Array]:
+    """The states in play, each component after all that it leads to, and where each component ends."""
+    states = np.flatnonzero(~game.is_over).astype(np.int32)[::-1]
+    # SciPy numbers them last first. If it did not, the residual would show it.
+    labels = graphs.strong_components(graphs.links(game))[states]
+    sizes = np.bincount(labels)
+    return states[np.argsort(labels, kind="stable")], firsts_of(sizes[sizes > 0])
+
+
 class FloatSolver:
-    game: FlatGame
-    _may_iterate: bool = True
-    # The moves whose equations were last factored, since refinement asks for the same ones again.
-    _factored: Array | None = None
-    _factor: Any = None
+    """State s seeks the highest total if `signs[s]` is 1, as all do by default, and the lowest if it is -1."""
+
+    def __init__(self, game: Model, signs: Array | None = None) -> None:
+        self.game, self.signs = game, np.ones(len(game), np.int8) if signs is None else signs
+        self.playing = np.flatnonzero(~game.is_over).astype(np.int32)
+        self._may_iterate = True
+        # The moves whose equations were last factored, since refinement asks for the same ones again.
+        self._factored = np.zeros(0)
+        self._factor: Any = None
 
     def values(self, rewards: Array, policy: Array, grain: float) -> Array:
         """With these rewards, the best of which are about 1 in size. Improves the policy in place.
@@ -45,18 +57,17 @@ class FloatSolver:
         Each state's equation may be off by `grain`.
         """
         game, values = self.game, np.zeros(len(self.game))
-        if len(game.playing) < _SWEEPS_FROM_STATES and np.sum(game.counts > 1) < _SWEEPS_FROM_CHOICES:
-            self._solve_together(game.playing, rewards, values, policy)
+        if len(self.playing) < _SWEEPS_FROM_STATES and np.sum(game.move_counts > 1) < _SWEEPS_FROM_CHOICES:
+            self._solve_together(self.playing, rewards, values, policy)
             return values
         (order, ends), done = self._components, 0
         from oddsbook.solve.bounds.sweeps import Layout, sweep_components  # Numba is slow to import.
 
-        first_chance = game.odds.firsts[game.lottery_of]
-        layout = Layout(game.first_move, game.first_outcome, game.targets, first_chance, self._chances)
+        layout = Layout(game.first_move, game.first_outcome, game.targets, *self._chances)
         progress = Progress("states bounded", len(order))
         while True:
             done = sweep_components(
-                layout, game.signs, rewards, values, policy, order, ends, done, _TOLERANCE, grain
+                layout, self.signs, rewards, values, policy, order, ends, done, _TOLERANCE, grain
             )
             if done == len(ends) - 1:
                 return values
@@ -65,35 +76,36 @@ class FloatSolver:
             progress.reached(ends[done])
 
     @cached_property
-    def _chances(self) -> Array:
-        return self.game.odds.chances()
+    def _chances(self) -> tuple[Array, Array]:
+        """A weight for each outcome, times a factor for its move. Floats for all would take more than the game."""
+        weights, ends = self.game.weights, self.game.first_outcome
+        if weights.dtype == object:
+            scales = np.repeat(np.add.reduceat(weights, ends[:-1]), np.diff(ends))
+            return np.asarray(weights / scales, float), np.ones(len(ends) - 1)
+        runs = self.game.runs()
+        return weights, 1 / np.concatenate([np.add.reduceat(1.0 * weights[own], at) for _, own, at in runs])
 
     @cached_property
     def _components(self) -> tuple[Array, Array]:
-        """The states in play, each component after all that it leads to, and where each component ends."""
-        states = self.game.playing[::-1]
-        # SciPy numbers them last first. If it did not, the residual would show it.
-        labels = connected_components(self.game.links(), connection="strong")[1][states]
-        sizes = np.bincount(labels)
-        return states[np.argsort(labels, kind="stable")], firsts_of(sizes[sizes > 0])
+        return last_first(self.game)
 
     def _solve_together(self, states: Array, rewards: Array, values: Array, policy: Array) -> None:
         """The states are in rising order, and all others that they lead to have their values."""
-        game = self.game
-        moves = spans(game.first_move, states)
-        targets = game.targets[spans(game.first_outcome, moves)]
-        chances = self._chances[spans(game.odds.firsts, game.lottery_of[moves])]
+        game, (weights, factors) = self.game, self._chances
+        moves = game.moves_in(states)
+        outcomes = spans(game.first_outcome, moves)
         rows = np.repeat(np.arange(len(moves)), game.first_outcome[moves + 1] - game.first_outcome[moves])
+        targets, chances = game.targets[outcomes], weights[outcomes] * factors[moves][rows]
         columns = np.minimum(np.searchsorted(states, targets), len(states) - 1)
         inside = states[columns] == targets
         known = rewards[moves] + np.bincount(rows, np.where(inside, 0, chances * values[targets]))
         entries = chances[inside] * (1 - _LEAK), (rows[inside], columns[inside])
         steps = csr_array(entries, shape=(len(moves), len(states)))
-        firsts, signs = firsts_of(game.counts[states])[:-1], game.signs[states]
+        firsts, signs = firsts_of(game.move_counts[states])[:-1], self.signs[states]
         chosen = firsts + policy[states]
         for _ in range(_MOST_ROUNDS):
             solved = self._solve_linear(moves[chosen], steps[chosen], known[chosen])
-            gains = (known + steps @ solved) * game.signs[game.owners[moves]]
+            gains = (known + steps @ solved) * self.signs[game.owners[moves]]
             best = first_best(gains, firsts)
             improves = gains[best] - gains[chosen] > _TOLERANCE * (1 + np.abs(solved))
             # The maximiser switches only once the minimiser's reply is the best.
@@ -112,6 +124,6 @@ class FloatSolver:
                 if np.abs(matrix @ solved - known).max() <= 10 * _LEAK * (1 + np.abs(solved).max()):
                     return np.asarray(solved)
             self._may_iterate = False
-        if self._factored is None or not np.array_equal(moves, self._factored):
+        if not np.array_equal(moves, self._factored):
             self._factored, self._factor = moves, splu(matrix.tocsc())
         return np.asarray(self._factor.solve(known))

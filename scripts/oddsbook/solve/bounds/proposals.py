@@ -1,25 +1,22 @@
-"""Strategies that are nearly the best, with values that are nearly right."""
+"""Strategies that are nearly the best, with values that are nearly right, in units of 2^-bits.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from operator import mul
+In an endless game, they are for the case that the frontier is worth the `LOW` or the `HIGH` end of its range.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from flint import fmpq
 
-from oddsbook.model.bounds.enclosure import narrowed
-from oddsbook.model.bounds.flat_game import Array, FlatGame
-from oddsbook.model.bounds.play import Mixes, Play, by_turns
-from oddsbook.model.equilibrium import direction
-from oddsbook.model.matrix_game import MatrixGame
-from oddsbook.model.state_graph import StateGraph
-from oddsbook.model.strategy import Mix
-from oddsbook.solve.bounds.end_components import ending_policy
-from oddsbook.solve.bounds.floats import FloatSolver
-from oddsbook.solve.bounds.refinement import Unsettled, refined
-from oddsbook.solve.graphs.components import components_last_first
-from oddsbook.solve.graphs.induction import solve_decisions
-from oddsbook.solve.graphs.players import solve_open
+from oddsbook.exact.columns import Array
+from oddsbook.model import graphs
+from oddsbook.model.model import Menu, Mix, Model
+from oddsbook.model.strategy import Strategy, left_to
+from oddsbook.solve.bounds.floats import FloatSolver, first_best, last_first
+from oddsbook.solve.bounds.refinement import HIGH, Unsettled, compact, gains_for, in_units, refined
+from oddsbook.solve.induction import best_play
 from oddsbook.solve.linear.matrix_game import solve_matrix
 from oddsbook.support.progress import Progress
 
@@ -27,41 +24,55 @@ _MOST_STEPS = 400
 # In units.
 _SETTLED = 16
 
+Mixes: TypeAlias = dict[int, tuple[Mix, ...]]
 
-@dataclass(frozen=True)
-class Proposal:
-    """`numbers` are the values in units of 2^-bits."""
 
-    play: Play
+class Proposal(NamedTuple):
+    strategy: Strategy
     numbers: Array
 
 
-def in_floats(graph: StateGraph, bits: int, mixes: Mixes) -> Proposal:
-    """The best turns, where simultaneous moves follow the mixes."""
-    game = FlatGame.of(by_turns(graph, mixes))
-    policy = ending_policy(game)
-    if (policy < 0).any():
-        raise Unsettled
-    numbers = refined(FloatSolver(game), np.zeros(len(game), np.int64), bits, policy)
-    if game.counts.max() > 1 and (ending_policy(game.with_moves(game.moves_of(policy))) < 0).any():
-        raise Unsettled
-    return Proposal(Play(policy, mixes), numbers)
+def signs_of(model: Model) -> Array:
+    """For each turn, 1 if its player seeks the highest total, and -1 if the lowest."""
+    return np.where(model.chooser == 1, np.int8(-1), np.int8(1)) * np.int8(model.aim(0)[1])
 
 
-def exactly(graph: StateGraph, bits: int) -> Proposal:
+def at_the_frontier(model: Model, side: int, bits: int) -> Array:
+    """What it is worth beyond the middle of its range, which is paid already. Other states get 0."""
+    doubt = side * in_units([model.frontier_doubt], bits)
+    numbers = np.zeros(len(model), doubt.dtype)
+    if model.frontier is not None:
+        numbers[model.frontier] = doubt
+    return numbers
+
+
+def _distances_to_end(game: Model, allowed: Array | None = None) -> Array:
+    distances = graphs.distances_to(graphs.links(game, allowed), game.is_over)
+    if np.isinf(distances).any():
+        raise Unsettled
+    return distances.astype(np.int32)
+
+
+def in_floats(model: Model, side: int, bits: int, solver: FloatSolver | None = None) -> Proposal:
+    """For a game by turns. It starts from moves under which play ends, which a tie then keeps."""
+    solver = solver or FloatSolver(model, signs_of(model))
+    strategy, firsts = Strategy.first_moves(model), model.first_move[solver.playing]
+    if len(firsts):
+        nearest = np.minimum.reduceat(_distances_to_end(model)[model.targets], model.first_outcome[:-1])
+        strategy.policy[solver.playing] = first_best(-nearest, firsts) - firsts
+    numbers = refined(solver, gains_for(HIGH, model, bits), at_the_frontier(model, side, bits), strategy.policy)
+    if model.move_counts.max() > 1:
+        _distances_to_end(model, strategy.is_played(model))
+    return Proposal(strategy, numbers)
+
+
+def exactly(model: Model, side: int, bits: int) -> Proposal:
     """By the exact solvers, which also refuse a game that has no value. Nobody chooses at once."""
-    values: Sequence[fmpq]
-    if graph.players:
-        game = solve_open(graph).game
-        values, policy = game.values, game.strategy.policy
-    else:
-        solved = solve_decisions(graph)
-        values, policy = solved.values, solved.policy
-    numbers = np.array([int((value * (1 << bits)).floor()) for value in values], object)
-    return Proposal(Play(np.array(policy, np.int32)), narrowed(numbers))
+    play = best_play(model.paying_at_frontier(side * model.frontier_doubt))
+    return Proposal(play.strategy, compact(in_units(play.values[0], bits) + at_the_frontier(model, side, bits)))
 
 
-def _rounded(mix: Mix, bits: int) -> Mix:
+def _short(mix: Mix, bits: int) -> Mix:
     """Short chances stay as they are. Long ones become multiples of 2^-bits."""
     if all(share.q.bit_length() <= bits for share in mix.values()):
         return mix
@@ -70,56 +81,58 @@ def _rounded(mix: Mix, bits: int) -> Mix:
     return {index: share for index, share in shares.items() if share}
 
 
-def _sweep(graph: StateGraph, order: Sequence[int], numbers: list[int], bits: int) -> tuple[Mixes, int]:
+def _sweep(model: Model, order: list[int], numbers: list[int], bits: int) -> tuple[Mixes, int]:
     """Shapley's iteration, in place: each state takes its matrix's value. Also gives the largest change."""
-    mixes, change, sign = {}, 0, direction(graph, 0)
-    for state in order:
+    mixes: Mixes = {}
+    change = 0
+    for state, moves in model.moves_by_state(order).items():
+        menu = model.menu(state)
+        sign = model.aim(menu.choosers[0])[1] if menu.choosers else 1
         worths = [
-            (
-                sum(map(mul, weights, rewards)) * (1 << bits)
-                + sum(map(mul, weights, (numbers[t] for t in targets)))
-            )
-            * fmpq(1, scale)
-            for targets, (weights, scale, rewards, _) in graph.moves(state)
+            sign * sum(chance * (paid * (1 << bits) + numbers[to]) for chance, to, paid in move.outcomes())
+            for move in moves
         ]
-        menu = graph.menus[state]
+        value = max(worths)
         if len(menu.choosers) > 1:
-            payoffs = MatrixGame.of(menu).payoffs([fmpq(sign * worth.floor()) for worth in worths])
+            spread = (value - min(worths)).floor().bit_length() + len(worths).bit_length()
+            payoffs = [[fmpq(worths[move].floor()) for move in row] for row in menu.matrix(menu.choosers[0])]
             value, rows, columns = solve_matrix(payoffs)
-            spread = (max(worths) - min(worths)).floor().bit_length() + len(worths).bit_length()
-            value, mixes[state] = sign * value, (_rounded(rows, spread), _rounded(columns, spread))
-        else:
-            value = min(worths) if menu.choosers and direction(graph, menu.choosers[0]) < 0 else max(worths)
-        change = max(change, abs(int(value.floor()) - numbers[state]))
-        numbers[state] = int(value.floor())
-    return dict(sorted(mixes.items())), change
+            mixes[state] = _short(rows, spread), _short(columns, spread)
+        number = sign * int(value.floor())
+        numbers[state], change = number, max(change, abs(number - numbers[state]))
+    return mixes, change
 
 
-def with_mixing(graph: StateGraph, bits: int) -> Proposal:
+def _best_turns(model: Model, mixes: Mixes, side: int, bits: int) -> Proposal:
+    """Where simultaneous moves follow the mixes."""
+    fixed = Strategy.first_moves(model)
+    for state in sorted(mixes):
+        fixed.set(model, state, mixes[state])
+    # A third player takes over every turn, so that only the mixes are fixed.
+    menus = [Menu.turn(2, menu.names) if len(menu.decisions) == 1 else menu for menu in model.menus]
+    turns = left_to(replace(model, menus=menus), fixed, 2)
+    best, numbers = in_floats(turns, side, bits, FloatSolver(turns, signs_of(model)))
+    return Proposal(Strategy(fixed.policy + best.policy, fixed.mixes), numbers)
+
+
+def with_mixing(model: Model, side: int, bits: int) -> Proposal:
     """Newton's method (Pollatschek and Avi-Itzhak, 1969): value the mixes that the last values call for.
 
     It can go round in circles, so sweeps take the place of any step that does not lower the change.
     """
-    parts = components_last_first(graph)
-    order = [
-        s for part in parts for s in ([part] if isinstance(part, int) else part[::-1]) if not graph.is_over(s)
-    ]
-    numbers, progress = [0] * len(graph), Progress("rounds of matrix games")
-    mixes, change = _sweep(graph, order, numbers, bits)
+    order, numbers = last_first(model)[0].tolist(), at_the_frontier(model, side, bits).tolist()
+    progress = Progress("rounds of matrix games")
+    mixes, change = _sweep(model, order, numbers, bits)
     for step in range(_MOST_STEPS):
         progress.reached(step)
-        try:
-            proposal = in_floats(graph, bits, mixes)
-        except Unsettled:
-            pass
-        else:
-            stepped = proposal.numbers.tolist()
-            next_mixes, next_change = _sweep(graph, order, stepped, bits)
+        with suppress(Unsettled):
+            stepped = _best_turns(model, mixes, side, bits).numbers.tolist()
+            next_mixes, next_change = _sweep(model, order, stepped, bits)
             if next_change <= _SETTLED:
-                return in_floats(graph, bits, next_mixes)
+                return _best_turns(model, next_mixes, side, bits)
             if next_change < change:
                 numbers, mixes, change = stepped, next_mixes, next_change
                 continue
         for _ in range(1 + step // 10):
-            mixes, change = _sweep(graph, order, numbers, bits)
+            mixes, change = _sweep(model, order, numbers, bits)
     raise Unsettled

@@ -1,31 +1,83 @@
 """Iterative refinement: residuals in whole numbers, and corrections in floats, to any number of digits.
 
-If each move pays its worth less the number of its state, the game's values are what those numbers lack.
+All numbers are in units of 2^-bits. If each move pays its worth less the number of its state, the game's
+values are what those numbers lack. A state without moves keeps the number that it is given.
 """
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from flint import fmpq
 
-from oddsbook.model.bounds.enclosure import advantages, narrowed, size_of
-from oddsbook.model.bounds.flat_game import Array, FlatGame
-from oddsbook.solve.bounds.end_components import without_idling
+from oddsbook.exact.columns import Array, objects
+from oddsbook.exact.values import Bounds
+from oddsbook.model.model import Model, Refusal, Reward
+from oddsbook.model.strategy import alone
 from oddsbook.solve.bounds.floats import FloatSolver, first_best
-from oddsbook.solve.graphs import cycles
+from oddsbook.solve.induction import best_play
 
-# In units: the residual that rounding leaves, and how far a bound stays clear of its equation.
+LOW, HIGH = -1, 1
+# In units: the residual that rounding leaves, and what each move pays more so that a bound clears its equation.
 _ROUNDING = 3
 _MARGIN = 5
+# The bounds part by some ten units for each move, and should settle the last digit's rounding as well.
+_SPARE_BITS = 18
+# Floats give these at no cost, and with them the advice on each move is sound.
+FREE_DIGITS = 9
 _FLOAT_BITS = 52
 
 
 class Unsettled(Exception):
-    """Floats found no solution: the game may have no value, or last too long for them."""
+    """No solution was found: the game may have no value, or last too long for floats."""
 
 
-def _best_moves(game: FlatGame, gaps: Array) -> Array:
-    return first_best(gaps * game.signs[game.owners], game.first_move[game.playing])
+def bits_for(digits: int) -> int:
+    return math.ceil(digits * math.log2(10)) + _SPARE_BITS
+
+
+def lacking_bits(bounds: Bounds, digits: int) -> int:
+    """How often the width must be halved to be within 10^-digits, relative to the value or to 1."""
+    ratio = (bounds.high - bounds.low) * 10**digits / max(1, bounds.low, -bounds.high)
+    return 0 if ratio <= 1 else int(ratio).bit_length()
+
+
+def _size(numbers: Array) -> int:
+    return max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
+
+
+def compact(numbers: Array) -> Array:
+    """In machine words if a sum of three cannot overflow them, and else as Python's integers."""
+    return numbers.astype(np.int64 if _size(numbers) < 2**61 else object, copy=False)
+
+
+def in_units(numbers: Iterable[Reward], bits: int) -> Array:
+    """Rounded up."""
+    return compact(objects(int((fmpq(number) * (1 << bits)).ceil()) if number else 0 for number in numbers))
+
+
+def means(game: Model, *terms: tuple[Array, Array]) -> Array:
+    """For each move, rounded down. A term is some numbers, and the index of one for each outcome."""
+    size, parts = sum(_size(numbers) for numbers, _ in terms), [np.zeros(0, np.int64)]
+    for _, outcomes, starts in game.runs():
+        weights = game.weights[outcomes].astype(np.result_type(game.weights, np.int64))
+        scales = np.add.reduceat(weights, starts)
+        if int(scales.max()) * size >= 2**63:
+            weights = objects(weights)
+        sums = sum(weights * numbers[index[outcomes]] for numbers, index in terms)
+        parts.append(compact(np.add.reduceat(sums, starts) // scales))
+    return np.concatenate(parts)
+
+
+def gains_for(side: int, game: Model, bits: int) -> Array:
+    """Each move's mean reward times the side, rounded up."""
+    return -means(game, (-in_units(game.rewards[0] * side, bits), game.payoff_of))
+
+
+def _gaps(game: Model, gains: Array, numbers: Array) -> Array:
+    """Each move's worth less the number of its state."""
+    return compact(means(game, (numbers, game.targets)) + gains - numbers[game.owners])
 
 
 def _correction(solver: FloatSolver, gaps: Array, residual: int, policy: Array) -> Array:
@@ -43,66 +95,40 @@ def _correction(solver: FloatSolver, gaps: Array, residual: int, policy: Array) 
     return whole if kept == size else whole.astype(object) << (size - kept)
 
 
-def refined(
-    solver: FloatSolver, numbers: Array, bits: int, policy: Array | None = None, bonus: int = 0
-) -> Array:
-    """The values of the game in which each move pays `bonus` units more. Improves a policy in place."""
-    game, earlier = solver.game, None
-    if not len(game.playing):
-        return numbers
-    while True:
-        gaps = advantages(game, numbers, bits) + bonus
-        best = _best_moves(game, gaps)
+def refined(solver: FloatSolver, gains: Array, numbers: Array, policy: Array | None = None) -> Array:
+    """The values of the game whose moves pay `gains`, from a guess at them. Improves a policy in place."""
+    game, playing, earlier = solver.game, solver.playing, None
+    firsts = game.first_move[playing]
+    while len(playing):
+        gaps = _gaps(game, gains, numbers)
+        best = first_best(gaps * solver.signs[game.owners], firsts)
         if policy is None:
             policy = np.zeros(len(game), np.int32)
-            policy[game.playing] = best - game.first_move[game.playing]
-        residual = max(size_of(gaps[best]), size_of(gaps[game.moves_of(policy)]))
-        if residual <= _ROUNDING:
-            return numbers
+            policy[playing] = best - firsts
+        if (residual := max(_size(gaps[best]), _size(gaps[firsts + policy[playing]]))) <= _ROUNDING:
+            break
         if earlier is not None and 4 * residual > 3 * earlier:
             raise Unsettled
-        numbers, earlier = narrowed(numbers + _correction(solver, gaps, residual, policy)), residual
+        numbers, earlier = compact(numbers + _correction(solver, gaps, residual, policy)), residual
+    return numbers
 
 
-def _solved_exactly(game: FlatGame, side: int, bits: int) -> Array:
-    """For a game so long that floats cannot tell whether it ends."""
-    firsts, weights, scales, _ = game.odds
-    chances = [[fmpq(w, scale) for w in weights[firsts[k] : firsts[k + 1]]] for k, scale in enumerate(scales)]
-    steps: dict[int, list[cycles.Step]] = {state: [] for state in game.playing.tolist()}
-    for move, state in enumerate(game.owners.tolist()):
-        targets = game.targets[game.first_outcome[move] : game.first_outcome[move + 1]].tolist()
-        reward = game.prizes[game.prize_of[move]] * (side << bits) + _MARGIN
-        steps[state].append((chances[game.lottery_of[move]], targets, reward))
-    values = dict.fromkeys(range(len(game)), fmpq(0))
+def upper_bounds(solver: FloatSolver, gains: Array, near: Array, may_be_exact: bool = True) -> Array:
+    """Numbers that are strictly above the worth of each move, in a game where all seek the highest total."""
+    gains = gains + _MARGIN
     try:
-        cycles.solve_component(steps, list(steps), values)
-    except cycles.EndlessPlay:
-        raise Unsettled from None
-    return narrowed(np.array([side * int(value.ceil()) for value in values.values()], object))
-
-
-def bound(solver: FloatSolver, side: int, near: Array, bits: int, may_be_exact: bool) -> Array:
-    """Numbers for `proofs.bounds`: the values if each move pays a little more for `side`.
-
-    All choices in the solver's game are that side's, and none of its moves is idle.
-    """
-    try:
-        return refined(solver, np.where(solver.game.counts > 0, near, 0), bits, bonus=side * _MARGIN + 1)
+        return refined(solver, gains, near)
     except Unsettled:
         if not may_be_exact:
             raise
-    return _solved_exactly(solver.game, side, bits)
+    return compact(near + _exact_values(solver.game, _gaps(solver.game, gains, near)))
 
 
-def bound_with_idling(
-    game: FlatGame, side: int, near: Array, bits: int, may_be_exact: bool, may_stall: bool
-) -> Array:
-    """The same where moves may be idle. Those are paid nothing more, or they would gain without limit."""
-    if game.counts.max() < 2 and not may_stall:
-        return bound(FloatSolver(game), side, near, bits, may_be_exact)
-    game, stand_ins, idling = without_idling(game, may_stall)
-    numbers = bound(FloatSolver(game), side, near, bits, may_be_exact)
-    if (side * numbers[idling] < 0).any():
-        raise Unsettled
-    everywhere: Array = numbers[stand_ins]
-    return everywhere
+def _exact_values(game: Model, gains: Array) -> Array:
+    """For a game so long that floats cannot tell whether it ends."""
+    payoff_of = np.repeat(np.arange(len(gains)), np.diff(game.first_outcome))
+    paying = replace(alone(game, 0, HIGH), payoffs=[(gain,) for gain in gains.tolist()], payoff_of=payoff_of)
+    try:
+        return in_units(best_play(paying).values[0], bits=0)
+    except Refusal:
+        raise Unsettled from None

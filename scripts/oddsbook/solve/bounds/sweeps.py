@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from oddsbook.model.bounds.flat_game import Array
+from oddsbook.exact.columns import Array
 from oddsbook.support.kernels import kernel, kernel_part
 
 U64 = np.uint64
@@ -17,23 +17,22 @@ _PATIENCE = 40
 
 
 class Layout(NamedTuple):
-    """As in `FlatGame`. Move m's chances start at `chances[first_chance[m]]`."""
+    """As in a `Model`. An outcome's chance is its weight times its move's factor."""
 
     first_move: Array
     first_outcome: Array
     targets: Array
-    first_chance: Array
-    chances: Array
+    weights: Array
+    factors: Array
 
 
 @partial(numba.njit, inline="always")
 def _worth(layout: Layout, rewards: Array, values: Array, move: int) -> float:
     # Unsigned indices spare Numba the test for negative ones.
-    total: float = rewards[U64(move)]
-    first, chance = layout.first_outcome[U64(move)], layout.first_chance[U64(move)]
-    for outcome in range(layout.first_outcome[U64(move + 1)] - first):
-        total += layout.chances[U64(chance + outcome)] * values[U64(layout.targets[U64(first + outcome)])]
-    return total
+    total = 0.0
+    for outcome in range(layout.first_outcome[U64(move)], layout.first_outcome[U64(move + 1)]):
+        total += layout.weights[U64(outcome)] * values[U64(layout.targets[U64(outcome)])]
+    return float(rewards[U64(move)] + total * layout.factors[U64(move)])
 
 
 @kernel_part

@@ -1,1 +1,0 @@
-"""What the solver and the proof of bounds both speak of."""
