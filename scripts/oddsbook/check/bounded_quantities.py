@@ -19,14 +19,14 @@ from oddsbook.check.bounds import (
     rounded_up,
     side_of,
 )
-from oddsbook.check.games import most_moves
+from oddsbook.check.quantities import largest_rewards, most_moves
+from oddsbook.check.wellformed import require, require_game
 from oddsbook.exact.addresses import entries_of, resolve
 from oddsbook.exact.columns import Array, objects
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.values import Bounds, Spread, central
 from oddsbook.model import graphs
-from oddsbook.model.certificates import UnreadableCertificate
-from oddsbook.model.model import Model, Question
+from oddsbook.model.model import Question
 from oddsbook.model.solved import Intervals, Solved
 
 _SIDES = {LOW: "The lower bound holds at every state", HIGH: "The upper bound holds at every state"}
@@ -37,6 +37,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 def check_bounded(solved: Solved, digits: int, audit: Audit, value_only: bool = False) -> None:
+    require_game(solved.model)
     model, is_endless = solved.model, solved.model.explored is not None
     keys = ["value", *(["player_values"] if model.seats == 2 and not value_only else [])]
     sides = {side: name + _ASSUMED * is_endless for side, name in _SIDES.items()}
@@ -49,7 +50,9 @@ def check_bounded(solved: Solved, digits: int, audit: Audit, value_only: bool = 
         audit.require(name, True, keys, states=model.explored or len(model))
     if model.future_rewards:
         figures = {"state": model.label(state) for state in _contradicting(solved)[:1].tolist()}
-        audit.require("No explored state contradicts the assumed future rewards", not figures, keys, **figures)
+        audit.require(
+            "No explored state contradicts the assumed future rewards", not figures, keys, **figures
+        )
     value = solved.intervals.at(0)
     proved: dict[str, Any] = {"value": value}
     if not value_only:
@@ -63,12 +66,16 @@ def check_bounded(solved: Solved, digits: int, audit: Audit, value_only: bool = 
         audit.same("The states, counted again", **_counts(solved))
         proved |= along_play
         if model.seats == 2:
-            proved["player_values"] = {name: own_bounds(model, p, value) for p, name in enumerate(model.players)}
+            proved["player_values"] = {
+                name: own_bounds(model, p, value) for p, name in enumerate(model.players)
+            }
     _compare(solved, proved, digits, audit)
 
 
 def _compare(solved: Solved, proved: dict[str, Any], digits: int, audit: Audit) -> None:
-    ours, stored = (dict(entries_of({name: tree.get(name) for name in proved})) for tree in (proved, solved.numbers))
+    ours, stored = (
+        dict(entries_of({name: tree.get(name) for name in proved})) for tree in (proved, solved.numbers)
+    )
     false = [
         ".".join(path)
         for path in ours | stored
@@ -92,16 +99,14 @@ def _contradicting(solved: Solved) -> Array:
     return np.flatnonzero(((values.high < least) | (values.low > -most)) & ~solved.model.is_over)
 
 
-def _rewards(chain: Model) -> tuple[set[Any], set[Any]]:
-    """Those paid while play goes on, and those paid at its end."""
-    ends = chain.is_over[chain.targets]
-    steps, lasts = ({0, *chain.rewards[0][np.unique(chain.payoff_of[own])]} for own in (~ends, ends))
-    return steps, lasts
-
-
 def _is_event(solved: Solved) -> bool:
-    steps, lasts = _rewards(solved.chain)
-    return solved.model.explored is None and steps == {0} and lasts <= {0, 1}
+    """Whether the only reward is a 1 for some of the last moves."""
+    chain = solved.chain
+    is_paid = chain.rewards[0].astype(bool)[chain.payoff_of]
+    rewards = set(chain.rewards[0][np.unique(chain.payoff_of[is_paid])])
+    return (
+        solved.model.explored is None and rewards <= {1} and bool(chain.is_over[chain.targets[is_paid]].all())
+    )
 
 
 def _counts(solved: Solved) -> dict[str, Any]:
@@ -111,12 +116,18 @@ def _counts(solved: Solved) -> dict[str, Any]:
         side = model.aim(player)[1]
         paid = rounded_up(model.rewards[0] * side, values.bits)
         is_worse = is_below(model, side_of(values, side), -side_of(values, -side), paid)
-        undecided.update(model.owners[(model.chooser == player)[model.owners] & ~is_played & ~is_worse].tolist())
+        undecided.update(
+            model.owners[(model.chooser == player)[model.owners] & ~is_played & ~is_worse].tolist()
+        )
     counts = {"undecided_states": len(undecided)} | ({"is_probability": True} if _is_event(solved) else {})
     if model.explored is not None:
         return counts | {"explored_states": model.explored}
     choices = int(np.count_nonzero(model.move_counts > 1))
-    return counts | {"states": len(model), "reached_states": int(solved.reached.sum()), "choice_states": choices}
+    return counts | {
+        "states": len(model),
+        "reached_states": int(solved.reached.sum()),
+        "choice_states": choices,
+    }
 
 
 def _column(solved: Solved, name: str) -> Intervals:
@@ -166,9 +177,9 @@ def _prove_variances(solved: Solved) -> None:
 def _answer(solved: Solved, name: str, question: Question) -> Bounds | dict[str, Bounds]:
     given, is_beyond = solved.condition(question), solved.reached & ~solved.model.is_explored
     condition = Bounds(_ONE, _ONE) if given is None else _meeting(solved, f"{name}: given", given)
-    if condition.low <= 0 or (question.kind == "total" and is_beyond.any()):
-        raise UnreadableCertificate(f"{name}: its sums do not bound it")
+    require(condition.low > 0, f"{name}: the chance of its condition may be 0")
     if question.kind == "total":
+        require(not is_beyond.any(), f"{name}: nothing bounds a total beyond the explored states")
         return _total(solved, name, solved.marked(question), given, condition)
     # A game that leaves the explored states may yet meet the event, the condition, or both.
     beyond = _meeting(solved, f"{name}: beyond", is_beyond).high if is_beyond.any() else _ZERO
@@ -181,14 +192,15 @@ def _answer(solved: Solved, name: str, question: Question) -> Bounds | dict[str,
 
     if question.kind == "chance":
         return chance("", solved.marked(question).astype(bool))
-    may_end = solved.reached if given is None else graphs.distances_from(graphs.links(solved.chain), given) < np.inf
+    may_end = (
+        solved.reached if given is None else graphs.distances_from(graphs.links(solved.chain), given) < np.inf
+    )
     table = {
         key: chance(key, np.bincount(states, minlength=len(may_end)) > 0)
         for key, states in solved.table(question).items()
         if may_end[states].any()
     }
-    if not table:
-        raise UnreadableCertificate(f"{name}: no ending was explored")
+    require(table, f"{name}: no ending was explored")
     return table
 
 
@@ -202,11 +214,14 @@ def _total(solved: Solved, name: str, amounts: Array, given: Array | None, condi
     least, most = np.zeros((2, len(amounts)), object)
     for state in counted.tolist():
         chances = meeting.at(state)
-        least[state], most[state] = sorted(amounts[state] * to_fmpq(1 - p) for p in (chances.low, chances.high))
+        least[state], most[state] = sorted(
+            amounts[state] * to_fmpq(1 - p) for p in (chances.low, chances.high)
+        )
     in_vain = _sum(solved, f"{name}: in vain", least, most, stops=given)
     low, high = whole.low - in_vain.high, whole.high - in_vain.low
     return Bounds(
-        low / (condition.high if low > 0 else condition.low), high / (condition.low if high > 0 else condition.high)
+        low / (condition.high if low > 0 else condition.low),
+        high / (condition.low if high > 0 else condition.high),
     )
 
 
@@ -214,8 +229,7 @@ def spread(solved: Solved, address: str) -> Spread:
     """How far one game's result can stray from its mean, where neither that nor the variance is known exactly."""
     (name, *_), mean = resolve(solved.numbers, address)
     lengths, question = _column(solved, "lengths"), solved.model.questions.get(name)
-    wait = to_fraction(lengths.largest())
-    moves = most_moves(wait)
+    wait, moves = solved.longest_wait, most_moves(solved)
     if name == "expected_moves":
         step, rest, share = _ONE, _ZERO, _ONE
     elif question and question.kind == "total":
@@ -224,7 +238,7 @@ def spread(solved: Solved, address: str) -> Spread:
     elif question or (name == "value" and _is_event(solved)):
         return Spread.of_event(min(max(central(mean), _ZERO), _ONE))
     else:
-        step, last = (to_fraction(max(map(abs, rewards))) for rewards in _rewards(solved.chain))
+        step, last = largest_rewards(solved.chain)
         variance = Fraction(1, 4) if _is_event(solved) else _column(solved, "variances").at(0).high
         value = solved.intervals.at(0)
         return Spread(variance, moves * step + last + max(value.high, -value.low))

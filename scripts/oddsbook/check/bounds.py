@@ -14,13 +14,14 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
+from oddsbook.check.wellformed import require, require_play
 from oddsbook.exact.columns import Array, objects
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.model.certificates import UnreadableCertificate
 from oddsbook.model.model import Model, Reward
 from oddsbook.model.solved import Intervals, Play, Solved
-from oddsbook.model.strategy import Strategy, left_to
+from oddsbook.model.strategy import left_to
 
 LOW, HIGH = -1, 1
 _MOST_BITS = 10**6
@@ -75,56 +76,38 @@ def is_below(game: Model, ahead: Array, limits: Array, paid: Array | None = None
     return marks
 
 
-def _require(side: int, false_states: Array) -> None:
+def _refute(side: int, false_states: Array) -> None:
     if len(false_states):
         raise FalseBound(side, int(false_states[0]))
 
 
-def _require_legal(model: Model, strategy: Strategy) -> None:
-    policy = strategy.policy
-    if policy.shape != (len(model),) or policy.dtype.kind != "i":
-        raise UnreadableCertificate("policy: expected a move for each state")
-    if ((policy < 0) | (policy >= np.maximum(model.move_counts, 1))).any():
-        raise UnreadableCertificate("policy: expected one of each state's moves")
-    if strategy.mixes.keys() - model.simultaneous:
-        raise UnreadableCertificate("mixes: expected them only where players choose at once")
-    for state, mixes in strategy.mixes.items():
-        decisions = model.menu(state).decisions
-        if len(mixes) != len(decisions) or not all(
-            sum(mix.values()) == 1 and all(0 <= i < len(own.choices) and mix[i] > 0 for i in mix)
-            for mix, own in zip(mixes, decisions, strict=True)
-        ):
-            raise UnreadableCertificate(f"mixes: state {state} has no chances that sum to 1")
-
-
 def prove_bounds(model: Model, play: Play) -> None:
     """Each side's bound holds against the strategy of whoever seeks the other side, or `FalseBound` is raised."""
-    if not model.has_one_value or model.has_secrets or len(play.values) != 1:
-        raise UnreadableCertificate("bounds are for one player, or two opponents who see everything")
+    require(model.has_one_value and not model.has_secrets, "bounds need one player, or two open opponents")
+    require_play(model, play)
     values = readable(play.values[0], model, "values")
-    _require_legal(model, play.strategy)
     for side in (LOW, HIGH):
         numbers = side_of(values, side)
-        _require(side, np.flatnonzero(model.is_over & (numbers < 0)))
+        _refute(side, np.flatnonzero(model.is_over & (numbers < 0)))
         if model.frontier is not None:
             # The middle of its range is paid on the way in.
             rest = int(rounded_up([model.frontier_doubt], values.bits)[0])
-            _require(side, model.frontier[numbers[model.frontier] < rest])
+            _refute(side, model.frontier[numbers[model.frontier] < rest])
         seekers = [player for player in range(model.seats) if model.aim(player)[1] == side]
         game = left_to(model, play.strategy, seekers[0] if seekers else None)
         holds = is_below(game, numbers, numbers, rounded_up(game.rewards[0] * side, values.bits))
         for block in game.blocks(np.flatnonzero(~holds)):
             own = np.repeat(block.owners, np.diff(block.starts, append=len(block.targets)))
             is_idle = (game.rewards[0][block.payoff_of] == 0) & (numbers[block.targets] == numbers[own])
-            _require(side, own[~is_idle | (numbers[own] < 0)])
+            _refute(side, own[~is_idle | (numbers[own] < 0)])
 
 
 def prove_sums(chain: Model, column: Intervals, side: int, amounts: Array) -> None:
     """That it bounds `side` times the expected sum over the states visited, to which each adds at most `amounts`."""
     numbers = side_of(column, side)
     left = numbers - _safe(amounts)
-    _require(side, np.flatnonzero(chain.is_over & (left < 0)))
-    _require(side, chain.owners[~is_below(chain, numbers, left)])
+    _refute(side, np.flatnonzero(chain.is_over & (left < 0)))
+    _refute(side, chain.owners[~is_below(chain, numbers, left)])
 
 
 def own_bounds(model: Model, player: int, first: Bounds) -> Bounds:

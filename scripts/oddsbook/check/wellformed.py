@@ -59,6 +59,11 @@ def require_game(model: Model) -> None:
     )
     is_whole = model.weights.dtype.kind in "iO" and model.weights.shape == (outcomes,)
     require(is_whole and (model.weights > 0).all(), "model: a chance is not above 0")
+    if model.frontier is not None or model.explored is not None:
+        beyond = np.flatnonzero(model.is_over & ~model.is_explored)
+        fits = model.frontier is not None and _are_indices(model.frontier, model.frontier.size, size)
+        fits = fits and bool(np.isin(np.asarray(model.frontier), beyond).all())
+        require(fits and model.future_rewards, "model: the frontier does not fit the explored states")
     asked = [marks for each in model.questions.values() for marks in (each.marks, each.given_marks) if marks]
     for marks in (*model.features.values(), *asked):
         require(_are_indices(marks.codes, size, len(marks.levels), -1), "model: marks do not fit the states")

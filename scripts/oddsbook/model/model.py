@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ from oddsbook.model.certificates import Rational, instance_of, rational
 from oddsbook.support.errors import OddsbookError
 
 _MOVES_IN_A_BLOCK = 8192
+_MOVES_IN_A_RUN = 20_000
 
 
 def as_reward(number: Any) -> "Reward":
@@ -206,6 +207,8 @@ class Model:
     # Of an endless game: the first `explored` states have their moves, and these later ones are still in play.
     explored: int | None = None
     frontier: Integers | None = None
+    # The least and the most that those are assumed to be worth. An outcome that leads to one pays the middle.
+    future_rewards: tuple[Rational, Rational] | None = None
 
     def __len__(self) -> int:
         return len(self.menu_of)
@@ -300,6 +303,12 @@ class Model:
         for first in range(0, len(moves), _MOVES_IN_A_BLOCK):
             yield self.block(moves[first : first + _MOVES_IN_A_BLOCK])
 
+    def runs(self) -> Iterator[tuple[slice, slice, Array]]:
+        """All the moves, some at a time: they, their outcomes, and where each one's start among those."""
+        for first in range(0, len(self.first_outcome) - 1, _MOVES_IN_A_RUN):
+            ends = self.first_outcome[first : first + _MOVES_IN_A_RUN + 1]
+            yield slice(first, first + len(ends) - 1), slice(ends[0], ends[-1]), ends[:-1] - ends[0]
+
     def moves(self, state: int, player: int = 0) -> list[Move]:
         """With the player's rewards."""
         ends = self.first_outcome[self.first_move[state] : self.first_move[state + 1] + 1].tolist()
@@ -361,6 +370,27 @@ class Model:
             return self
         menu_of = np.where(stops, np.int32(len(self.menus)), self.menu_of)
         return self.with_moves(np.flatnonzero(~stops[self.owners]), [*self.menus, OVER], menu_of)
+
+    @property
+    def is_explored(self) -> Array:
+        return np.arange(len(self)) < (len(self) if self.explored is None else self.explored)
+
+    @property
+    def frontier_doubt(self) -> fmpq:
+        """How far a state of the frontier may be from the worth that it pays."""
+        least, most = self.future_rewards if self.future_rewards and self.frontier is not None else (0, 0)
+        return fmpq(most - least) / 2
+
+    def paying_at_frontier(self, amount: fmpq) -> "Model":
+        """Each outcome that leads there pays the first player so much more, and the second so much less."""
+        if self.frontier is None or not amount:
+            return self
+        more = [
+            tuple(as_reward(own + shift) for own, shift in zip(payoff, cycle((amount, -amount))))
+            for payoff in self.payoffs
+        ]
+        payoff_of = self.payoff_of + np.isin(self.targets, self.frontier) * np.int32(len(more))
+        return replace(self, payoffs=[*self.payoffs, *more], payoff_of=payoff_of)
 
     @cached_property
     def remaining_sums(self) -> Sequence[Reward] | None:

@@ -93,6 +93,10 @@ class Certificate:
     rules: list[StatedRule] = field(default_factory=list)
 
 
+class ImpossibleCondition(Refusal):
+    """A question's condition holds in no explored state that play can meet."""
+
+
 @dataclass(kw_only=True)
 class Solved(Solution):
     """The solution of a game that has a model. A game that never ends has no values."""
@@ -116,6 +120,12 @@ class Solved(Solution):
         return self.certificate.play.values[0]
 
     @property
+    def intervals(self) -> Intervals:
+        """The values of a game with proved digits."""
+        assert isinstance(self.values, Intervals)
+        return self.values
+
+    @property
     def is_exact(self) -> bool:
         return not any(isinstance(values, Intervals) for values in self.certificate.play.values)
 
@@ -127,6 +137,11 @@ class Solved(Solution):
     def reached(self) -> Array:
         """Marks the states that play can meet."""
         return graphs.reached(graphs.links(self.chain))
+
+    @cached_property
+    def _asked(self) -> Array:
+        """Questions pass over the states of an endless game that were not explored."""
+        return np.asarray(self.reached & self.model.is_explored)
 
     @cached_property
     def longest_wait(self) -> Fraction:
@@ -146,22 +161,22 @@ class Solved(Solution):
 
     def marked(self, question: Question) -> Array:
         """The flag or the amount of each state that play can meet, and 0 elsewhere."""
-        return _answers(question.marks, question.function, self.reached)
+        return _answers(question.marks, question.function, self._asked)
 
     def condition(self, question: Question) -> Array | None:
         """Marks the states that play can meet and of which `given` is true."""
         if question.given is None or question.given_marks is None:
             return None
-        if not (given := _answers(question.given_marks, question.given, self.reached).astype(bool)).any():
+        if not (given := _answers(question.given_marks, question.given, self._asked).astype(bool)).any():
             fault = f"`{question.given}` is false here and in every other state that play can reach"
-            raise Refusal(
+            raise ImpossibleCondition(
                 f"{fault}, so the condition has chance 0. Change `given`.", 0, function=question.given
             )
         return given
 
     def table(self, question: Question) -> dict[str, Array]:
         """By key, the states that play can meet or, for `final`, end in."""
-        marks, asked = question.marks, self.reached & (self.model.is_over | self.model.never_ends)
+        marks, asked = question.marks, self._asked & (self.model.is_over | self.model.never_ends)
         _require_answers(marks, question.function, asked)
         states = np.flatnonzero(asked)
         states = states[np.argsort(marks.codes[states], kind="stable")]

@@ -186,10 +186,10 @@ def against(model: Model, best: Strategy, claim: ClaimedStrategy) -> Model:
     met = graphs.breadth_first(graphs.links(left))
     for state in met[(model.chooses(claim.player) & (claim.mix_of < 0))[met]][:1].tolist():
         raise Refusal(f"`{claim.name}` gives no move.", state, function=claim.name, player=claim.player)
-    return _with_stalling(from_the_start(alone(left, *model.aim(claim.player if free is None else free))))
+    return with_stalling(from_the_start(alone(left, *model.aim(claim.player if free is None else free))))
 
 
-def _with_stalling(game: Model) -> Model:
+def with_stalling(game: Model) -> Model:
     """Where play can go on for ever with nothing paid, one more move ends it with nothing paid."""
     idle = np.unique(game.owners[graphs.repeatable(game, ~game.pays(0))])
     if not len(idle) or not game.is_over.any():

@@ -11,7 +11,7 @@ from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.decimals import outward
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.values import Bounds
-from oddsbook.frontends.models import Exploration, LimitReached, exploring
+from oddsbook.frontends.models import CheckedExploration, LimitReached, exploring
 from oddsbook.model.model import Model
 from oddsbook.model.solved import ImpossibleCondition
 from oddsbook.support.errors import OddsbookError
@@ -34,41 +34,48 @@ class _Round(NamedTuple):
 
 
 def explore_endless(
-    spec: CustomSpec, claims: Sequence[Mapping[str, Any]] = (), value_only: bool = False, explored: int | None = None
+    spec: CustomSpec,
+    claims: Sequence[Mapping[str, Any]] = (),
+    value_only: bool = False,
+    explored: int | None = None,
 ) -> Model:
     """The model that the bounds rest on. With `explored`, that of so many states, without any solving."""
     with exploring(spec, claims, described=not value_only) as exploration:
-        if explored is not None:
-            return _closed_off(spec, exploration, explored)
-        return _until_closed(spec, exploration, value_only)
+        enough, is_latest = (explored, True) if explored else _until_closed(spec, exploration, value_only)
+        if is_latest:
+            return _closed_off(spec, exploration.confirmed(_walked(exploration, enough), not value_only))
+    return explore_endless(spec, claims, value_only, enough)
 
 
-def _closed_off(spec: CustomSpec, exploration: Exploration, states: int) -> Model:
+def _walked(exploration: CheckedExploration, states: int) -> Model:
+    """If the states left over are all ends, the game is finite, and they are explored too."""
+    model = exploration.model(states)
+    return exploration.model() if model.frontier is not None and not len(model.frontier) else model
+
+
+def _closed_off(spec: CustomSpec, model: Model) -> Model:
     """A finite game, in which the frontier pays the middle of `future_rewards`."""
     assert spec.future_rewards
-    model, (least, most) = exploration.model(states), map(to_fmpq, spec.future_rewards)
-    if model.frontier is None or not len(model.frontier):
-        model = replace(exploration.model(len(model)), explored=None, frontier=None)
+    least, most = map(to_fmpq, spec.future_rewards)
     return replace(model, future_rewards=(least, most)).paying_at_frontier((least + most) / 2)
 
 
-def _until_closed(spec: CustomSpec, exploration: Exploration, value_only: bool) -> Model:
+def _until_closed(spec: CustomSpec, exploration: CheckedExploration, value_only: bool) -> tuple[int, bool]:
+    """How many states are enough, and whether the exploration has gone no further."""
     assert spec.proved_digits
-    states, rounds, closed = _FIRST_STATES, list[_Round](), None
+    states, rounds = _FIRST_STATES, list[_Round]()
     while True:
         try:
-            model = _closed_off(spec, exploration, states)
+            model = _closed_off(spec, _walked(exploration, states))
         except LimitReached as limit:
             reason = f"Then {limit.fault}. To search further, raise `max_states` and `max_megabytes`"
             break
         if model.explored is None:
-            return model
+            return len(model), True
         rounds.append(_widest(model, spec.proved_digits, value_only))
         # A digit to spare settles the rounding of the last.
         if rounds[-1].digits >= spec.proved_digits + 1:
-            return model
-        if rounds[-1].digits >= spec.proved_digits:
-            closed = model
+            return states, True
         if _is_hopeless(spec, rounds):
             reason = (
                 "More states narrow that too slowly or not at all, so play may have a real chance of going on for "
@@ -77,8 +84,8 @@ def _until_closed(spec: CustomSpec, exploration: Exploration, value_only: bool) 
             )
             break
         states = _next_states(model.explored, len(model), spec.max_states)
-    if closed:
-        return closed
+    if rounds and rounds[-1].digits >= spec.proved_digits:
+        return rounds[-1].states, False
     reached = math.floor(rounds[-1].digits) if rounds else 0
     fewer = f" `proved_digits: {reached}` is within reach." if reached > 0 else ""
     fault = f"after {rounds[-1].states:,} states {rounds[-1].fault}" if rounds else "none were found"
@@ -99,7 +106,9 @@ def _widest(model: Model, digits: int, value_only: bool) -> _Round:
         return _Round(states, 0, f"`{name}` has no ending yet")
     entries = entries_of({name: solved.numbers[name] for name in solved.bounds})
     path, bounds = min(entries, key=lambda entry: _digits_of(entry[1]))
-    return _Round(states, _digits_of(bounds), "`{}` lies between {} and {}".format(".".join(path), *outward(bounds)))
+    return _Round(
+        states, _digits_of(bounds), "`{}` lies between {} and {}".format(".".join(path), *outward(bounds))
+    )
 
 
 def _digits_of(bounds: Bounds) -> float:
@@ -124,4 +133,6 @@ def _is_hopeless(spec: CustomSpec, rounds: list[_Round]) -> bool:
         return False
     speeding = max(1.0, (last - second) / max(second - first, 1e-9))
     doublings = range(1, 1 + math.ceil(math.log2(spec.max_states / rounds[-1].states)))
-    return last + _OPTIMISM * sum((last - second) * speeding**k for k in doublings) < (spec.proved_digits or 0)
+    return last + _OPTIMISM * sum((last - second) * speeding**k for k in doublings) < (
+        spec.proved_digits or 0
+    )

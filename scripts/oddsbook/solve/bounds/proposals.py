@@ -60,7 +60,9 @@ def in_floats(model: Model, side: int, bits: int, solver: FloatSolver | None = N
     if len(firsts):
         nearest = np.minimum.reduceat(_distances_to_end(model)[model.targets], model.first_outcome[:-1])
         strategy.policy[solver.playing] = first_best(-nearest, firsts) - firsts
-    numbers = refined(solver, gains_for(HIGH, model, bits), at_the_frontier(model, side, bits), strategy.policy)
+    numbers = refined(
+        solver, gains_for(HIGH, model, bits), at_the_frontier(model, side, bits), strategy.policy
+    )
     if model.move_counts.max() > 1:
         _distances_to_end(model, strategy.is_played(model))
     return Proposal(strategy, numbers)
@@ -69,7 +71,9 @@ def in_floats(model: Model, side: int, bits: int, solver: FloatSolver | None = N
 def exactly(model: Model, side: int, bits: int) -> Proposal:
     """By the exact solvers, which also refuse a game that has no value. Nobody chooses at once."""
     play = best_play(model.paying_at_frontier(side * model.frontier_doubt))
-    return Proposal(play.strategy, compact(in_units(play.values[0], bits) + at_the_frontier(model, side, bits)))
+    return Proposal(
+        play.strategy, compact(in_units(play.values[0], bits) + at_the_frontier(model, side, bits))
+    )
 
 
 def _short(mix: Mix, bits: int) -> Mix:

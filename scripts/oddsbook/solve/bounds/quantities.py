@@ -38,7 +38,9 @@ from oddsbook.support.errors import OddsbookError
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
-def solve_bounded(model: Model, digits: int, value_only: bool = False, strategy: Strategy | None = None) -> Solved:
+def solve_bounded(
+    model: Model, digits: int, value_only: bool = False, strategy: Strategy | None = None
+) -> Solved:
     """Every quantity, or only `value`, with its certificate. A given strategy is kept."""
     if not model.has_one_value:
         raise OddsbookError(
@@ -65,7 +67,11 @@ def completed(solved: Solved, digits: int) -> Solved:
         if not is_event:
             sums.bound_variances()
         if model.explored is None:
-            found |= {"expected_moves": length, "states": len(model), "reached_states": int(solved.reached.sum())}
+            found |= {
+                "expected_moves": length,
+                "states": len(model),
+                "reached_states": int(solved.reached.sum()),
+            }
             found["choice_states"] = int((model.move_counts > 1).sum())
         found |= {name: sums.answer(name, question) for name, question in model.questions.items()}
     except Unsettled:
@@ -171,7 +177,9 @@ class _Sums:
             origins = np.repeat(values.low[block.owners], np.diff(block.starts, append=len(block.targets)))
             steps = paid[block.payoff_of] - origins
             steps = np.maximum(steps + values.high[block.targets], 1 - steps - values.low[block.targets])
-            total, scale = (np.add.reduceat(block.weights * each, block.starts) for each in (steps * steps, 1))
+            total, scale = (
+                np.add.reduceat(block.weights * each, block.starts) for each in (steps * steps, 1)
+            )
             squares[block.owners] = -((-total << self._bits) // (scale << 2 * values.bits))
         most = compact(squares)
         high = upper_bounds(self._solver, most[chain.owners], most)
@@ -199,7 +207,9 @@ class _Sums:
             table[key] = Bounds(max(_ZERO, chance.low), min(_ONE, chance.high))
         return table if question.kind == "final" else table[""]
 
-    def _where_given(self, name: str, question: Question, given: Array | None, condition: Bounds) -> dict[str, Bounds]:
+    def _where_given(
+        self, name: str, question: Question, given: Array | None, condition: Bounds
+    ) -> dict[str, Bounds]:
         """The mean of what is asked, counting 0 for the games that miss the condition. Only a table has keys."""
         solved, size = self._solved, len(self._chain)
         if question.kind == "total":
@@ -207,7 +217,11 @@ class _Sums:
         if question.kind == "chance":
             events = {"": np.flatnonzero(solved.marked(question))}
         else:
-            after = solved.reached if given is None else graphs.distances_from(graphs.links(self._chain), given) < np.inf
+            after = (
+                solved.reached
+                if given is None
+                else graphs.distances_from(graphs.links(self._chain), given) < np.inf
+            )
             events = {key: states for key, states in solved.table(question).items() if after[states].any()}
         tops = {}
         for key, states in events.items():
@@ -215,7 +229,9 @@ class _Sums:
             tops[key] = top = self._meeting(f"{name}: event {key}", event).at(0)
             if given is not None:
                 either = self._meeting(f"{name}: either {key}", event | given).at(0)
-                tops[key] = Bounds(top.low + condition.low - either.high, top.high + condition.high - either.low)
+                tops[key] = Bounds(
+                    top.low + condition.low - either.high, top.high + condition.high - either.low
+                )
         return tops
 
     def _total(self, name: str, amounts: Array, given: Array | None) -> Bounds:
