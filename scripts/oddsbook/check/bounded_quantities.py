@@ -1,4 +1,4 @@
-"""Works out each quantity of a game with proved digits from proved sums. The stored bounds must hold the result."""
+"""Works out each quantity of a game with proved digits. The stored bounds must contain what is proved here."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -49,7 +49,7 @@ def check_bounded(solved: Solved, digits: int, audit: Audit, value_only: bool = 
     for name in sides.values():
         audit.require(name, True, keys, states=model.explored or len(model))
     if model.future_rewards:
-        figures = {"state": model.label(state) for state in _contradicting(solved)[:1].tolist()}
+        figures = {"state": model.label(int(states[0]))} if len(states := _contradicting(solved)) else {}
         audit.require(
             "No explored state contradicts the assumed future rewards", not figures, keys, **figures
         )
@@ -150,7 +150,7 @@ def _meeting(solved: Solved, name: str, event: Array) -> Bounds:
 
 
 def _along_play(solved: Solved) -> Iterator[tuple[str, Any]]:
-    """That the moves to come are bounded proves that play ends or leaves the explored states, as all else needs."""
+    """The bounds on its length prove that play ends or leaves the explored states, as all else needs."""
     length = _sum(solved, "lengths", ~solved.chain.is_over, ~solved.chain.is_over)
     if solved.model.explored is None:
         yield "expected_moves", length
@@ -161,7 +161,7 @@ def _along_play(solved: Solved) -> Iterator[tuple[str, Any]]:
 
 
 def _prove_variances(solved: Solved) -> None:
-    """A move adds the variance of its reward plus the value after it: at most its mean square about any point."""
+    """A move adds the variance of its reward plus the next value: at most the mean square about any point."""
     chain, values, column = solved.chain, solved.intervals, _column(solved, "variances")
     paid, added = objects(rounded_up(chain.rewards[0], values.bits)), np.zeros(len(chain), object)
     for block in chain.blocks(np.arange(len(chain.owners))):
@@ -226,7 +226,7 @@ def _total(solved: Solved, name: str, amounts: Array, given: Array | None, condi
 
 
 def spread(solved: Solved, address: str) -> Spread:
-    """How far one game's result can stray from its mean, where neither that nor the variance is known exactly."""
+    """How far one game's result can stray from its mean, which like the variance is only bounded."""
     (name, *_), mean = resolve(solved.numbers, address)
     lengths, question = _column(solved, "lengths"), solved.model.questions.get(name)
     wait, moves = solved.longest_wait, most_moves(solved)
@@ -242,7 +242,7 @@ def spread(solved: Solved, address: str) -> Spread:
         variance = Fraction(1, 4) if _is_event(solved) else _column(solved, "variances").at(0).high
         value = solved.intervals.at(0)
         return Spread(variance, moves * step + last + max(value.high, -value.low))
-    # The result is within `step` T + `rest` after T moves, and T^2 adds up twice the moves still to come, less 1.
+    # After T moves it is within `step` T + `rest`, and T^2 adds up twice the moves to come, less 1.
     length = lengths.at(0).high
     mean_square = (step**2 * max(_ZERO, 2 * wait - 1) * length + 2 * step * rest * length + rest**2) / share
     nearest, furthest = max(_ZERO, mean.low, -mean.high), max(mean.high, -mean.low)

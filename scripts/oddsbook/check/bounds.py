@@ -1,6 +1,6 @@
 """Proves bounds on a game's value in whole numbers, with every rounding made against the bound.
 
-Fix the strategy of whoever seeks the lowest total, and give each state a number, at least 0 once the game is over.
+Fix the strategy of whoever seeks the lowest total, and give each state a number, at least 0 at the end.
 Suppose that each move left to the other is worth strictly less than the number of its state, or is idle:
 it pays nothing, and leads only to states of the same number, which is at least 0. Then the total so far plus
 the number of the state falls on average at every move but the idle ones. So play ends, or loses without
@@ -61,7 +61,7 @@ def readable(column: object, model: Model, name: str) -> Intervals:
 
 
 def is_below(game: Model, ahead: Array, limits: Array, paid: Array | None = None) -> Array:
-    """Marks the moves where the mean of `ahead`, and of `paid` by payoff, is strictly below the state's limit."""
+    """Marks the moves whose mean of `ahead`, plus `paid` by payoff, is strictly below the state's limit."""
     largest = _largest(ahead) + _largest(limits) + (0 if paid is None else _largest(paid))
     marks = np.zeros(len(game.owners), bool)
     for moves, outcomes, starts in game.runs():
@@ -82,7 +82,7 @@ def _refute(side: int, false_states: Array) -> None:
 
 
 def prove_bounds(model: Model, play: Play) -> None:
-    """Each side's bound holds against the strategy of whoever seeks the other side, or `FalseBound` is raised."""
+    """Raises `FalseBound` unless each bound holds against the strategy of whoever seeks the other side."""
     require(model.has_one_value and not model.has_secrets, "bounds need one player, or two open opponents")
     require_play(model, play)
     values = readable(play.values[0], model, "values")
@@ -103,7 +103,7 @@ def prove_bounds(model: Model, play: Play) -> None:
 
 
 def prove_sums(chain: Model, column: Intervals, side: int, amounts: Array) -> None:
-    """That it bounds `side` times the expected sum over the states visited, to which each adds at most `amounts`."""
+    """That it bounds `side` times an expected sum, to which each state visited adds at most `amounts`."""
     numbers = side_of(column, side)
     left = numbers - _safe(amounts)
     _refute(side, np.flatnonzero(chain.is_over & (left < 0)))

@@ -9,7 +9,7 @@ from oddsbook.results.verdicts import Verdict
 
 
 def judge_bounded(solved: Solved, claim: ClaimedStrategy, digits: int, reply: Play | None = None) -> Verdict:
-    """Bounds can show that it loses something, but never that it loses nothing. A stored `reply` needs no solver."""
+    """Bounds can prove a loss, but never that there is none. With a stored `reply`, no solver is needed."""
     model, game = solved.model, against(solved.model, solved.strategy, claim)
     if model.seats == 1:
         chain = chain_under(model, solved.strategy.with_claim(model, claim))

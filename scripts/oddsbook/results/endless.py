@@ -23,6 +23,7 @@ _LEAST_GROWTH = 1.05
 # From so many states on, the search stops if even twice the present rate of narrowing would not do.
 _PATIENCE = 30_000
 _OPTIMISM = 2
+_USUAL_LIMIT = CustomSpec.model_fields["max_states"].default
 
 
 class _Round(NamedTuple):
@@ -78,9 +79,9 @@ def _until_closed(spec: CustomSpec, exploration: CheckedExploration, value_only:
             return states, True
         if _is_hopeless(spec, rounds):
             reason = (
-                "More states narrow that too slowly or not at all, so play may have a real chance of going on for "
-                "ever. If so, end the game in the rules where it has gone far enough. If play only has far to go, "
-                f"set `max_states` above {spec.max_states:,}, and the search goes on to that limit"
+                "More states narrow them too slowly or not at all, as when play has a real chance of "
+                "going on for ever. If it has, end the game in the rules once it has gone far enough. If it "
+                f"only has far to go, set `max_states` above {_USUAL_LIMIT:,}, which searches to that limit"
             )
             break
         states = _next_states(model.explored, len(model), spec.max_states)
@@ -124,8 +125,8 @@ def _next_states(explored: int, found: int, max_states: int) -> int:
 
 
 def _is_hopeless(spec: CustomSpec, rounds: list[_Round]) -> bool:
-    """Carries the trend of the last two doublings on to `max_states`. A raised limit is always searched in full."""
-    if rounds[-1].states < _PATIENCE or spec.max_states > CustomSpec.model_fields["max_states"].default:
+    """Carries the trend of the last two doublings on to `max_states`, unless that has been raised."""
+    if rounds[-1].states < _PATIENCE or spec.max_states > _USUAL_LIMIT:
         return False
     first, second, last = (each.digits for each in rounds[-3:])
     # The turn of the questions comes once the value is settled, and starts a new trend.

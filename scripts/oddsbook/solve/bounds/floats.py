@@ -41,7 +41,7 @@ def last_first(game: Model) -> tuple[Array, Array]:
 
 
 class FloatSolver:
-    """State s seeks the highest total if `signs[s]` is 1, as all do by default, and the lowest if it is -1."""
+    """State s seeks the highest total if `signs[s]` is 1, as by default, and the lowest if it is -1."""
 
     def __init__(self, game: Model, signs: Array | None = None) -> None:
         self.game, self.signs = game, np.ones(len(game), np.int8) if signs is None else signs
@@ -77,7 +77,7 @@ class FloatSolver:
 
     @cached_property
     def _chances(self) -> tuple[Array, Array]:
-        """A weight for each outcome, times a factor for its move. Floats for all would take more than the game."""
+        """As a weight for each outcome times a factor for its move, which takes far less memory."""
         weights, ends = self.game.weights, self.game.first_outcome
         if weights.dtype == object:
             scales = np.repeat(np.add.reduceat(weights, ends[:-1]), np.diff(ends))

@@ -103,9 +103,9 @@ def _refuse_a_false_range(solved: Solved) -> None:
     for state in np.flatnonzero(is_outside & ~model.is_over)[:1].tolist():
         low, high = outward(values.at(state))
         raise OddsbookError(
-            f"future_rewards: the rules contradict it. If it held beyond the first {model.explored or len(model):,} "
-            f"states, the rest of the game from state {model.label(state)} would be worth from {low} to {high}. "
-            "Widen it."
+            "future_rewards: the rules contradict it. If it held beyond the first "
+            f"{model.explored or len(model):,} states, the rest of the game from state {model.label(state)} "
+            f"would be worth from {low} to {high}. Widen it."
         )
 
 
@@ -210,7 +210,7 @@ class _Sums:
     def _where_given(
         self, name: str, question: Question, given: Array | None, condition: Bounds
     ) -> dict[str, Bounds]:
-        """The mean of what is asked, counting 0 for the games that miss the condition. Only a table has keys."""
+        """The mean of what is asked, with 0 for a game that misses the condition. Only a table has keys."""
         solved, size = self._solved, len(self._chain)
         if question.kind == "total":
             return {"": self._total(name, solved.marked(question), given)}

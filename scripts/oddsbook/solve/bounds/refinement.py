@@ -19,7 +19,7 @@ from oddsbook.solve.bounds.floats import FloatSolver, first_best
 from oddsbook.solve.induction import best_play
 
 LOW, HIGH = -1, 1
-# In units: the residual that rounding leaves, and what each move pays more so that a bound clears its equation.
+# In units: the residual that rounding leaves, and what each move pays more to keep a bound strict.
 _ROUNDING = 3
 _MARGIN = 5
 # The bounds part by some ten units for each move, and should settle the last digit's rounding as well.

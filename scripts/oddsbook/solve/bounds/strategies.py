@@ -33,7 +33,7 @@ NO_STRATEGIES = (
 
 
 def bounded_play(model: Model, digits: int, strategy: Strategy | None = None) -> Play:
-    """For one player or two opponents. A given strategy is kept. Raises a `Refusal` where there is no value."""
+    """For one player or two opponents. A given strategy is kept. Refuses a game without a value."""
     for method in [with_mixing] if model.simultaneous else [in_floats, exactly]:
         with suppress(Unsettled):
             return _narrowed(model, digits, method, strategy)
@@ -106,7 +106,7 @@ def _idle_moves(game: Model, near: Array, bits: int) -> Array:
 
 
 def _merged(game: Model, is_idle: Array) -> tuple[Model, Array]:
-    """States among which play can idle become one, with their other moves. Also gives each state's stand-in."""
+    """States among which play can idle become one, with their other moves. Also gives their stand-ins."""
     if not is_idle.any():
         return game, np.arange(len(game), dtype=np.int32)
     labels = graphs.strong_components(graphs.links(game, is_idle))
