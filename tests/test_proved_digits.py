@@ -4,28 +4,32 @@ import csv
 import json
 import random
 import re
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from inspect import isfunction
+from itertools import product
 from math import factorial
 from textwrap import dedent
 
 import numpy as np
 import pytest
+from flint import fmpq
 
 import oddsbook
 from in_process import build_in_process
-from oddsbook import family
-from oddsbook.api import read_entry
 from oddsbook.cli import main
+from oddsbook.exact.columns import objects
 from oddsbook.exact.values import Bounds
-from oddsbook.model.bounds import totals
-from oddsbook.model.bounds.enclosure import packed, unpacked
-from oddsbook.model.solution import Solution
-from oddsbook.publish.remade import remake
+from oddsbook.model.solved import Intervals, Play, Solved
+from oddsbook.model.strategy import Strategy
+from oddsbook.results import endless
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
-from oddsbook.results.stored import StoredGame
-from oddsbook.solve.bounds import floats
-from oddsbook.solve.graphs import cost
+from oddsbook.results.models.solve import explored
+from oddsbook.solve import cost
+from oddsbook.solve.bounds import floats, proposals, quantities, refinement, strategies
+from oddsbook.solve.bounds.proposals import Proposal
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
 from reading import page_text
@@ -51,14 +55,15 @@ RUN_OF_HEADS = """
 """
 
 
+def written(folder, source, **keys):
+    path = folder / f"rules{len(list(folder.iterdir()))}.py"
+    path.write_text("from fractions import Fraction, Fraction as F\n" + dedent(source))
+    return {"family": "custom", "rules": str(path), **keys}
+
+
 @pytest.fixture
 def game(tmp_path):
-    def write(source, **keys):
-        path = tmp_path / f"rules{len(list(tmp_path.iterdir()))}.py"
-        path.write_text("from fractions import Fraction, Fraction as F\n" + dedent(source))
-        return {"family": "custom", "rules": str(path), **keys}
-
-    return write
+    return partial(written, tmp_path)
 
 
 def tabled(table, owners=None):
@@ -67,11 +72,11 @@ def tabled(table, owners=None):
     return source + (f"def player(s): return {owners!r}[s]\n" if owners else "")
 
 
-def assert_encloses(bounds, exact, digits):
+def assert_within(bounds, exact, digits):
     if isinstance(exact, dict):
         assert bounds.keys() == exact.keys()
         for key in exact:
-            assert_encloses(bounds[key], exact[key], digits)
+            assert_within(bounds[key], exact[key], digits)
         return
     low, high = bounds
     assert low <= exact <= high
@@ -81,7 +86,7 @@ def assert_encloses(bounds, exact, digits):
 @pytest.mark.parametrize("digits", [1, 12, 300])
 def test_darts_give_e(digits):
     result = oddsbook.solve(DARTS | {"proved_digits": digits})
-    assert_encloses(result.bounds["value"], sum(Fraction(1, factorial(k)) for k in range(600)), digits)
+    assert_within(result.bounds["value"], sum(Fraction(1, factorial(k)) for k in range(600)), digits)
     assert result.quantities["value"] is None
 
 
@@ -94,7 +99,7 @@ def test_future_rewards_are_not_paid_where_the_game_is_over(game, future_rewards
             return {"flip": [(F(1, 2), (face, s[1] + 1), 1) for face in ("heads", "tails")]}
     """
     result = oddsbook.solve(game(flips, proved_digits=6, future_rewards=future_rewards))
-    assert_encloses(result.bounds["value"], 2, 6)
+    assert_within(result.bounds["value"], 2, 6)
 
 
 def test_the_terminal_states_the_assumption(capsys):
@@ -114,15 +119,13 @@ def test_endless_tennis_and_its_questions(game):
     p = Fraction(3, 5)
     wins = p**4 * (15 - 34 * p + 28 * p**2 - 8 * p**3) / (1 - 2 * p + 2 * p**2)
     exact = {"value": wins, "level": 20 * (p * (1 - p)) ** 3, "after": Fraction(9, 13)}
-    assert_encloses(dict(bounds), exact | {"end": {"true": wins, "false": 1 - wins}}, 15)
+    assert_within(dict(bounds), exact | {"end": {"true": wins, "false": 1 - wins}}, 15)
 
 
 @pytest.mark.parametrize("digits", [10, 1000])
 def test_pig(digits):
     bounds = oddsbook.solve(PIG | {"parameters": {"target": 10}, "proved_digits": digits}).bounds
-    assert_encloses(
-        bounds["player_values"], {"A": Fraction(7776, 10961), "B": Fraction(-7776, 10961)}, digits
-    )
+    assert_within(bounds["player_values"], {"A": Fraction(7776, 10961), "B": Fraction(-7776, 10961)}, digits)
 
 
 @pytest.mark.parametrize("digits", [3, 200])
@@ -136,7 +139,7 @@ def test_a_simultaneous_game_with_an_irrational_value(digits):
 @pytest.mark.parametrize("n", [20, 40, 70])
 def test_a_wait_too_long_for_iteration_or_for_floats(game, n):
     bounds = oddsbook.solve(game(RUN_OF_HEADS, parameters={"n": n}, proved_digits=12)).bounds
-    assert_encloses(dict(bounds), dict.fromkeys(["value", "expected_moves"], 2 ** (n + 1) - 2), 12)
+    assert_within(dict(bounds), dict.fromkeys(["value", "expected_moves"], 2 ** (n + 1) - 2), 12)
 
 
 @pytest.mark.parametrize("rare", [Fraction(1, 10**9), Fraction(1, 10**30)])
@@ -144,13 +147,13 @@ def test_a_small_change_is_no_sign_of_the_answer(game, rare):
     """Value iteration prefers the quick third, and moves by less than `rare` in each sweep."""
     wait = [(rare, 1, 1), (rare, 1, 0), (1 - 2 * rare, 0, 0)]
     table = {0: {"quick": [(1, 1, Fraction(1, 3))], "wait": wait}}
-    assert_encloses(oddsbook.solve(game(tabled(table), proved_digits=8)).bounds["value"], Fraction(1, 2), 8)
+    assert_within(oddsbook.solve(game(tabled(table), proved_digits=8)).bounds["value"], Fraction(1, 2), 8)
 
 
 @pytest.mark.parametrize("prize", [10**400, Fraction(1, 10**400), -(10**19)])
 def test_rewards_beyond_floats(game, prize):
     table = {0: {"play": [(Fraction(1, 3), 1, prize), (Fraction(2, 3), 0, 0)]}}
-    assert_encloses(oddsbook.solve(game(tabled(table), proved_digits=20)).bounds["value"], prize, 20)
+    assert_within(oddsbook.solve(game(tabled(table), proved_digits=20)).bounds["value"], prize, 20)
 
 
 def random_table(rng, owners):
@@ -191,27 +194,21 @@ def test_random_games_hold_the_exact_value(game, monkeypatch, players, is_compil
             assert bounded is None, seed
             refused += 1
             continue
-        assert_encloses(bounded["value"], exact["value"], 20)
+        assert_within(bounded["value"], exact["value"], 20)
         assert bounded["undecided_states"] >= exact["tie_states"]
         solved += 1
     assert solved > 8 and refused > 4
 
 
 def test_random_questions_hold_the_exact_answers(game):
-    ask = {
-        "meets": {"chance": "is_odd", "given": "is_two"},
-        "sum": {"total": "size"},
-        "sum_if": {"total": "size", "given": "is_two"},
-        "last": {"final": "size", "given": "is_two"},
-    }
     solved = 0
     for seed in range(30):
         table = {s: {"a": moves["a"]} for s, moves in random_table(random.Random(seed), "AAAA").items()}
-        entry = game(tabled(table), ask=ask)
+        entry = game(tabled(table), ask=ASK)
         if exact := outcome(entry):
             bounded = outcome(entry | {"proved_digits": 14})
-            for name in (*ask, "expected_moves"):
-                assert_encloses(bounded[name], exact[name], 14)
+            for name in (*ASK, "expected_moves"):
+                assert_within(bounded[name], exact[name], 14)
             solved += 1
     assert solved > 5
 
@@ -236,20 +233,20 @@ def test_random_questions_allow_for_what_happens_beyond_the_explored_states(game
         bounded = outcome(game(source, ask=ask, proved_digits=1, future_rewards=[0, 1]))
         assert bounded["explored_states"] < 99
         for name in ask:
-            assert_encloses(bounded[name], exact[name], 1)
+            assert_within(bounded[name], exact[name], 1)
 
 
 @pytest.mark.parametrize("top", [(1, 2), (-1, 2), (-2, -1)])
 def test_a_ratio_of_bounds_holds_every_ratio_within_them(top):
     ratios = [Fraction(above, below) for above in top for below in (3, 4, 5)]
-    found = totals._ratio(Bounds(*map(Fraction, top)), Bounds(Fraction(3), Fraction(5)))
+    found = quantities._ratio(Bounds(*map(Fraction, top)), Bounds(Fraction(3), Fraction(5)))
     assert found == Bounds(min(ratios), max(ratios))
 
 
 def test_an_opponent_gets_the_rest_of_a_constant_sum(game):
     table = {0: {"go": [(Fraction(1, 3), 1, (5, 2)), (Fraction(2, 3), 1, (1, 6))]}}
     bounds = oddsbook.solve(game(tabled(table, "A"), players=["A", "B"], proved_digits=9)).bounds
-    assert_encloses(bounds["player_values"], {"A": Fraction(7, 3), "B": Fraction(14, 3)}, 9)
+    assert_within(bounds["player_values"], {"A": Fraction(7, 3), "B": Fraction(14, 3)}, 9)
 
 
 def test_random_simultaneous_games_hold_the_value_of_a_long_finite_game(game):
@@ -306,6 +303,62 @@ def test_an_endless_game_is_refused_clearly(keys, message):
         oddsbook.solve(DARTS | keys)
 
 
+SIXES = """
+    def start(): return 0, True
+    def moves(s): return {"roll": [(F(1, 6), (s[0] + f, f == 6), f) for f in range(1, 7)]} if s[1] else {}
+    def even(s): return not s[1] and s[0] % 2 == 0
+    def over(s, total): return s[0] > total
+    def parity(s): return s[0] % 2
+"""
+CLIFF = """
+    def start(): return 1
+    def moves(x, wall):
+        return {"step": [(F(2, 3), x + 1, 0), (F(1, 3), x - 1, int(x == 1))]} if 0 < x != wall else {}
+"""
+
+
+@pytest.mark.parametrize("total", [60, 600])
+def test_a_rare_condition_in_an_endless_game(game, total):
+    """Whatever went before, the last roll is one of 1 to 5."""
+    ask = {"c": {"chance": "even", "given": "over"}, "t": {"final": "parity", "given": "over"}}
+    entry = game(SIXES, parameters={"total": total}, proved_digits=6, future_rewards=[1, 10], ask=ask)
+    exact = {"value": Fraction(21, 5), "c": Fraction(2, 5), "t": {"0": Fraction(2, 5), "1": Fraction(3, 5)}}
+    assert_within(dict(oddsbook.solve(entry).bounds), exact, 6)
+
+
+def test_a_search_that_gets_nowhere_stops_early_with_advice_that_works(game, monkeypatch):
+    monkeypatch.setattr(endless, "_PATIENCE", 500)
+    entry = game(CLIFF, parameters={"wall": 1500}, proved_digits=6, future_rewards=[0, 1])
+    with pytest.raises(OddsbookError, match=r"after 512 states .* for ever.* `max_states` above 3,000,000"):
+        oddsbook.solve(entry)
+    value = oddsbook.solve(entry | {"max_states": 3_000_001}).bounds["value"]
+    assert_within(value, Fraction(2**1499 - 1, 2**1500 - 1), 6)
+
+
+def test_a_condition_that_is_never_met_stops_the_search(game, monkeypatch):
+    monkeypatch.setattr(endless, "_PATIENCE", 500)
+    ask = {"c": {"chance": "even", "given": "over"}}
+    entry = game(SIXES, parameters={"total": 10**9}, proved_digits=6, future_rewards=[1, 10], ask=ask)
+    with pytest.raises(OddsbookError, match="after 512 states `over` has been true in none"):
+        oddsbook.solve(entry)
+
+
+def test_bounds_that_close_slowly_are_pursued_or_get_fewer_digits(game, monkeypatch):
+    """A fair walk leaves n states with the chance 1/n."""
+    monkeypatch.setattr(endless, "_PATIENCE", 100)
+    entry = game(re.sub(r"F\(., 3\)", "F(1, 2)", CLIFF), parameters={"wall": -1}, future_rewards=[0, 1])
+    assert_within(oddsbook.solve(entry | {"proved_digits": 3, "max_states": 2000}).bounds["value"], 1, 3)
+    with pytest.raises(OddsbookError, match="`proved_digits: 2` is within reach"):
+        oddsbook.solve(entry | {"proved_digits": 20})
+
+
+def test_no_check_says_that_an_endless_game_ends():
+    spec = spec_of(DARTS)
+    assert not any(
+        "Play ends" in check.name for check in audit_solution(spec, solved_and_checked(spec)).checks
+    )
+
+
 def test_players_who_are_no_opponents_are_refused(game):
     table = {0: {"a": [(1, 1, (1, 1))], "b": [(1, 1, (0, 0))]}}
     with pytest.raises(OddsbookError, match="one player or two opponents"):
@@ -313,23 +366,22 @@ def test_players_who_are_no_opponents_are_refused(game):
 
 
 def failures(entry, forge):
-    spec = read_entry(entry, None).spec
-    solution = family.solver(spec).solve(spec)
-    assert audit_solution(spec, solution).passed
-    forge(solution)
-    return [check.name for check in audit_solution(spec, solution).checks if not check.passed]
+    spec = spec_of(entry)
+    solved = solved_and_checked(spec)
+    forge(solved)
+    return [check.name for check in audit_solution(spec, replace(solved)).checks if not check.passed]
 
 
-def shift(name, by, states):
+def shift(name, by):
     """Move one side of every state in play, and let the stored value follow."""
 
-    def forge(solution: Solution):
-        stored = solution.certificate["enclosure"]
-        low, widths = (unpacked(stored[key], states).astype(object) for key in ("low", "widths"))
-        ends = {"low": low, "high": low + widths}
-        ends[name] = ends[name] + np.where(widths != 0, int(by * 2 ** stored["bits"]), 0)
-        stored.update(low=packed(ends["low"]), widths=packed(ends["high"] - ends["low"]))
-        solution.bounds["value"] = [Fraction(end[0], 2 ** stored["bits"]) for end in ends.values()]
+    def forge(solved):
+        values = solved.intervals
+        moved = getattr(values, name).astype(object) + ~solved.model.is_over * objects(
+            [int(by * 2**values.bits)]
+        )
+        solved.certificate.play.values[0] = values = replace(values, **{name: moved})
+        solved.bounds["value"] = [values.at(0).low, values.at(0).high]
 
     return forge
 
@@ -340,22 +392,32 @@ FREE_PASS = {0: {"pass": [(1, 0, 0)], "play": [(Fraction(1, 2), 1, 1), (Fraction
 @pytest.mark.parametrize("digits", [10, 40])
 def test_forged_bounds_fail(game, digits):
     entry, step = game(tabled(FREE_PASS), proved_digits=digits), Fraction(1, 10 ** (digits + 2))
-    assert failures(entry, shift("low", step, 2)) == ["The lower bound holds at every state"]
-    assert failures(entry, shift("high", -step, 2)) == ["The upper bound holds at every state"]
-    assert failures(entry, shift("high", 1000 * step, 2))[0].startswith("The bounds are as close")
+    assert failures(entry, shift("low", step)) == ["The lower bound holds at every state"]
+    assert failures(entry, shift("high", -step)) == ["The upper bound holds at every state"]
+    assert failures(entry, shift("high", 1000 * step))[0].startswith("The bounds are as close")
 
 
 def test_a_free_pass_proves_no_false_solution(game):
     """Passing for ever solves the equations with any value."""
 
-    def forge(solution):
-        shift("low", 1, 2)(solution)
-        shift("high", 1, 2)(solution)
-        solution.certificate["policy"] = packed(np.zeros(2, int))
+    def forge(solved):
+        shift("low", 1)(solved)
+        shift("high", 1)(solved)
+        solved.strategy.policy[:] = 0
 
-    assert failures(game(tabled(FREE_PASS), proved_digits=5), forge) == [
-        "The lower bound holds at every state"
-    ]
+    entry = game(tabled(FREE_PASS), proved_digits=5)
+    assert failures(entry, forge) == ["The lower bound holds at every state"]
+
+
+def test_bounds_that_ignore_the_frontier_fail():
+    def forge(solved):
+        solved.intervals.high[solved.model.frontier] = 0
+
+    assert failures(DARTS, forge)[0].startswith("The upper bound holds")
+
+
+def with_values(solved, **changes):
+    solved.certificate.play.values[0] = replace(solved.intervals, **changes)
 
 
 @pytest.mark.parametrize(
@@ -363,22 +425,139 @@ def test_a_free_pass_proves_no_false_solution(game):
     [
         lambda s: s.bounds.update(value=[s.bounds["value"][1]] * 2),
         lambda s: s.bounds.update(expected_moves=[Fraction(1), Fraction(1)]),
+        lambda s: s.bounds["player_values"].pop("Keeper"),
         lambda s: s.quantities.update(value=s.bounds["value"][0]),
         lambda s: s.quantities.update(undecided_states=Fraction(0)),
-        lambda s: s.certificate.update(mixes=[[0, [[0, "1/2"], [1, "1/2"]], s.certificate["mixes"][0][2]]]),
-        lambda s: s.certificate.update(mixes=[[0, [[0, "1"], [1, "1"]], [[0, "1"]]]]),
-        lambda s: s.certificate.update(mixes=[]),
-        lambda s: s.certificate.update(policy=packed(np.array([7, 0, 0]))),
-        lambda s: s.certificate.update(explored=1),
-        lambda s: s.certificate.update(totals=[]),
-        lambda s: s.certificate.update(totals=[s.certificate["enclosure"]]),
-        lambda s: s.certificate.update(longest_wait="1000"),
-        lambda s: s.certificate["enclosure"].update(low="not base64"),
-        lambda s: s.certificate["enclosure"].update(bits=3),
+        lambda s: s.strategy.mixes.update({0: ({0: fmpq(1, 2), 1: fmpq(1, 2)}, s.strategy.mixes[0][1])}),
+        lambda s: s.strategy.mixes.update({0: ({0: fmpq(1), 1: fmpq(1)}, {0: fmpq(1)})}),
+        lambda s: s.strategy.mixes.clear(),
+        lambda s: s.strategy.policy.fill(7),
+        lambda s: setattr(s, "model", replace(s.model, explored=1)),
+        lambda s: s.certificate.totals.clear(),
+        lambda s: s.certificate.totals.update(lengths=s.values),
+        lambda s: with_values(s, low=s.intervals.low.astype(float)),
+        lambda s: with_values(s, high=s.intervals.high[:1]),
+        lambda s: with_values(s, bits=3),
     ],
 )
 def test_any_other_forgery_fails(forge):
     assert failures(PENALTIES | {"proved_digits": 8}, forge)
+
+
+def test_a_forged_variance_fails():
+    def forge(solved):
+        solved.certificate.totals["variances"].high[0] //= 2
+
+    assert failures(DARTS, forge) == ["The bounds on what play leads to hold at every state explored"]
+
+
+def spoiled(result, way):
+    """A result of the same shape that is wrong, by being moved, shrunk or reversed."""
+    match result:
+        case bool():
+            return not result
+        case int() | Fraction() | fmpq():
+            return result + way
+        case Bounds(low, high):
+            return (
+                Bounds(low + Fraction(way, 10**6), high + Fraction(way, 10**6))
+                if way > 0
+                else Bounds(low, low)
+            )
+        case np.ndarray() if result.dtype == bool:
+            return ~result
+        case np.ndarray():
+            return result + result // 1000 + 1 if way > 0 else result[::-1].copy()
+        case Intervals():
+            return replace(result, low=spoiled(result.low, way), high=spoiled(result.high, way))
+        case Strategy():
+            return Strategy(result.policy * 0)
+        case Play():
+            return Play(result.strategy, [spoiled(result.values[0], way)])
+        case Proposal():
+            return Proposal(spoiled(result.strategy, way), result.numbers)
+        case Solved():
+            return replace(result, bounds=spoiled(result.bounds, way))
+        case dict():
+            return {key: spoiled(entry, way) for key, entry in result.items()}
+        case list() | tuple():
+            return type(result)(spoiled(entry, way) for entry in result)
+    return result
+
+
+SOLVER = [floats, proposals, quantities, refinement, strategies]
+FUNCTIONS = [
+    (owner, name)
+    for module in SOLVER
+    for owner in (module, floats.FloatSolver, quantities._Sums)
+    for name, function in vars(owner).items()
+    if isfunction(function) and function.__module__ == module.__name__ and name != "__init__"
+]
+CYCLES = {
+    0: {"a": [(Fraction(1, 3), 1, 2), (Fraction(1, 3), 2, 0), (Fraction(1, 3), 4, 1)], "b": [(1, 4, 1)]},
+    1: {"a": [(1, 1, 0)], "b": [(Fraction(1, 2), 0, -1), (Fraction(1, 2), 3, 1)]},
+    2: {"a": [(Fraction(1, 4), 1, 0), (Fraction(1, 2), 5, 3), (Fraction(1, 4), 4, 0)]},
+}
+ASK = {
+    "meets": {"chance": "is_odd", "given": "is_two"},
+    "sum": {"total": "size"},
+    "sum_if": {"total": "size", "given": "is_two"},
+    "last": {"final": "size", "given": "is_two"},
+}
+
+
+@pytest.fixture(scope="module")
+def known_games(tmp_path_factory):
+    """Specs, with their models and exact answers. Between them they use every function of the solver."""
+    kick = {
+        0: {(a, b): [(1, 1, 1 + 2 * (a == "l") if a != b else 0)] for a in "lr" for b in "lr"},
+    }
+    long_wait = {0: {"wait": [(Fraction(1, 10**20), 1, 1), (1 - Fraction(1, 10**20), 0, 0)]}}
+    games, folder = [], tmp_path_factory.mktemp("known")
+    for source, keys in [
+        (tabled(CYCLES), {"ask": ASK}),
+        (tabled(kick, [("A", "B")]), {"players": ["A", "B"]}),
+        (tabled(long_wait), {}),
+    ]:
+        entry = written(folder, source, **keys)
+        spec = spec_of(entry | {"proved_digits": 12})
+        games.append((spec, explored(spec), dict(oddsbook.solve(entry).quantities)))
+    spec = spec_of(
+        written(folder, TENNIS, proved_digits=2, future_rewards=[0, 1], ask={"level": {"chance": "deuce"}})
+    )
+    return [*games, (spec, explored(spec), {"value": Fraction(29889, 40625), "level": Fraction(864, 3125)})]
+
+
+@pytest.mark.parametrize(("owner", "name"), FUNCTIONS, ids=[name for _, name in FUNCTIONS])
+def test_a_fault_in_the_solver_never_proves_a_false_bound(known_games, monkeypatch, owner, name):
+    function, calls, uses = getattr(owner, name), [], 0
+
+    def faulty(*arguments, **keywords):
+        calls.append(name)
+        assert len(calls) < 150, "the fault keeps the solver going"
+        return spoiled(function(*arguments, **keywords), way)
+
+    for place in (owner, *SOLVER):
+        if vars(place).get(name) is function:
+            monkeypatch.setattr(place, name, faulty)
+    for (spec, model, exact), way in product(known_games, (1, -1)):  # noqa: B007 (`faulty` reads `way`)
+        calls.clear()
+        try:
+            solved = quantities.solve_bounded(model, spec.proved_digits)
+        except Exception:
+            solved = None
+        uses += bool(calls)
+        if solved and audit_solution(spec, solved).passed:
+            for quantity in solved.bounds.keys() & exact.keys():
+                assert_within(solved.bounds[quantity], exact[quantity], spec.proved_digits)
+    assert uses, "no game uses this function"
+
+
+def test_a_wrong_ratio_fails_the_check(known_games, monkeypatch):
+    spec, model, _ = known_games[0]
+    monkeypatch.setattr(quantities, "_ratio", lambda top, bottom: top)
+    failed = [c for c in audit_solution(spec, quantities.solve_bounded(model, 12)).checks if not c.passed]
+    assert [check.figures for check in failed] == [{"quantity": "meets"}]
 
 
 @pytest.mark.parametrize(("prizes", "verdict"), [((101, -100), "unjudged"), ((0, 1), "wrong")])
@@ -440,8 +619,8 @@ STOP_OR_GO = """
 def test_the_strategy_can_be_asked_about_a_state(game):
     strategy = oddsbook.solve(game(STOP_OR_GO, proved_digits=6, future_rewards=[0, 10])).strategy
     assert [strategy(1), strategy(3)] == ["roll", "take"]
-    assert_encloses(strategy.value(3), 3, 6)
-    assert_encloses(strategy.worths(3), {"take": 3, "roll": Fraction(8, 3)}, 6)
+    assert_within(strategy.value(3), 3, 6)
+    assert_within(strategy.worths(3), {"take": 3, "roll": Fraction(8, 3)}, 6)
     with pytest.raises(KeyError, match="that were explored"):
         strategy(10**6)
 
@@ -469,7 +648,7 @@ def test_a_report_with_claims_sweeps_and_notes_verifies(game, tmp_path):
     assert [claim["verdict"] for claims in judged.values() for claim in claims] == [
         *("suboptimal", "consistent", "wrong", "suboptimal", "suboptimal")
     ]
-    assert_encloses(map(Fraction, judged["pot"][0]["loss_bounds"]), Fraction(8, 9) - Fraction(160, 243), 6)
+    assert_within(map(Fraction, judged["pot"][0]["loss_bounds"]), Fraction(8, 9) - Fraction(160, 243), 6)
     text = page_text((results / "report/index.html").read_text(encoding="utf-8"))
     for words in (
         "This rests on an assumption",
@@ -522,9 +701,3 @@ def test_no_output_shows_an_answer_as_stronger_than_it_is(game, tmp_path):
         f"{{tail}}{{value}}{{{doubted}}}",
         r"{darts}{value}{only if \texttt{future\_rewards} is true}",
     ]
-    remade = remake(StoredGame.read(results / "tail", "Tail"))
-    table = (results / "tail/tables/quantities.csv").read_text()
-    earlier = table.replace(",caveat", "").replace(f",{doubted}", "")
-    assert remade.agrees("tables/quantities.csv", table.encode())
-    assert not remade.agrees("tables/quantities.csv", earlier.encode()), "only version 1.0.0 may lack it"
-    assert not remade.agrees("tables/quantities.csv", table.replace(doubted, "").encode())

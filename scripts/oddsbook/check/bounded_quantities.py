@@ -1,4 +1,4 @@
-"""Works out each quantity of a game with proved digits. The stored bounds must contain what is proved here."""
+"""Works out each quantity of a game with proved digits. The stored bounds must contain the result."""
 
 from collections.abc import Iterator
 from fractions import Fraction

@@ -11,7 +11,8 @@ from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.decimals import outward
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.values import Bounds
-from oddsbook.frontends.models import CheckedExploration, LimitReached, exploring
+from oddsbook.frontends.models import CheckedExploration, exploring
+from oddsbook.frontends.rules.walk import LimitReached
 from oddsbook.model.model import Model
 from oddsbook.model.solved import ImpossibleCondition
 from oddsbook.support.errors import OddsbookError
