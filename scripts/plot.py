@@ -37,6 +37,7 @@ def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
             write_file(path, content)
         ledger.remove_all_but(written.values(), output.parent / folder)
     record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
+    record["captions"] = {name: figure.caption for name, figure in figures.items() if figure.caption}
     artifacts.write(
         output, record | {"files": artifacts.digests(written), "provenance": params["provenance"]}
     )

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound="Spec", contravariant=True)
 
+_PUBLISHING = {
+    "figures": "publish.games.figures",
+    "story": "publish.games.story",
+    "exports": "publish.games.tables",
+    "play": "publish.play.playable",
+}
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
     "custom": {
@@ -23,6 +29,7 @@ GENERAL: dict[str, dict[str, str]] = {
         "simulate": "simulate.models",
         "judge": "results.models.strategies",
         "other_optima": "results.models.ties",
+        **_PUBLISHING,
     },
     "experiment": {
         "spec": "config.experiment",
@@ -37,6 +44,7 @@ GENERAL: dict[str, dict[str, str]] = {
         "simulate": "simulate.models",
         "judge": "results.models.strategies",
         "other_optima": "results.models.ties",
+        **_PUBLISHING,
     },
 }
 

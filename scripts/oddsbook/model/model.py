@@ -428,6 +428,13 @@ class Model:
         """Whether the first player's total is all that anyone cares for: alone, or between two opponents."""
         return self.seats == 1 or self.remaining_sums is not None
 
+    @cached_property
+    def is_won_or_lost(self) -> bool:
+        """Whether, in any play, the first player's only reward is a last one of 0 or 1."""
+        if set(self.rewards[0]) != {0, 1}:
+            return False
+        return bool(self.is_over[self.targets[self.rewards[0].astype(bool)[self.payoff_of]]].all())
+
     def aim(self, player: int) -> tuple[int, int]:
         """Whose total the player cares for, and 1 if they want it high or -1 if low."""
         if not self.has_one_value:

@@ -156,6 +156,12 @@ class Solved(Solution):
     def value_to(self, player: int, state: int = 0) -> fmpq:
         return self.own_total(player, self.certificate.play.values[self.model.aim(player)[0]][state], state)
 
+    def as_told(self, player: int, total: Fraction) -> Fraction:
+        """A player's own total or, where that is only the first one's win negated, their chance of winning."""
+        if player and self.model.is_won_or_lost and not any(map(sum, self.model.payoffs)):
+            return -total if self.model.minimises else 1 + total
+        return total
+
     def player_values(self) -> Mapping[str, fmpq]:
         return {name: self.value_to(player) for player, name in enumerate(self.model.players)}
 

@@ -3,9 +3,8 @@
 from typing import cast
 
 from oddsbook.families.matching.spec import MatchingSpec
-from oddsbook.model.deal import Deal
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.builder import Builder
+from oddsbook.model.model import OVER, Menu
 from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable
 from oddsbook.results.stored import StoredGame
 
@@ -19,17 +18,17 @@ def playable(game: StoredGame) -> Playable | None:
         deck["joker"] = spec.jokers
     if spec.dealt > MOST_STATES or spec.dealt * len(deck) > MOST_OUTCOMES:
         return None
-    graph, words, verse = StateGraph(), [], spec.verse
+    builder, states, outcomes, verse = Builder(), [], [], spec.verse
     won, lost = spec.dealt, spec.dealt + 1
     for place in range(spec.dealt):
         call = str(verse[place % len(verse)])
         targets = [lost if card == call else place + 1 for card in deck]
-        rewards = tuple(int(target == won) for target in targets)
-        graph.add_state(_DEAL, [(targets, Lottery(tuple(deck.values()), spec.deck, rewards))])
-        graph.states.append(f"Card {place + 1} of {spec.dealt}: you call “{call}”.")
-        words.append([f"called {call}, dealt {card}" for card in deck])
+        builder.add_move(list(deck.values()), targets, [int(target == won) for target in targets])
+        builder.end_state(_DEAL)
+        states.append(f"Card {place + 1} of {spec.dealt}: you call “{call}”.")
+        outcomes.append([f"called {call}, dealt {card}" for card in deck])
     for ending in ("No card matched: you win.", "A match: you lose."):
-        graph.add_state(NO_MOVES, ())
-        graph.states.append(ending)
+        builder.end_state(OVER)
+        states.append(ending)
     value = game.solution.at("win_probability")
-    return Playable(Deal(graph, list(deck.values())), [value], str, outcome_words=words)
+    return Playable(builder.model(words=states), None, [value], outcomes, list(deck.values()))

@@ -1,72 +1,72 @@
 """A poker game as a game tree, with the stored strategies."""
 
-from collections.abc import Hashable
 from typing import cast
 
-from flint import fmpq
+import numpy as np
 
-from oddsbook.check.unfolding import unfold_plainly
-from oddsbook.exact.rational import to_fmpq
 from oddsbook.families.poker.article import situation
 from oddsbook.families.poker.exports import deals, winnings
 from oddsbook.families.poker.plain_game import PlainGame
 from oddsbook.families.poker.spec import PokerSpec, history_name
-from oddsbook.model.behaviour import played
-from oddsbook.model.game_tree import HiddenGame
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.builder import Builder
+from oddsbook.model.model import OVER, Choice, InformationSet, Menu, Model
+from oddsbook.model.solved import Play
+from oddsbook.model.strategy import Strategy
 from oddsbook.publish.play.playable import MOST_STATES, Playable, checked_values
 from oddsbook.results.stored import StoredGame
-from oddsbook.support.errors import OddsbookError
 
-# Both hands, or the one that a player sees, with the actions so far. The state before the deal is None.
-_State = tuple[tuple[int, int], tuple[str, ...]]
+# A player's hand, and the actions so far.
 _Seen = tuple[int, tuple[str, ...]]
 
 
-def _hidden_game(rules: PlainGame) -> HiddenGame:
+def _information_sets(rules: PlainGame, hands: list[tuple[int, int]]) -> dict[_Seen, InformationSet]:
+    sets: dict[_Seen, InformationSet] = {}
+    # Each player's last choice on the way to a position, by their hand.
+    latest: dict[tuple[int, _Seen], Choice | None] = {}
+    for position in rules.positions:
+        for player in (0, 1) if position.moves else ():
+            for hand in sorted({pair[player] for pair in hands}):
+                previous, is_turn = latest.get((player, (hand, position.actions))), player == position.mover
+                is_turn &= len(position.moves) > 1
+                for index, after in enumerate(position.moves.values()):
+                    latest[player, (hand, after.actions)] = (len(sets), index) if is_turn else previous
+                if is_turn:
+                    words = f"You hold {hand + 1}, {situation(position.actions)}."
+                    choices = tuple(map(str, position.moves))
+                    sets[hand, position.actions] = InformationSet(player, choices, previous, words, {})
+    return sets
+
+
+def _tree(rules: PlainGame) -> tuple[Model, list[_Seen]]:
+    """With what is seen in each information set."""
     chances = deals(rules.spec)
     places = [(hands, position) for hands in chances for position in rules.positions]
-    graph = StateGraph([None, *((hands, position.actions) for hands, position in places)], ("A", "B"))
-    numbers = {state: number for number, state in enumerate(graph.states)}
-    dealing = Lottery.of(list(map(to_fmpq, chances.values())), [0] * len(chances))
-    graph.add_state(Menu(("The deal",)), [([numbers[hands, ()] for hands in chances], dealing)])
+    nodes = {(hands, position.actions): node for node, (hands, position) in enumerate(places, 1)}
+    sets = _information_sets(rules, list(chances))
+    numbers, builder, set_of = {seen: number for number, seen in enumerate(sets)}, Builder(("A", "B")), [-1]
+    builder.add_state(Menu(("The deal",)), [[(p, nodes[hands, ()], 0) for hands, p in chances.items()]])
     for hands, position in places:
-        moves = []
         for after in position.moves.values():
-            reward = fmpq(0) if after.moves else to_fmpq(winnings(after, hands))
-            moves.append(([numbers[hands, after.actions]], Lottery((1,), 1, (reward,))))
-        graph.add_state(Menu(tuple(position.moves), (position.mover,)) if moves else NO_MOVES, moves)
-
-    def sees(state: int, player: int) -> _Seen:
-        hands, actions = graph.states[state]
-        return hands[player], actions
-
-    return HiddenGame(graph, sees, lambda _, fault: OddsbookError(fault), len(graph))
-
-
-def _state_words(state: _State | None) -> str:
-    return f"A holds {state[0][0] + 1}, and B holds {state[0][1] + 1}." if state else ""
-
-
-def _seen_words(seen: Hashable) -> str:
-    hand, actions = cast(_Seen, seen)
-    return f"You hold {hand + 1}, {situation(actions)}."
+            builder.add_move([1], [nodes[hands, after.actions]], [0 if after.moves else winnings(after, hands)])
+        builder.end_state(Menu.turn(position.mover, map(str, position.moves)) if position.moves else OVER)
+        set_of.append(numbers.get((hands[position.mover], position.actions), -1))
+    words = ["", *(f"A holds {a + 1}, and B holds {b + 1}." for (a, b), _ in places)]
+    known = {"information_sets": list(sets.values()), "set_of": np.array(set_of)[:, None]}
+    return builder.model(words=words, **known), list(sets)
 
 
 def playable(game: StoredGame) -> Playable | None:
     rules = PlainGame(cast(PokerSpec, game.spec))
     if rules.spec.hands**2 * len(rules.positions) > MOST_STATES:
         return None
-    tree, stored = unfold_plainly(_hidden_game(rules)), game.solution.quantities
+    (model, sights), stored = _tree(rules), game.solution.quantities
     strategies = [rules.strategy(player, stored[f"strategy_{'ab'[player]}"]) for player in (0, 1)]
     behaviour = []
-    for known in tree.information_sets:
-        hand, actions = cast(_Seen, known.seen)
+    for known, (hand, actions) in zip(model.information_sets, sights, strict=True):
         by_action = strategies[known.player][history_name(actions)]
-        chances = [by_action[str(action)][hand] for action in known.choices]
+        chances = [by_action[action][hand] for action in known.choices]
         behaviour.append({index: chance for index, chance in enumerate(chances) if chance})
     # Only the deal has something to add to the action's own name.
-    words = [() if move == 0 else ("",) for move in range(len(tree.graph.lotteries))]
-    values = checked_values(game.solution, tree.graph.players)
-    return Playable(played(tree, behaviour), values, _state_words, _seen_words, words)
+    outcomes = [(), *[("",)] * (len(model.owners) - 1)]
+    play = Play(Strategy.of_behaviour(model, behaviour), [])
+    return Playable(model, play, checked_values(game.solution, model.players), outcomes)

@@ -1,4 +1,4 @@
-"""A stopping game as a state graph, with the stored policy."""
+"""A stopping game as a model, with the stored policy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,19 +6,24 @@ from fractions import Fraction
 from itertools import product
 from typing import cast
 
+import numpy as np
 from flint import fmpq
 
-from oddsbook.exact.rational import to_fmpq
+from oddsbook.exact.columns import Column
+from oddsbook.exact.rational import to_text
 from oddsbook.families.stopping.spec import StoppingSpec
-from oddsbook.frontends.rules.features import in_words
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.solved_game import SolvedGame
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
+from oddsbook.model.builder import Builder
+from oddsbook.model.model import OVER, Menu, Model
+from oddsbook.model.solved import Play
 from oddsbook.model.strategy import Strategy
 from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable, checked_values
 from oddsbook.results.stored import StoredGame
 
-_DRAW_OR_STOP, _STOP = Menu(("draw", "stop"), (0,)), Menu(("stop",))
+_DRAW_OR_STOP, _STOP = Menu.turn(0, ("draw", "stop")), Menu(("stop",))
+
+
+def _written(number: Fraction) -> str:
+    return to_text(number).replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class _Position:
 
 def _without_replacement(spec: StoppingSpec, policy: str) -> Iterator[_Position]:
     """In the order of the stored policy, in which the lowest card is the fastest digit."""
-    names, copies = list(map(in_words, spec.cards)), list(spec.cards.values())
+    names, copies = list(map(_written, spec.cards)), list(spec.cards.values())
     for number, digits in enumerate(product(*(range(count + 1) for count in reversed(copies)))):
         held, draws, stride, points = [], [], 1, 0
         for name, card, count, taken in zip(names, spec.points, copies, reversed(digits), strict=True):
@@ -43,7 +48,7 @@ def _without_replacement(spec: StoppingSpec, policy: str) -> Iterator[_Position]
                 draws.append((name, count - taken, number + stride))
             stride, points = stride * (count + 1), points + card * taken
         score = Fraction(points, spec.scale)
-        words = f"Score {in_words(score)}, with {', '.join(held) or 'no card yet'}."
+        words = f"Score {_written(score)}, with {', '.join(held) or 'no card yet'}."
         yield _Position(words, score, policy[number] == "d", draws, bool(draws or spec.jokers))
 
 
@@ -53,25 +58,25 @@ def _with_replacement(spec: StoppingSpec, threshold: Fraction) -> Iterator[_Posi
         score = Fraction(number * spec.step, spec.scale)
         if number * spec.step > spec.highest_points:
             yield _Position(
-                f"Score {in_words(score)}. The page goes no higher.", score, False, [], may_draw=False
+                f"Score {_written(score)}. The page goes no higher.", score, False, [], may_draw=False
             )
             continue
         cards = zip(spec.cards, spec.points.items(), strict=True)
-        draws = [(in_words(card), count, number + points // spec.step) for card, (points, count) in cards]
-        yield _Position(f"Score {in_words(score)}.", score, score < threshold, draws, may_draw=True)
+        draws = [(_written(card), count, number + points // spec.step) for card, (points, count) in cards]
+        yield _Position(f"Score {_written(score)}.", score, score < threshold, draws, may_draw=True)
 
 
 def _scores(spec: StoppingSpec) -> int:
     return (spec.highest_points + max(spec.points)) // spec.step + 1
 
 
-def _values(graph: StateGraph, policy: list[int]) -> list[fmpq]:
+def _values(model: Model, policy: list[int]) -> list[fmpq]:
     """A draw leads to a later state or, for a 0 that goes back into the deck, to the same one."""
-    values = [fmpq(0)] * len(graph)
-    for state in reversed(range(len(graph))):
-        if not graph.is_over(state):
-            targets, lottery = graph.move(state, policy[state])
-            outcomes = zip(lottery.weights, targets, lottery.rewards, strict=True)
+    values = [fmpq(0)] * len(model)
+    for state, moves in reversed(model.moves_by_state(range(len(model))).items()):
+        if moves:
+            move = moves[policy[state]]
+            outcomes = zip(move.weights, move.targets, move.rewards, strict=True)
             leaving = [
                 (weight, values[target] + reward) for weight, target, reward in outcomes if target != state
             ]
@@ -80,24 +85,26 @@ def _values(graph: StateGraph, policy: list[int]) -> list[fmpq]:
 
 
 def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Playable:
-    graph, policy, words = StateGraph(), [], []
+    builder, policy, states, outcomes = Builder(), [], [], []
     stopped, bust = len(positions), len(positions) + 1
     for position in positions:
-        moves = [((stopped,), Lottery((1,), 1, (to_fmpq(position.score),)))]
         if position.may_draw:
             cards = [*position.draws, ("a joker", jokers, bust)] if jokers else position.draws
             names, weights, targets = zip(*cards, strict=True)
-            moves.insert(0, (targets, Lottery(weights, sum(weights), (0,) * len(cards))))
-            words.append(names)
-        words.append(("",))
-        graph.add_state(_DRAW_OR_STOP if position.may_draw else _STOP, moves)
-        graph.states.append(position.words)
-        policy.append(0 if position.is_best_to_draw else len(moves) - 1)
+            builder.add_move(weights, targets, [0] * len(cards))
+            outcomes.append(names)
+        builder.add_move([1], [stopped], [position.score])
+        outcomes.append(("",))
+        builder.end_state(_DRAW_OR_STOP if position.may_draw else _STOP)
+        states.append(position.words)
+        policy.append(int(position.may_draw and not position.is_best_to_draw))
     for ending in ("You keep your score.", "A joker: you lose your score."):
-        graph.add_state(NO_MOVES, ())
-        graph.states.append(ending)
-    solved = SolvedGame(graph, Strategy(policy), _values(graph, policy))
-    return Playable(solved, checked_values(game.solution, ()), str, outcome_words=words)
+        builder.end_state(OVER)
+        states.append(ending)
+        policy.append(0)
+    model = builder.model(words=states)
+    play = Play(Strategy(np.array(policy)), [Column.of(_values(model, policy))])
+    return Playable(model, play, checked_values(game.solution, ()), outcomes)
 
 
 def playable(game: StoredGame) -> Playable | None:

@@ -80,7 +80,7 @@ def for_print(document: Element, language: str) -> Element:
             return [
                 element(kind, content[0], "\n".join(pieces).replace(r"\end{verbatim}", r"\end {verbatim}"))
             ]
-        if kind == "Div" and "long" in content[0][1]:
+        if kind == "Div" and {"long", "playable"} & set(content[0][1]):
             return list(content[1])
         if kind == "Div" and "origin" in content[0][1]:
             return rewrite(kind, [["", ["trace"], []], content[1]])

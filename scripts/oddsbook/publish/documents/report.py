@@ -29,7 +29,7 @@ Files = dict[str, bytes]
 # The fonts are cut to the finished page, and then take this place in it.
 _FONTS_MARK = "/* <fonts> */"
 # A larger table is not stored a second time under its game's name.
-_MOST_BYTES_COPIED = 5_000_000
+_MOST_BYTES_COPIED = 1_000_000
 
 
 def summary_line(game: StoredGame, digits: int) -> str:

@@ -1,19 +1,25 @@
 """What a figure shows, as plain data. `drawing` gives every kind one style."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
 from oddsbook.exact.addresses import children
 from oddsbook.exact.rational import to_float
-from oddsbook.publish.figures.mixes import MixGrid
-from oddsbook.publish.figures.move_map import MoveMap
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.arithmetic import even_sample
 
 MOST_SIMULATED_POINTS = 30
 Rows = Iterator[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`alt` describes it. A figure that an article may pick by itself has a `caption`, if it is worth its room."""
+
+    alt: str
+    caption: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,9 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Curves:
+class Curves(Chart):
     """With `x_names`, x counts the names."""
 
-    alt: str
     x_label: str
     y_label: str
     series: Sequence[Series]
@@ -46,10 +51,9 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Shares:
+class Shares(Chart):
     """In each panel, shares that are stacked for each x from 1."""
 
-    alt: str
     x_label: str
     y_label: str
     panels: dict[str, dict[str, list[float]]]
@@ -63,8 +67,7 @@ class Shares:
 
 
 @dataclass(frozen=True)
-class HeatMap:
-    alt: str
+class HeatMap(Chart):
     x_label: str
     y_label: str
     z_label: str
@@ -101,10 +104,9 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Diagram:
+class Diagram(Chart):
     """A tree has square-cornered branches. Any other graph has curved arrows."""
 
-    alt: str
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     is_tree: bool = True
@@ -115,15 +117,76 @@ class Diagram:
         yield from ((edge.source, edge.label, edge.target, labels[edge.target]) for edge in self.edges)
 
 
+@dataclass(frozen=True)
+class MixGrid(Chart):
+    """Each of `bars` is a row's name and a mix for each column, or one mix if there are no `columns`.
+
+    A choice takes its colour from its place in `choices`.
+    """
+
+    columns: Sequence[str]
+    bars: Sequence[tuple[str, Sequence[Mapping[str, float]]]]
+    choices: Sequence[str]
+
+    def rows(self) -> Rows:
+        yield "row", "column", "choice", "chance"
+        for name, mixes in self.bars:
+            for column, mix in zip(self.columns or [""], mixes, strict=True):
+                yield from ((name, column, choice, chance) for choice, chance in mix.items())
+
+
+@dataclass(frozen=True)
+class MapAxis:
+    """A name for each row or column of cells, and its whole number if all have one."""
+
+    label: str
+    names: Sequence[str]
+    numbers: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Shade:
+    """What a colour stands for. A `mark` is written into its large regions."""
+
+    name: str
+    colour: str
+    mark: str = ""
+
+
+@dataclass(frozen=True)
+class MoveMap(Chart):
+    """Each panel has a title and a grid, by y and then x. A cell indexes `shades`, or is -1 if empty."""
+
+    x: MapAxis
+    y: MapAxis
+    panels: dict[str, list[list[int]]]
+    shades: Sequence[Shade]
+    has_legend: bool = True
+
+    def rows(self) -> Rows:
+        yield "panel", self.x.label, self.y.label, "best move"
+        for title, grid in self.panels.items():
+            for y, cells in zip(self.y.names, grid, strict=True):
+                for x, cell in zip(self.x.names, cells, strict=True):
+                    if cell >= 0:
+                        yield title, x.replace("−", "-"), y.replace("−", "-"), self.shades[cell].name
+
+
 Figure = Curves | Shares | HeatMap | Diagram | MixGrid | MoveMap
 
 
 def exact_and_simulated(
-    game: StoredGame, table: str, style: Literal["line", "bars"] = "line", keys: Sequence[str] = ()
+    game: StoredGame,
+    table: str,
+    style: Literal["line", "bars"] = "line",
+    keys: Sequence[str] = (),
+    places: Sequence[int] = (),
 ) -> list[Series]:
-    """A table of quantities keyed by numbers, and an even sample of its simulated points."""
+    """A table of quantities keyed by numbers, unless its keys have `places`, and an even sample of its simulated points."""
     entries = children(game.solution.quantities[table])
-    x = {key: to_float(Fraction(key)) for key in keys or entries}
+    x = dict(
+        zip(keys or entries, places or [to_float(Fraction(key)) for key in keys or entries], strict=True)
+    )
     series = [Series("Exact", list(x.values()), [to_float(entries[key]) for key in x], style)]
     played = [key for key in x if f"{table}.{key}" in game.simulated]
     if played := even_sample(played, MOST_SIMULATED_POINTS):

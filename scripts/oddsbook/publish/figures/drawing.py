@@ -18,12 +18,9 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from oddsbook.publish.figures import style
-from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, Series, Shares
+from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
 from oddsbook.publish.figures.diagrams import diagram_size, draw_diagram
-from oddsbook.publish.figures.mix_drawing import draw_mixes
-from oddsbook.publish.figures.mixes import MixGrid
-from oddsbook.publish.figures.move_map import MoveMap
-from oddsbook.publish.figures.move_map_drawing import draw_move_map
+from oddsbook.publish.figures.maps import draw_mixes, draw_move_map
 from oddsbook.support.errors import clipped
 from oddsbook.support.sheets import csv_bytes
 

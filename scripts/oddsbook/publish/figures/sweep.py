@@ -77,12 +77,23 @@ def sweep_figure(game: StoredGame) -> Figure | None:
     label = game.quantity(game.spec.headline).meaning_of(entry).removeprefix("The ")
     label = label[:1].upper() + label[1:]
     alt = f"{label} for each value of {' and '.join(sweep.keys)}"
+    is_flat = by_row.nunique() == 1 or len(sweep.best) == len(sweep.points)
+    caption = "" if is_flat else f"{label}, by {' and '.join(sweep.keys)}."
     alt += f", with the {sweep.extreme} point marked." if marks else "."
     if len(grid.columns) > MOST_CURVES:
         across = "entry" if sweep.has_tables else sweep.keys[1 - sweep.longer_key]
         cells = heights.T.to_numpy().tolist()
         return HeatMap(
-            alt, along, across, label, names, list(grid.columns), cells, marks, sweep.extreme.capitalize()
+            alt,
+            along,
+            across,
+            label,
+            names,
+            list(grid.columns),
+            cells,
+            marks,
+            sweep.extreme.capitalize(),
+            caption=caption,
         )
 
     xs = sorted(numbers) if numbers else [float(index) for index in range(len(names))]
@@ -91,4 +102,4 @@ def sweep_figure(game: StoredGame) -> Figure | None:
         ys = [float(heights.to_numpy()[mark]) for mark in marks]
         series.append(Series(sweep.extreme.capitalize(), [xs[row] for row, _ in marks], ys, "best"))
     log_y = bool(by_row.max() > 300 * by_row.min() > 0)
-    return Curves(alt, along, label, series, () if numbers else names, log_y)
+    return Curves(alt, along, label, series, () if numbers else names, log_y, caption=caption)

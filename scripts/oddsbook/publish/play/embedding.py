@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.strength import strength_label
@@ -54,12 +55,20 @@ def placeholder(play_json: bytes, digits: int) -> Element:
 
 
 def with_games(document: Element, placeholders: Mapping[str, Element]) -> Element:
-    """A game goes after its rules and before its answers: ahead of the heading that follows its own."""
+    """A game goes where its block stands. If it has none, it goes ahead of the heading that follows its own."""
+    unplaced = dict(placeholders)
+
+    def placed(kind: str, content: Any) -> list[Element] | None:
+        if kind != "Div" or "playable" not in content[0][1]:
+            return None
+        unplaced.pop(anchor := dict(content[0][2])["game"], None)
+        return [placeholders[anchor]] if anchor in placeholders else []
+
     blocks, waiting = [], None
-    for block in document["blocks"]:
+    for block in pandoc.rewritten(document["blocks"], placed):
         if block["t"] == "Header":
             if waiting:
                 blocks.append(waiting)
-            waiting = placeholders.get(block["c"][1][0])
+            waiting = unplaced.get(block["c"][1][0])
         blocks.append(block)
     return document | {"blocks": [*blocks, waiting] if waiting else blocks}

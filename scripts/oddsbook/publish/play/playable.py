@@ -1,32 +1,56 @@
-"""What a family hands over for its game to be played in the page."""
+"""What a family hands over for its game to be played in the page, and the advice at each decision."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
+import numpy as np
+from flint import fmpq
+
+from oddsbook.check.best_reply import best_reply
 from oddsbook.exact.values import Bounds
-from oddsbook.frontends.rules.features import in_words
-from oddsbook.model.deal import Deal
+from oddsbook.model.model import Mix, Model
 from oddsbook.model.solution import Solution
-from oddsbook.model.solved_game import SolvedGame
+from oddsbook.model.solved import Intervals, Play, Solved
+from oddsbook.model.strategy import left_to
+
+if TYPE_CHECKING:
+    from oddsbook.results.stored import StoredGame
 
 # Past either size, the page leaves the game out.
 MOST_STATES = 30_000
 MOST_OUTCOMES = 200_000
+_ZERO = fmpq(0)
+# A loss is printed to three digits, so it counts only if it is this many times the values' error.
+_LEAST_LOSS = 10**4
 
 
 @dataclass(frozen=True)
 class Playable:
-    model: SolvedGame | Deal
-    # Each player's checked value, in the order of the model's. None where play never ends.
+    model: Model
+    # None if nobody chooses. With secrets, it needs no values.
+    play: Play | None
+    # Each player's checked value. None where play never ends.
     values: Sequence[Fraction | Bounds | None]
-    # The words for one of the graph's `states`.
-    state_words: Callable[[Any], str]
-    # With hidden information, the words for what a player sees.
-    seen_words: Callable[[Hashable], str] = in_words
-    # For each move of the graph, the words for its outcomes. Without them, the next state says what happened.
+    # For each move, the words for its outcomes. Without them, the next state says what happened.
     outcome_words: Sequence[Sequence[str]] = ()
+    # The copies of each kind of card, if outcome i of every move deals one of kind i, which does not go back.
+    # The cards that are left then take the place of the weights, so the states need not hold them.
+    deck: Sequence[int] | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.play and any(isinstance(values, Intervals) for values in self.play.values))
+
+
+def playable(game: "StoredGame") -> Playable | None:
+    """Any game that has a model, unless the model is only a part of it."""
+    solved = game.solution
+    assert isinstance(solved, Solved)
+    if solved.model.explored is not None:
+        return None
+    return Playable(solved.model, solved.certificate.play, checked_values(solved, solved.model.players))
 
 
 def checked_values(solution: Solution, players: Sequence[str]) -> list[Fraction | Bounds | None]:
@@ -38,3 +62,58 @@ def checked_values(solution: Solution, players: Sequence[str]) -> list[Fraction 
     if len(players) < 2 or value is None:
         return [value] * max(1, len(players))
     return [value, Bounds(-value.high, -value.low) if isinstance(value, Bounds) else -value]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A choice's loss is the player's own, on average, if the others keep to their strategies."""
+
+    best: Mix
+    losses: list[fmpq]
+
+
+def _advice(worths: Sequence[fmpq], mix: Mix, sign: int, noise: fmpq = _ZERO) -> Advice:
+    target = max(worths) if sign > 0 else min(worths)
+    losses = [loss if (loss := abs(target - own)) > noise else _ZERO for own in worths]
+    if noise:
+        # A mix that guarantees bounds leaves its own choices a little apart in worth.
+        losses = [_ZERO if index in mix else loss for index, loss in enumerate(losses)]
+    elif any(losses[index] for index in mix):
+        # An optimal strategy may do anything after a mistake of its own, which it never makes.
+        mix = {worths.index(target): fmpq(1)}
+    return Advice(mix, losses)
+
+
+def _in_the_open(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
+    column, sign = model.aim(player)
+    stored, noise = play.values[column], _ZERO
+    if isinstance(stored, Intervals):
+        noise = fmpq(int((stored.high - stored.low).max()) * _LEAST_LOSS, 1 << stored.bits)
+    values, states = list(stored), np.flatnonzero(model.chooses(player))
+    for state, moves in left_to(model, play.strategy, player).moves_by_state(states, column).items():
+        worths = [
+            sum((w * (r + values[t]) for t, w, r in zip(targets, weights, rewards, strict=True)), _ZERO)
+            / scale
+            for targets, weights, scale, rewards in moves
+        ]
+        yield state, _advice(worths, play.strategy.own_mix(model, state, player), sign, noise)
+
+
+def _in_the_dark(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
+    """A choice is judged by what the player knows, and not by the hidden state."""
+    assert model.set_of is not None
+    behaviour = play.strategy.behaviour(model)
+    reply, by_set = best_reply(model, behaviour, player), {}
+    for number, reach in reply.reach.items():
+        choices = model.information_sets[number].choices
+        worths = [reply.gains[number, index] / reach for index in range(len(choices))]
+        by_set[number] = _advice(worths, behaviour[number], model.aim(player)[1])
+    for node, sets in enumerate(model.set_of.tolist()):
+        yield from ((node, by_set[number]) for number in sets if number in by_set)
+
+
+def advice_for(model: Model, play: Play | None, player: int) -> dict[int, Advice]:
+    """By state. It may leave out states to which the others' strategies never lead."""
+    if play is None or not model.chooses(player).any():
+        return {}
+    return dict((_in_the_dark if model.has_secrets else _in_the_open)(model, play, player))

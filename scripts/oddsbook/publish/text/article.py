@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from types import BuiltinMethodType, ModuleType
 from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from oddsbook.config import citations
@@ -22,6 +24,10 @@ from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import TEMPLATE_DELIMITERS, TEMPLATES
 
+_CALLABLE_MODULES = (
+    *("builtins", "collections", "fractions", "jinja2.", "markupsafe"),
+    *("oddsbook.exact.", "oddsbook.families.", "oddsbook.publish.", "oddsbook.results.sweeps"),
+)
 BOX_MARK = "OddsbookPutsABoxHere"
 # Pandoc's rule: no space inside either dollar sign, and no digit after the second.
 _MATHS = re.compile(r"\$\$.+?\$\$|(?<!\\)\$(?=\S)(?:[^$\n]|\n(?!\n))*?(?<=[^\s\\])\$(?!\d)", re.S)
@@ -34,6 +40,16 @@ class Note:
     place: str
     markdown: str
     boxes: list[tuple[GameView, str]]
+
+
+class Sandbox(SandboxedEnvironment):
+    """Jinja's own sandbox would still let a template call the methods of NumPy, pandas and Pydantic, which
+    read and write files. This one allows only those of plain values and of what is made for templates."""
+
+    def is_safe_callable(self, obj: Any) -> bool:
+        is_native = isinstance(obj, BuiltinMethodType) and not isinstance(obj.__self__, ModuleType)
+        module = type(obj.__self__).__module__ if is_native else getattr(obj, "__module__", None) or ""
+        return module.startswith(_CALLABLE_MODULES) and super().is_safe_callable(obj)
 
 
 def template_folders(own: Path | None) -> list[Path]:
@@ -69,7 +85,7 @@ class Article:
             raise OddsbookError(f"{error}{where}") from None
 
     def _environment(self, own_templates: Path | None) -> jinja2.Environment:
-        environment = jinja2.Environment(
+        environment = Sandbox(
             *TEMPLATE_DELIMITERS,
             loader=jinja2.ChoiceLoader(
                 [
@@ -88,6 +104,7 @@ class Article:
         environment.tests |= {
             "short": is_short,
             "fraction": lambda value: isinstance(value, Fraction),
+            "same_address": lambda one, other: steps(one) == steps(other),
             "entry_of": lambda address, table: steps(address)[0] == table,
         }
         environment.globals["read_note"] = self._read_note

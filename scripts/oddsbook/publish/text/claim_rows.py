@@ -11,6 +11,7 @@ from oddsbook.exact.decimals import outward, rounded
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Estimate, Number, central
 from oddsbook.model.solution import Solution
+from oddsbook.model.solved import Solved
 from oddsbook.publish.text.numbers import is_short
 
 _MOST_DIGITS = 60
@@ -78,14 +79,20 @@ def _truth(claim: Mapping[str, Any], solution: Solution) -> Number | None:
     return stored if isinstance(stored, Fraction | Bounds | Estimate) else None
 
 
-def _strategy_row(claim: Mapping[str, Any]) -> ClaimRow:
+def _strategy_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
+    def told(total: Fraction) -> Fraction:
+        if not isinstance(solution, Solved) or not claim.get("player"):
+            return total
+        return solution.as_told(solution.model.players.index(claim["player"]), total)
+
     if "loss_bounds" in claim:
-        worth, loss = (Bounds(*map(to_fraction, claim[key])) for key in ("value_bounds", "loss_bounds"))
+        worth = Bounds(*sorted(told(to_fraction(end)) for end in claim["value_bounds"]))
+        loss = Bounds(*map(to_fraction, claim["loss_bounds"]))
         loss = loss if loss.low else Bounds(loss.low, Fraction(outward(loss)[1]))
         return ClaimRow(_decimal(worth, max(6, _digits_to_tell(central(worth), loss.low))), loss=loss)
     if not isinstance(claim.get("value"), str):
         return ClaimRow()
-    value = to_fraction(claim["value"])
+    value = told(to_fraction(claim["value"]))
     if is_short(value):
         return ClaimRow(Cell(value))
     return ClaimRow(_decimal(value, _digits_to_tell(value, to_fraction(claim.get("loss") or 0))))
@@ -93,7 +100,7 @@ def _strategy_row(claim: Mapping[str, Any]) -> ClaimRow:
 
 def claim_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
     if "quantity" not in claim:
-        return _strategy_row(claim)
+        return _strategy_row(claim, solution)
     typed, truth = claim["published"], _truth(claim, solution)
     if truth is None:
         return ClaimRow(published=_clipped(typed, _MOST_CHARACTERS))

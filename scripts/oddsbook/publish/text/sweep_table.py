@@ -32,6 +32,8 @@ class SweepTable:
     rows: list[tuple[str, list[Cell]]]
     limits: list[str] | None
     is_whole: bool
+    # Whether the extreme lies within the range of a numeric key, and so is more than where the sweep stops.
+    has_peak: bool
 
 
 def _sample(labels: list[str], most: int, kept: Collection[str]) -> list[str]:
@@ -48,6 +50,19 @@ def _cells(sweep: SolvedSweep) -> dict[int, Cell]:
     pairs = zip(sweep.frame["point"], sweep.frame["value"], strict=True)
     cells = [Cell(value, point in marked, sweep.points[point]["limit"]) for point, value in pairs]
     return {-1: Cell(None)} | dict(enumerate(cells))
+
+
+def _has_peak(sweep: SolvedSweep) -> bool:
+    if not 0 < len(sweep.best) < len(sweep.points):
+        return False
+    for labels in zip(*(point["labels"] for point in sweep.points), strict=True):
+        try:
+            numbers = list(map(Fraction, labels))
+        except (ValueError, ZeroDivisionError):
+            return True
+        if all(min(numbers) < numbers[point] < max(numbers) for point in sweep.best):
+            return True
+    return False
 
 
 def sweep_table(record: Mapping[str, Any]) -> SweepTable:
@@ -68,6 +83,7 @@ def sweep_table(record: Mapping[str, Any]) -> SweepTable:
         rows=rows,
         limits=[str(limits.pop()) for limits in by_column] if shares_limits else None,
         is_whole=len(down) * len(across) == grid.size,
+        has_peak=_has_peak(sweep),
     )
 
 

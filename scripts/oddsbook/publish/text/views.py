@@ -8,7 +8,7 @@ from typing import Any
 
 from oddsbook import family
 from oddsbook.config.formula import is_formula_address
-from oddsbook.exact.addresses import name_in, resolve, steps
+from oddsbook.exact.addresses import entries_of, name_in, resolve, steps
 from oddsbook.exact.strength import strength, strength_label
 from oddsbook.publish.text.claim_rows import ClaimRow, claim_row
 from oddsbook.publish.text.formula_tex import formula_tex
@@ -54,6 +54,7 @@ class GameView:
         self.meanings = {name: _curly(quantity.meaning) for name, quantity in self.stored.glossary.items()}
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
+        self.captions = records["plots"].get("captions", {})
         self.claims = self.stored.claims
         judged = [claim for claim in self.claims if "about" not in claim]
         self.own_claims = [claim for claim in judged if "formula" not in claim]
@@ -82,8 +83,18 @@ class GameView:
             _, *entry = steps(address)
         return _curly(quantity.meaning_of(entry))
 
+    def is_chance(self, address: str) -> bool:
+        return self.stored.quantity(address).is_chance
+
+    def table_name(self, address: str) -> str:
+        """The quantity to which an entry belongs."""
+        return name_in(self.q, address) or steps(address)[0]
+
+    def entries(self, address: str) -> list[tuple[str, Any]]:
+        return [(", ".join(keys), leaf) for keys, leaf in entries_of(self.at(address))]
+
     def checks_of(self, *addresses: str) -> list[str]:
-        names = {name_in(self.q, address) or steps(address)[0] for address in addresses}
+        names = set(map(self.table_name, addresses))
         passed = [_curly(check["name"]) for check in self.checks["checks"] if names & set(check["keys"])]
         if self.q.get("choice_states") == 0:
             passed = [name.replace("Best play", "Play").replace("the best play", "play") for name in passed]
@@ -111,6 +122,9 @@ class GameView:
         if self.formula and is_formula_address(addresses[0]):
             values, artifact, checks = [], "formula", self.formula.checks
             keys = [".".join(steps(address)[1:]) or "pieces" for address in addresses]
+        elif addresses == ["strategy"]:
+            values, artifact, checks = [self.at("value")], "exact", self.checks_of("value")
+            keys = ["certificate.play.strategy"]
         elif claim is None:
             values = [self.at(address) for address in addresses if not address.startswith("formulas.")]
             artifact = "simulation" if strength(values) == "estimated" else "exact"
@@ -124,8 +138,13 @@ class GameView:
             raise OddsbookError(f"no check covers {', '.join(addresses)}")
         provenance = self.stored.records[artifact]["provenance"]
         anchor = f"{self.anchor}-{len(self.traces) + 1}"
-        self.traces.append(Trace(anchor, label, artifact, keys, provenance, checks, strength_label(values)))
+        self.traces.append(Trace(anchor, label, artifact, keys, provenance, checks, self.how_known(values)))
         return self.traces[-1]
+
+    def how_known(self, value: Any) -> str:
+        """The label, with any assumption that it rests on."""
+        rests = self.spec.assumption and strength(value) == "proved"
+        return strength_label(value) + (f", {self.spec.assumption.replace('`', '')}" if rests else "")
 
     @property
     def origins(self) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Turns values into Markdown for the templates. Text is escaped, so that it stays text."""
 
+import heapq
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from decimal import ROUND_CEILING
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -10,9 +12,10 @@ from jinja2 import Undefined
 from markupsafe import Markup
 
 from oddsbook.exact.addresses import entries_of
-from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.decimals import rounded
+from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.exact.strength import strength_label
-from oddsbook.exact.values import Bounds, Estimate, Formula, Number
+from oddsbook.exact.values import Bounds, Estimate, Formula, Number, central
 from oddsbook.publish.text.formula_tex import formula_tex
 from oddsbook.publish.text.numbers import Formatter, is_short
 from oddsbook.support.errors import OddsbookError
@@ -28,6 +31,17 @@ def escaped(text: str) -> Markup:
     if isinstance(text, Markup):
         return text
     return Markup(re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split("\n"))))
+
+
+def spoken(name: str) -> str:
+    """A Python name as prose has it."""
+    return name.replace("_", " ").strip() or name
+
+
+def feature_words(feature: int | Fraction | bool | str) -> str:
+    if isinstance(feature, bool):
+        return "yes" if feature else "no"
+    return feature if isinstance(feature, str) else to_text(feature).replace("-", "−")
 
 
 def code(text: object) -> Markup:
@@ -74,6 +88,14 @@ def exact(value: Any) -> Fraction:
 
 def number(value: Any) -> Number:
     return value if isinstance(value, Bounds | Estimate) else exact(value)
+
+
+def largest(table: Mapping[str, Any], most: int) -> list[tuple[str, Any]]:
+    """The entries of a table in their order or, if there are too many, the largest first."""
+    entries = list(table.items())
+    return (
+        entries if len(entries) <= most else heapq.nlargest(most, entries, key=lambda pair: central(pair[1]))
+    )
 
 
 class Wording:
@@ -141,6 +163,10 @@ class Wording:
             "decimal_at_least": lambda value, digits: Markup(
                 self.numbers.decimal(number(value), max(digits, self.numbers.digits))
             ),
+            "rounded_up": lambda value: Markup(
+                self.numbers.decimal(Fraction(rounded(value, 2, ROUND_CEILING)[0]), 2)
+            ),
+            "largest": largest,
             "size": lambda value: abs(exact(value)),
             "number": number,
             "strength": strength_label,

@@ -1,1 +1,0 @@
-"""One player's strategy for a reader: the rule in words, maps, tables and diagrams."""
