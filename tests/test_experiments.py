@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import oddsbook
-from oddsbook import family
 from oddsbook.check.audit import Audit
 from oddsbook.config.book import load_book
+from oddsbook.config.families import load_part
 from oddsbook.config.game import read_game
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.frontends.play import Draws
-from oddsbook.results.answering import checked_simulation, estimates_of, solve_sweep
+from oddsbook.results.answering import checked_simulation, estimates_of, solve_sweep, solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
 from oddsbook.results.estimated_claims import judge_against_estimate
@@ -38,7 +38,7 @@ PLAY = "def play(rng):\n"
 
 def experiment(source, folder=HOME, **keys):
     game = read_game("game", {"family": "experiment", "source": textwrap.dedent(source), **keys}, folder)
-    return game, family.solver(game.spec).solve(game.spec)
+    return game, solver(game.spec).solve(game.spec)
 
 
 def estimates(source, trials=20_000, **keys):
@@ -65,7 +65,7 @@ def is_near(estimate, truth, slack=0):
 )
 def test_the_published_answers(name, trials, published, slack):
     game = replace(EXAMPLES[name], trials=trials)
-    solution = family.solver(game.spec).solve(game.spec)
+    solution = solver(game.spec).solve(game.spec)
     estimate = estimates_of(game, solution)[game.spec.as_solved(solution).headline]
     assert (estimate.trials, estimate.is_reliable) == (trials, True)
     assert is_near(estimate, published, slack)
@@ -293,7 +293,7 @@ def test_a_run_with_no_result_is_refused():
 
 def test_only_the_default_number_of_games_shrinks_for_a_slow_game():
     spec = experiment(f"{PLAY}    for _ in range(50_000):\n        pass\n    return rng.random()")[0].spec
-    solution = family.solver(spec).solve(spec)
+    solution = solver(spec).solve(spec)
     assert checked_simulation(spec, solution, Sampling(0, 10**7, True))["trials"] == 500
     assert checked_simulation(spec, solution, Sampling(0, 150, False))["trials"] == 150
 
@@ -301,7 +301,7 @@ def test_only_the_default_number_of_games_shrinks_for_a_slow_game():
 def test_a_changed_mean_or_another_game_fails_the_checks():
     spec = EXAMPLES["higher-or-lower"].spec
     other = spec.model_copy(update={"parameters": {"threshold": 0}})
-    solution = family.solver(spec).solve(spec)
+    solution = solver(spec).solve(spec)
     tallies = played(spec, solution, 10**5)
     shifted = tallies | {"value": replace(tallies["value"], total=Fraction(60_000), squares=Fraction(60_000))}
     for stored, passes in [
@@ -353,7 +353,7 @@ def wrong(rng): return 3 * (rng.random() < 0.35)
 
 def simulated_coin(**keys):
     spec = read_game("coin", {"family": "custom", "source": COIN, **keys}, HOME).spec
-    solution = family.solver(spec).solve(spec)
+    solution = solver(spec).solve(spec)
     return spec, solution, simulation_record(spec, 0, played(spec, solution, 200_000))
 
 
@@ -369,8 +369,8 @@ def test_a_direct_simulation_tests_the_states_and_moves(function, passes):
 @pytest.mark.parametrize(("low", "high", "passes"), [("0.5", "1.1", True), ("1.05", "1.5", False)])
 def test_a_simulation_is_tested_against_bounds(low, high, passes, monkeypatch):
     spec, solution, record = simulated_coin()
-    spread = family.checker(spec).spread(spec, solution, "value")
-    monkeypatch.setattr(family.checker(spec), "spread", lambda *_: spread)
+    spread = load_part(spec.family, "check").spread(spec, solution, "value")
+    monkeypatch.setattr(load_part(spec.family, "check"), "spread", lambda *_: spread)
     bounded = replace(solution, quantities={"value": None}, bounds={"value": [Fraction(low), Fraction(high)]})
     assert bounded.at("value") == Bounds(Fraction(low), Fraction(high))
     check_simulation(spec, record | {"curves": {}}, audit := Audit(bounded))
