@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oddsbook import family
 from oddsbook.publish.documents.glyphs import fallback_fonts
-from oddsbook.publish.remade import Remade, remake
-from oddsbook.results.artifacts import DamagedArtifact, Record
-from oddsbook.results.verify import ARTIFACTS, Findings, check_artifacts, check_sources, read_sealed
+from oddsbook.publish.figures.sweep import sweep_figure
+from oddsbook.publish.play.data import FILE_NAME, play_json
+from oddsbook.publish.quantity_tables import quantity_tables
+from oddsbook.results.artifacts import DamagedArtifact, Record, arrays_of
+from oddsbook.results.migration import recheck_of
+from oddsbook.results.stored import StoredGame
+from oddsbook.results.verify import ARTIFACTS, Findings, Recheck, check_sources, read_sealed
 from oddsbook.support.errors import OddsbookError
-from oddsbook.support.files import file_sha256, sha256
+from oddsbook.support.files import Content, file_sha256, sha256, whole
+from oddsbook.support.sheets import csv_bytes
 
 _SIGNS_OF_A_GAME = (
     *(f"{name}.json" for name in ARTIFACTS),
@@ -18,7 +24,7 @@ _SIGNS_OF_A_GAME = (
     "tables/quantities.csv",
 )
 _DOCUMENTS = ("index.html", "report.pdf", "report.tex", "numbers.tex")
-_FIGURE_SUFFIXES = (".svg", ".pdf", ".csv", ".json")
+_FIGURE_SUFFIXES = (".svg", ".pdf", ".csv")
 
 
 def _is_game(folder: Path) -> bool:
@@ -59,13 +65,36 @@ def _digests(path: Path) -> Iterator[str]:
         yield sha256(path.read_bytes().replace(b"\r\n", b"\n"))
 
 
+def _remade(game: StoredGame) -> dict[str, Content]:
+    """A game's tables and its figures' data, written again from the checked values."""
+    exporter, figures = family.exporter(game.spec), family.illustrator(game.spec).figures(game)
+    tables = {**quantity_tables(game), **(exporter.files(game) if exporter else {})}
+    files: dict[str, Content] = {f"tables/{name}": content for name, content in tables.items()}
+    if "sweep" in game.records and (sweep := sweep_figure(game)):
+        figures["sweep"] = sweep
+    for name, figure in figures.items():
+        header, *rows = figure.rows()
+        files[f"figures/{name}.csv"] = csv_bytes(list(map(str, header)), rows)
+    if host := family.host(game.spec):
+        files[f"figures/{FILE_NAME}"] = play_json(host.playable(game))
+    return files
+
+
+@dataclass(frozen=True)
+class _Proved:
+    remade: dict[str, bytes]
+    recheck: Recheck
+    remarks: list[str]
+
+
 @dataclass
 class Verifier:
     root: Path
+    run_rules: bool = False
     # The files that a check has passed or failed.
     _covered: set[Path] = field(default_factory=set)
     # A report holds copies of its games' artifacts, which need not be proved twice.
-    _proved: dict[tuple[str, ...], Remade] = field(default_factory=dict)
+    _proved: dict[tuple[str, ...], _Proved] = field(default_factory=dict)
 
     def folders(self) -> Iterator[tuple[Path, Findings]]:
         """Each game's folder and report in the root, or the root itself, with what was found in it."""
@@ -136,56 +165,64 @@ class Verifier:
         for name, record in records.items():
             check_sources(folder / f"{name}.json", record, records, findings)
         records.pop("plots", None)
-        own = [path for path in sorted(folder.glob("figures/*")) if path.suffix in _FIGURE_SUFFIXES]
-        self._require_listed(own, folder / "plots.json", findings)
+        if listings["plots"] is None:
+            self._require_listed(self._figures_in(folder / "figures"), folder / "plots.json", findings)
         self._require_listed([folder / "sweep.csv"], folder / "sweep.json", findings)
         for piece in sorted(folder.glob("pieces/*.json")):
             self._listing(piece, findings)
-            findings.unchecked.append(f"{piece} (a piece of an unfinished job)")
-        if remade := self._prove(folder, records, findings):
-            self._compare(folder, remade, findings)
-        elif findings.faults:
+            findings.remarks.append(f"Not checked: {piece} (a piece of an unfinished job)")
+        if proved := self._prove(folder, records, findings):
+            self._compare(folder, proved, findings)
+        elif findings.faults or findings.needs_rules:
             self._covered.update(folder.glob("tables/*"))
         else:
             self._require_listed(sorted(folder.glob("tables/*.csv")), folder / "plots.json", findings)
-        exact = records.get("exact", {})
-        if not findings.faults and exact.get("formulas") and exact.get("edition", 1) == 1:
-            names = ", ".join(exact["formulas"])
-            findings.unchecked.append(f"the formulas in {folder / 'exact.json'} ({names}: stored as LaTeX)")
         return findings
 
-    def _prove(self, folder: Path, records: dict[str, Record], findings: Findings) -> Remade | None:
+    def _figures_in(self, folder: Path) -> list[Path]:
+        """With no list, Oddsbook's are told from the user's own by coming in all three forms."""
+        stems = {path.with_suffix("") for path in folder.glob("*.svg")}
+        forms = [[stem.with_name(stem.name + suffix) for suffix in _FIGURE_SUFFIXES] for stem in sorted(stems)]
+        return [path for paths in forms if all(map(Path.is_file, paths)) for path in paths]
+
+    def _prove(self, folder: Path, records: dict[str, Record], findings: Findings) -> _Proved | None:
         """Check the artifacts and, if they hold and the folder has tables, make those again."""
-        sources = [folder / f"{name}.json" for name in records] + sorted(folder.glob("sweep.csv"))
-        key = tuple(file_sha256(path) for path in sources)
-        if key not in self._proved:
-            game = check_artifacts(folder, records, findings)
-            if game and any((folder / name).is_dir() for name in ("tables", "figures")):
-                with findings.noting_faults(folder / "tables"):
-                    self._proved[key] = remake(game)
+        sources = [folder / f"{name}.json" for name in records]
+        sources += [*map(arrays_of, sources), folder / "sweep.csv"]
+        key = tuple(file_sha256(path) for path in sources if path.is_file())
+        if key in self._proved:
+            findings.remarks += self._proved[key].remarks
+            return self._proved[key]
+        recheck = recheck_of(folder, records, self.run_rules, findings)
+        game, remarks = recheck.run(), [line for line in findings.remarks if str(folder) not in line]
+        if game and any((folder / name).is_dir() for name in ("tables", "figures")):
+            with findings.noting_faults(folder / "tables"):
+                remade = {name: whole(content) for name, content in _remade(game).items()}
+                self._proved[key] = _Proved(remade, recheck, remarks)
         return self._proved.get(key)
 
-    def _compare(self, folder: Path, remade: Remade, findings: Findings) -> None:
-        for name in remade.digests:
+    def _compare(self, folder: Path, proved: _Proved, findings: Findings) -> None:
+        is_in_report = folder.parent.name == "data" and folder.parent.parent.is_relative_to(self.root)
+        for name, content in proved.remade.items():
             path = folder / name
-            if name.startswith("tables/"):
-                self._covered.add(path)
-            elif folder.parent.name == "data" and folder.parent.parent.is_relative_to(self.root):
+            if is_in_report and name.startswith("figures/"):
                 path = folder.parent.parent / "figures" / folder.name / path.name
-            if path.is_file() and not remade.agrees(name, path):
-                findings.faults.append(f"{path} differs from the checked values in exact.json.")
+            if path.is_file() and (is_same := proved.recheck.is_same_table(path, content)) is not None:
+                self._covered.add(path)
+                if not is_same:
+                    findings.faults.append(f"{path} differs from the checked values in exact.json.")
 
     def _report(self, folder: Path) -> Findings:
         findings = Findings()
-        self._listing(folder / "report.json", findings)
-        figures = [path for path in sorted(folder.glob("figures/*/*")) if path.suffix in _FIGURE_SUFFIXES]
-        self._require_listed(
-            [*(folder / name for name in _DOCUMENTS), *figures], folder / "report.json", findings
-        )
+        own = [folder / name for name in _DOCUMENTS]
+        if self._listing(folder / "report.json", findings) is None:
+            own += [path for game in sorted(folder.glob("figures/*")) for path in self._figures_in(game)]
+        self._require_listed(own, folder / "report.json", findings)
         return findings
 
     def _report_with_data(self, folder: Path) -> Findings:
         parts = [*map(self._game, _games_in(folder / "data")), self._report(folder)]
-        return Findings(
-            [f for part in parts for f in part.faults], [u for part in parts for u in part.unchecked]
-        )
+        faults, remarks = [f for part in parts for f in part.faults], [r for part in parts for r in part.remarks]
+        # What was proved of each game has been said of its own folder.
+        unchecked = [remark for remark in remarks if remark.startswith("Not checked")]
+        return Findings(faults, unchecked, any(part.needs_rules for part in parts))

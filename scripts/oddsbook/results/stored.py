@@ -57,6 +57,8 @@ class StoredGame:
     name: str
     title: str
     records: dict[str, Record]
+    # If the caller has read exact.json's solution already.
+    solved: Solution | None = None
 
     @classmethod
     def read(cls, folder: Path, title: str, extras: Collection[str] = ()) -> Self:
@@ -74,7 +76,8 @@ class StoredGame:
     @cached_property
     def solution(self) -> Solution:
         """With the estimates of what is known only from the simulation."""
-        return with_estimates(self.spec, stored_solution(self.records), self.records["simulation"])
+        solution = self.solved or stored_solution(self.records)
+        return with_estimates(self.spec, solution, self.records["simulation"])
 
     @cached_property
     def glossary(self) -> Glossary:
