@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from oddsbook.config.entry import read_entry
-from oddsbook.config.spec import Spec
+from oddsbook.config.game import Game
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.model.solution import Solution
@@ -88,11 +88,11 @@ def _bounds(solution: Solution) -> dict[str, Any]:
 class _Later:
     """What needs the full solution."""
 
-    spec: Spec
+    game: Game
 
     @cached_property
     def solution(self) -> Solution:
-        return checked_in_full(self.spec)
+        return checked_in_full(self.game.spec, self.game.claimed_functions)
 
     def quantities(self) -> dict[str, Any]:
         return self.solution.quantities
@@ -101,7 +101,7 @@ class _Later:
         return _bounds(self.solution)
 
     def strategy(self) -> object:
-        if self.spec.family != "custom":
+        if self.game.spec.family != "custom":
             return None
         from oddsbook.publish.best_strategy import BestStrategy
 
@@ -115,7 +115,7 @@ def solve(game: Mapping[str, Any], *, limits: Mapping[str, int] | None = None) -
     `limits` lifts size limits, as the config key does. Raises `OddsbookError` for a bad entry.
     """
     entry = read_entry(game, limits)
-    answer, later = checked_answer(entry.spec), _Later(entry.spec)
+    answer, later = checked_answer(entry.spec, entry.claimed_functions), _Later(entry)
     spec = entry.spec.as_solved(answer)
     # An experiment's answer is already all there is.
     quantities = answer.quantities if spec.is_estimated else _Quantities(answer.quantities, later.quantities)

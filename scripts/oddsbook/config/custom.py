@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
-from oddsbook.config.claims import quantity_problem
+from oddsbook.config.claims import Claim, quantity_problem
 from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
-from oddsbook.config.problems import Problem
+from oddsbook.config.problems import Problem, refuse
 from oddsbook.config.questions import Question, read_questions
 from oddsbook.config.rules_spec import FunctionName, RulesSpec
 from oddsbook.config.spec import Workload
@@ -22,6 +22,7 @@ from oddsbook.model.quantities import (
     PLAYER_RULE_QUANTITIES,
     SOLO_RULE_QUANTITIES,
 )
+from oddsbook.support.errors import did_you_mean
 
 if TYPE_CHECKING:
     from oddsbook.model.solution import Solution
@@ -168,6 +169,32 @@ class CustomSpec(RulesSpec):
                 name: {key: text for key, text in asked if text} for name, asked in self.ask.items()
             }
         return record
+
+
+class StrategyClaim(Claim):
+    strategy: FunctionName = Field(
+        description="A function of the state in the rules file. It returns a move, or `{move: chance}`"
+    )
+    player: Line | None = Field(None, description="With `players`: who plays it")
+
+
+def read(spec: CustomSpec, raw: Any) -> dict[str, Any]:
+    claim = StrategyClaim.read(raw)
+    if spec.never_ends:
+        raise refuse("strategy", "needs a game with choices, and `long_run` one without")
+    record = {"strategy": claim.strategy, "source": claim.source}
+    if not spec.players:
+        if claim.player:
+            raise refuse("player", "applies only to a game with `players`")
+        return record
+    if not claim.player and len(spec.players) == 1:
+        return {"player": spec.players[0]} | record
+    if not claim.player:
+        raise refuse("player", f"is required. {did_you_mean('', spec.players)}")
+    for name in spec.players:
+        if name.lower() == claim.player.lower():
+            return {"player": name} | record
+    raise refuse("player", f"unknown player {claim.player!r}. {did_you_mean(claim.player, spec.players)}")
 
 
 SPEC = CustomSpec

@@ -23,7 +23,7 @@ _PUBLISHING = {
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
     "custom": {
-        "spec": "config.custom",
+        **dict.fromkeys(["spec", "claims"], "config.custom"),
         "solve": "results.models.solve",
         "check": "results.models.check",
         "simulate": "simulate.models",
@@ -38,7 +38,7 @@ GENERAL: dict[str, dict[str, str]] = {
         **dict.fromkeys(["figures", "story", "exports"], "publish.experiment"),
     },
     "gambit": {
-        "spec": "config.gambit",
+        **dict.fromkeys(["spec", "claims"], "config.gambit"),
         "solve": "results.models.solve",
         "check": "results.models.check",
         "simulate": "simulate.models",

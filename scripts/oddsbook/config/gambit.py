@@ -1,5 +1,6 @@
 """A Gambit game: the name and the text of its file."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -7,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
+from oddsbook.config.claims import Claim
 from oddsbook.config.document import read_text
 from oddsbook.config.fields import Line, parsed
 from oddsbook.config.problems import refuse
@@ -65,6 +67,32 @@ class GambitSpec(Spec):
     def workload(self) -> Workload:
         nodes = len(self.source) / 20
         return Workload(megabytes=500 + nodes / 200, seconds=60 + nodes / 500)
+
+
+def _mix(decision: str, raw: Any) -> dict[str, str]:
+    listed = raw.items() if isinstance(raw, Mapping) else [(raw, 1)]
+    chances = {str(action): values.probability(chance) for action, chance in listed}
+    if (total := sum(chances.values())) != 1:
+        raise ValueError(f"the chances at {values.shown(decision)} sum to {total}, not 1")
+    return {action: str(chance) for action, chance in chances.items() if chance}
+
+
+def _decisions(raw: Any) -> dict[str, dict[str, str]]:
+    if not isinstance(raw, Mapping):
+        raise ValueError(f"expected each decision's name with its action, found {values.shown(raw)}")
+    return {str(name): _mix(str(name), mix) for name, mix in raw.items()}
+
+
+class StrategyClaim(Claim):
+    player: Line = Field(description="Who plays it")
+    strategy: Annotated[dict[str, dict[str, str]], parsed(_decisions), WithJsonSchema({"type": "object"})] = (
+        Field(description="Each decision, named as in the report, with its action or `{action: chance}`")
+    )
+
+
+def read(spec: GambitSpec, raw: Any) -> dict[str, Any]:
+    claim = StrategyClaim.read(raw)
+    return {"player": claim.player, "strategy": claim.strategy, "source": claim.source}
 
 
 SPEC = GambitSpec

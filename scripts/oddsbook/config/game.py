@@ -57,6 +57,18 @@ class Game:
     notes: str
     formula: Request | None = None
 
+    @property
+    def claimed_functions(self) -> list[dict[str, Any]]:
+        """What exploring needs of the claims: the rules file's strategies, which may take parameters."""
+        claims = (claim for claim in self.claims if self.spec.has_model and isinstance(claim.get("strategy"), str))
+        return [{key: claim[key] for key in ("strategy", "player", "about") if key in claim} for claim in claims]
+
+    @property
+    def sweep_points(self) -> list[dict[str, Any]]:
+        claims = {"claims": self.claimed_functions} if self.claimed_functions else {}
+        points = self.sweep.points if self.sweep else []
+        return [{"labels": point.labels, "spec": point.spec.record(), **claims} for point in points]
+
 
 def name_problem(name: str) -> str | None:
     if not re.fullmatch(r"[^\W_][\w-]{0,59}", name) or _DEVICES.fullmatch(name.lower()):

@@ -361,8 +361,8 @@ class Model:
         )
 
     def bare(self) -> "Model":
-        """Without the words, which no proof reads."""
-        return replace(self, labels=(), words=(), description="")
+        """Without the words and the claims, which no proof of a quantity reads."""
+        return replace(self, labels=(), words=(), description="", claims=[])
 
     def stopped(self, stops: Array) -> "Model":
         """The same game, with play over in the marked states too."""

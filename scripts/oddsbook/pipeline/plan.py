@@ -33,12 +33,6 @@ def _claims_a_formula(game: Game) -> bool:
     return any("formula" in claim for claim in game.claims)
 
 
-def _strategies(game: Game) -> list[dict[str, Any]]:
-    """The claimed functions of the rules file, whose moves a model holds. Who claims them changes none."""
-    claims = (claim for claim in game.claims if isinstance(claim.get("strategy"), str))
-    return [{key: claim[key] for key in ("strategy", "player") if key in claim} for claim in claims]
-
-
 def artifact_path(name: str, artifact: str) -> Path:
     return RESULTS / name / f"{artifact}.json"
 
@@ -159,7 +153,7 @@ class Plan:
         game = self.book.games[name]
         spec = {"game": name, "spec": game.spec.record()}
         if artifact == "model":
-            return Stage("explore", "explore", _parts(game, "solve"), spec | {"claims": _strategies(game)})
+            return Stage("explore", "explore", _parts(game, "solve"), spec | {"claims": game.claimed_functions})
         if artifact == "exact":
             return Stage(game.spec.rule, "solve", _parts(game, "solve"), spec)
         if artifact == "simulation":
@@ -175,8 +169,7 @@ class Plan:
             asked = spec | {"formula": game.formula.record()} | self._sampling(game)
             return Stage("formula", "formula", parts + _parts(game, "solve", "check", "simulate"), asked)
         if artifact == "sweep" and game.sweep:
-            points = [{"labels": point.labels, "spec": point.spec.record()} for point in game.sweep.points]
-            sweep = {"game": name, "keys": game.sweep.keys, "points": points}
+            sweep = {"game": name, "keys": game.sweep.keys, "points": game.sweep_points}
             if game.spec.is_estimated:
                 parts = _parts(game, "solve", "check", "simulate")
                 return Stage("sweep", "sweep", parts, sweep | self._sampling(game))

@@ -41,7 +41,7 @@ def _line(address: str, value: Any, digits: int | None) -> str:
 
 def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, as_json: bool) -> None:
     spec = game.spec
-    solution = checked_in_full(spec) if everything else checked_answer(spec)
+    solution = (checked_in_full if everything else checked_answer)(spec, game.claimed_functions)
     numbers = solution.numbers | estimates_of(game, solution, seed)
     if everything:
         answers = {name: numbers[name] for name in solution.quantities}
@@ -108,7 +108,7 @@ def print_solved(game: Game, options: Settings, everything: bool, as_json: bool)
     if game.sweep is None:
         _print_answers(game, options.seed, digits, everything, as_json)
     else:
-        sweep = solve_sweep(game.sweep, sampling_of(game, options.seed))
+        sweep = solve_sweep(game, sampling_of(game, options.seed))
         if as_json:
             print(json.dumps(sweep_records(sweep), indent=1, default=json_form))
         else:

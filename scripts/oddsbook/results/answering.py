@@ -1,6 +1,6 @@
 """Checked answers made in one process: a solution, an experiment's estimates, the points of a sweep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from oddsbook.check.audit import Audit
@@ -8,7 +8,6 @@ from oddsbook.config.book import Settings
 from oddsbook.config.families import load_part
 from oddsbook.config.game import Game
 from oddsbook.config.spec import Spec, stored_spec
-from oddsbook.config.sweep import Sweep
 from oddsbook.exact.values import Estimate
 from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
@@ -21,6 +20,9 @@ from oddsbook.support.progress import Progress
 
 if TYPE_CHECKING:
     from oddsbook.model.solved import Solved
+
+# As `Game.claimed_functions` gives them.
+Claims = Sequence[Mapping[str, Any]]
 
 
 def checked_simulation(
@@ -83,17 +85,23 @@ def with_headline(spec: Spec, solution: Solution) -> Solution:
     return solution
 
 
-def checked_answer(spec: Spec) -> Solution:
+def _solution(spec: Spec, claims: Claims, answer_only: bool) -> Solution:
+    solve: Callable[..., Solution] = solver(spec).answer if answer_only else solver(spec).solve
+    return solve(spec, claims) if spec.has_model else solve(spec)
+
+
+def checked_answer(spec: Spec, claims: Claims = ()) -> Solution:
     """At least the headline, as cheaply as it can be proved."""
-    return checked_solution(spec, with_headline(spec, solver(spec).answer(spec)), answer_only=True)
+    return checked_solution(spec, with_headline(spec, _solution(spec, claims, True)), answer_only=True)
 
 
-def checked_in_full(spec: Spec) -> Solution:
-    return checked_solution(spec, with_headline(spec, solver(spec).solve(spec)))
+def checked_in_full(spec: Spec, claims: Claims = ()) -> Solution:
+    return checked_solution(spec, with_headline(spec, _solution(spec, claims, False)))
 
 
-def _solved_point(spec: Spec, sampling: Sampling | None, settings: int) -> dict[str, Any]:
-    solution = checked_solution(spec, solver(spec).answer(spec), answer_only=True)
+def _solved_point(point: Mapping[str, Any], sampling: Sampling | None, settings: int) -> dict[str, Any]:
+    spec = stored_spec(point["spec"])
+    solution = checked_solution(spec, _solution(spec, point.get("claims", ()), True), answer_only=True)
     stored = {key: part for key, part in solution.record().items() if part or key == "certificate"}
     if spec.has_model:
         stored["model"] = cast("Solved", solution).model.bare()
@@ -109,7 +117,7 @@ def solved_points(
     solved, progress = [], Progress("points solved", len(span))
     for point in (points[index] for index in span):
         try:
-            solved.append({**point, **_solved_point(stored_spec(point["spec"]), sampling, len(points))})
+            solved.append({**point, **_solved_point(point, sampling, len(points))})
         except OddsbookError as error:
             at = ", ".join(f"{key} = {label}" for key, label in zip(keys, point["labels"], strict=True))
             raise OddsbookError(f"at {at}: {error}") from None
@@ -117,8 +125,9 @@ def solved_points(
     return solved
 
 
-def solve_sweep(sweep: Sweep, sampling: Sampling) -> SolvedSweep:
-    points = [{"labels": point.labels, "spec": point.spec.record()} for point in sweep.points]
-    solved = SolvedSweep(sweep.keys, solved_points(sweep.keys, points, range(len(points)), sampling))
-    solved.require_headline()
+def solve_sweep(game: Game, sampling: Sampling) -> SolvedSweep:
+    assert game.sweep
+    keys, points = game.sweep.keys, game.sweep_points
+    solved = SolvedSweep(keys, solved_points(keys, points, range(len(points)), sampling))
+    solved.require_an_answer()
     return solved

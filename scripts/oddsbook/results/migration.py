@@ -26,14 +26,12 @@ from oddsbook.exact.addresses import leaves
 from oddsbook.exact.columns import Column, from_bytes
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Estimate
-from oddsbook.model import graphs
 from oddsbook.model.certificates import Rational, UnreadableCertificate, Whole, read_certificate
 from oddsbook.model.model import Model
 from oddsbook.model.short_rule import ShortRule
 from oddsbook.model.solution import Solution
 from oddsbook.model.solved import Certificate, Play, Solved
 from oddsbook.model.strategy import Strategy
-from oddsbook.results.answering import simulated
 from oddsbook.results.artifacts import FORMAT, Record
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import ClaimedNumber, NumberJudge, verdict_on
@@ -48,16 +46,13 @@ from oddsbook.results.verify import (
     Recheck,
     StoredCheck,
     difference,
-    games_played,
     spec_in,
     verdict_difference,
 )
-from oddsbook.simulate.record import stored_tallies
 from oddsbook.support.errors import OddsbookError
 
-# Another version draws other numbers from a seed, so its estimates can only be tested against fresh ones.
-_FRESH_GAMES = 100_000
-_MOST_STANDARD_ERRORS = 6
+# Bounds are proved again to so many digits beyond the stored ones' unit.
+_SPARE_DIGITS = 4
 
 
 def recheck_of(folder: Path, records: dict[str, Record], run_rules: bool, findings: Findings) -> Recheck:
@@ -108,11 +103,13 @@ class _OtherVersion(Recheck):
         return super().run()
 
     def solution_in(self, spec: Spec, record: Record, model: object, answer_only: bool = False) -> Solution:
+        if spec.is_estimated and "plain_generator" not in record["certificate"]:
+            record = record | {"certificate": record["certificate"] | {"plain_generator": True}}
         if model is not None or not spec.has_model:
             return super().solution_in(spec, record, model)
         if not self.run_rules:
             raise OddsbookError("it has no model.")
-        claims = [] if answer_only else self.records.get("claims", {}).get("claims", [])
+        claims = self.records.get("claims", {}).get("claims", [])
         try:
             stored = Solution.from_record(record)
             return _solved_again(spec, stored, claims, answer_only and spec.headline.lower() == "value")
@@ -129,17 +126,6 @@ class _OtherVersion(Recheck):
             holds = _contains(stored, again) or address == ".undecided_states" or stored is None
             audit.require("It is proved again", holds, [], quantity=address[1:], stored=str(stored))
         return audit
-
-    def confirm_estimates(self, spec: Spec, solution: Solution, record: Record) -> None:
-        fresh = stored_tallies(simulated(spec, solution, record["seed"], min(_FRESH_GAMES, games_played(record))))
-        for address, tally in stored_tallies(record).items():
-            if address not in fresh:
-                continue
-            old, new = tally.estimate(), fresh[address].estimate()
-            # A rare result may be missing from the shorter run, whose own error is then too low.
-            error = max(new.standard_error, old.standard_error * math.sqrt(old.trials / new.trials))
-            if abs(old.mean - new.mean) > _MOST_STANDARD_ERRORS * math.hypot(error, old.standard_error):
-                raise OddsbookError(f"it estimates {address} as {old.mean}, and its code gives {new.mean}.")
 
     def compare_checks(self, checks: Sequence[StoredCheck], headline: Record, again: Record) -> None:
         if fault := difference(headline, again, ("quantity", "exact", "low", "high", "simulated", "trials")):
@@ -158,7 +144,7 @@ class _OtherVersion(Recheck):
             claim = {key: part for key, part in claim.items() if key not in PROOFS}
         if "quantity" in claim and "about" not in claim and self._was_right_then(claim):
             return None
-        verdict = verdict_on(self.spec, self.game.solution, claim, self.records.get("formula"))
+        verdict = verdict_on(self.game.spec, self.game.solution, claim, self.records.get("formula"))
         for name in {"value_bounds", "loss_bounds"} & claim.keys() & verdict.figures.keys():
             old, new = (Bounds(*map(to_fraction, each)) for each in (claim[name], cast(Any, verdict.figures[name])))
             if old.low > new.high or new.low > old.high:
@@ -169,7 +155,7 @@ class _OtherVersion(Recheck):
 
     def _was_right_then(self, claim: Record) -> bool:
         """Earlier versions called a number wrong if the stored strategy does not give it."""
-        judge = NumberJudge(self.spec, self.game.solution, read_certificate(ClaimedNumber, claim))
+        judge = NumberJudge(self.game.spec, self.game.solution, read_certificate(ClaimedNumber, claim))
         is_first = _is_first_edition(self.records["exact"])
         if claim.get("verdict") == "unjudged":
             return is_first and judge.claim.quantity.startswith("strategy_") and not claim.keys() & set(FIGURES)
@@ -277,6 +263,7 @@ class _Certificate:
     mixes: list[tuple[Whole, _Mix, _Mix]] = field(default_factory=list)
     behaviour: list[list[Rational]] | None = None
     explored: Whole | None = None
+    enclosure: dict[str, Any] = field(default_factory=dict)
     simple_rule: ShortRule | None = None
     player_rules: dict[str, _PlayerRule] = field(default_factory=dict)
     # The first edition's: the moves of the states that play reaches, and the first states' rows.
@@ -287,16 +274,18 @@ class _Certificate:
 def _solved_again(spec: Spec, stored: Solution, claims: Sequence[Any], value_only: bool) -> Solved:
     """The stored quantities, with today's model and today's certificate for the stored play."""
     from oddsbook.results.models import solve
+    from oddsbook.solve.bounds.quantities import solve_bounded
     from oddsbook.solve.games import completed, played_out
 
     old = read_certificate(_Certificate, stored.certificate)
     tabled = [claim for claim in claims if isinstance(claim.get("strategy"), str)]
-    model = solve.explored(spec, tabled, value_only, size=old.explored)
+    model = solve.explored(spec, tabled, value_only, old.explored)
     if stored.bounds:
-        today = solve.bounded_again(spec, model, _strategy(model, old), value_only)
+        digits = math.ceil(old.enclosure["bits"] * math.log10(2)) + _SPARE_DIGITS
+        today = solve_bounded(model, digits, value_only, _strategy(model, old))
         parts = stored.record() | {"certificate": today.certificate}
         return _Rebounded(model=model, today=today, **parts)
-    if model.never_ends or (value_only and old.policy is None and old.behaviour is None):
+    if model.never_ends or (value_only and not model.has_secrets):
         certificate = solve.solve_explored(spec, model, value_only).certificate
         return Solved(model=model, **stored.record() | {"certificate": certificate})
     if model.has_secrets:
@@ -318,7 +307,10 @@ def _strategy(model: Model, old: _Certificate) -> Strategy:
         return Strategy.of_behaviour(model, [{i: p for i, p in enumerate(mix) if p} for mix in old.behaviour])
     if old.policy is None:
         return _first_edition_strategy(model, old)
-    policy = _unpacked(old.policy, len(model)) if isinstance(old.policy, str) else old.policy
+    policy = old.policy
+    if isinstance(policy, str):
+        # An endless game had one more state, to stand for all that was unexplored.
+        policy = _unpacked(policy, len(model) + (model.explored is not None))[: len(model)]
     strategy = Strategy(np.array(policy, np.int32))
     for state, *mixes in old.mixes:
         strategy.set(model, state, list(map(dict, mixes)))

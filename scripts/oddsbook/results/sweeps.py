@@ -84,7 +84,7 @@ class SolvedSweep:
         """The headline at each point, of whatever kind."""
         return [_answer(self.spec, point) for point in self.points]
 
-    def require_headline(self) -> None:
+    def require_an_answer(self) -> None:
         """An entry that no point has is misspelt."""
         faults = []
         for point in self.points:

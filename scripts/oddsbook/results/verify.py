@@ -20,7 +20,6 @@ from oddsbook.model.model import Model
 from oddsbook.model.solution import Solution
 from oddsbook.model.solved import Solved
 from oddsbook.results import artifacts
-from oddsbook.results.answering import simulated
 from oddsbook.results.artifacts import Record
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import verdict_on
@@ -60,7 +59,7 @@ class _Sealed:
 @dataclass(frozen=True)
 class _Explored:
     spec: dict[str, Any]
-    claims: list[dict[str, str]]
+    claims: list[dict[str, Any]]
     model: dict[str, Any]
 
 
@@ -203,6 +202,16 @@ def _as_bytes(model: Model) -> bytes:
     return text.encode() + file.getvalue()
 
 
+def _confirm_model(spec: Spec, model: Model, claims: Sequence[Record], point: str | None = None) -> None:
+    """The model of a sweep's point is bare, and may be for the value alone."""
+    from oddsbook.results.models.check import is_value
+    from oddsbook.results.models.solve import explored
+
+    again = explored(spec, claims, bool(point) and is_value(spec), model.explored or len(model))
+    if _as_bytes(again.bare() if point else again) != _as_bytes(model):
+        raise OddsbookError(f"{f'{point}: ' if point else ''}the stored rules give another model.")
+
+
 @dataclass
 class Recheck:
     """Each `check_NAME` raises `OddsbookError` at the first thing in NAME.json that is false."""
@@ -239,7 +248,7 @@ class Recheck:
         if self.spec.has_model:
             proved, ruled = "the answers for the stored model", "the stored rules give that model"
         elif self.spec.is_estimated:
-            proved, ruled = "the estimates follow from the stored sums", "the stored code gives those sums"
+            proved, ruled = "the estimates follow from the stored sums", "the stored code gives the stored first games"
         else:
             return ["  Proved: the answers for the stored spec."]
         return [f"  Proved: {proved}.", f"  {'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}."]
@@ -269,11 +278,7 @@ class Recheck:
         if not spec.has_model or stored.spec != self.records.get("exact", record).get("spec"):
             raise OddsbookError("it belongs to another game.")
         if self.run_rules:
-            from oddsbook.results.models.solve import explored_again
-
-            model = read_certificate(Model, stored.model)
-            if _as_bytes(explored_again(spec, model, stored.claims)) != _as_bytes(model):
-                raise OddsbookError("the stored rules give another model.")
+            _confirm_model(spec, read_certificate(Model, stored.model), stored.claims)
 
     def check_exact(self, record: Record) -> None:
         read_certificate(_Answer, record)
@@ -293,6 +298,7 @@ class Recheck:
 
     def _audit_simulation(self, spec: Spec, solution: Solution, record: Record) -> Audit:
         stored = read_certificate(_Simulation, record)
+        spec = spec.as_solved(solution)
         spec_in(record)
         if stored.trials:
             read_certificate(_Tally, record)
@@ -303,17 +309,12 @@ class Recheck:
             if isinstance(number, list | dict | bool) or (number is None and not spec.is_estimated):
                 raise OddsbookError(f"it estimates {address}, which is no number.")
         self._headline = check_simulation(spec, record, audit := Audit(solution))
-        if self.run_rules and spec.is_estimated and audit.passed and stored.trials:
-            self.confirm_estimates(spec, solution, record)
-        return audit
+        if self.run_rules and spec.is_estimated:
+            from oddsbook.simulate.experiments import replay
 
-    def confirm_estimates(self, spec: Spec, solution: Solution, record: Record) -> None:
-        tallies = stored_tallies(record)
-        again = stored_tallies(simulated(spec, solution, record["seed"], games_played(record)))
-        for address in tallies.keys() | again.keys():
-            sums = [(t.games, t.total, t.squares) if (t := each.get(address)) else None for each in (tallies, again)]
-            if sums[0] != sums[1]:
-                raise OddsbookError(f"with the stored seed, the stored code gives another estimate of {address}.")
+            replay(cast(Any, spec), solution, played := Audit(solution))
+            played.raise_on_failure("The stored code")
+        return audit
 
     def check_checks(self, record: Record) -> None:
         stored, solution = read_certificate(_Checks, record), self.game.solution
@@ -353,7 +354,7 @@ class Recheck:
                 raise OddsbookError(f"claim {number} has {fault}.")
 
     def fault_of_claim(self, claim: Record) -> str | None:
-        verdict = verdict_on(self.spec, self.game.solution, claim, self.records.get("formula"))
+        verdict = verdict_on(self.game.spec, self.game.solution, claim, self.records.get("formula"))
         return verdict_difference(claim, verdict)
 
     def check_sweep(self, record: Record) -> None:
@@ -380,19 +381,10 @@ class Recheck:
         if point["limit"] != known_limit(spec):
             raise OddsbookError(f"{subject} has the limit {point['limit']}, not {known_limit(spec)}.")
         if self.run_rules and "model" in point:
-            from oddsbook.results.models.solve import explored_again
-
-            model = cast(Solved, solution).model
-            if _as_bytes(explored_again(spec, model, answer_only=True).bare()) != _as_bytes(model):
-                raise OddsbookError(f"{subject}: the stored rules give another model.")
+            _confirm_model(spec, cast(Solved, solution).model, point.get("claims", ()), subject)
 
     def is_same_table(self, path: Path, remade: bytes) -> bool | None:
         """Whether a file says what was made again from the checked values. None if that cannot be told."""
         content = path.read_bytes()
         # Version control may change the line endings of JSON.
         return (content.replace(b"\r\n", b"\n") if path.suffix == ".json" else content) == remade
-
-
-def games_played(simulation: Record) -> int:
-    """An experiment may drop some of the games that it plays."""
-    return max(tally.games for tally in stored_tallies(simulation).values())

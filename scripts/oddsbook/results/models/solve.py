@@ -1,40 +1,42 @@
 """The one place where a spec becomes a model, and where the model's solver is chosen."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oddsbook.config.custom import CustomSpec
 from oddsbook.config.spec import Spec
-from oddsbook.frontends.models import explaining, explore
+from oddsbook.frontends.models import Claims, explaining, explore
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Model
 from oddsbook.model.solved import Solved
-from oddsbook.results.endless import explore_endless
-from oddsbook.solve.bounds.quantities import solve_bounded
+from oddsbook.results.models.check import digits_of, is_value
 from oddsbook.solve.games import solve_model
 
 
-def explored(spec: Spec, claims: Sequence[Mapping[str, Any]] = (), value_only: bool = False) -> Model:
-    """`claims` are the claimed strategies to be tabled."""
-    if isinstance(spec, CustomSpec) and spec.future_rewards:
-        with explaining(spec):
-            return explore_endless(spec, claims, value_only)
-    return explore(spec, claims, described=not value_only)
+def explored(spec: Spec, claims: Claims = (), value_only: bool = False, states: int | None = None) -> Model:
+    """An endless game is explored for so many `states`, or else until its bounds close."""
+    if not isinstance(spec, CustomSpec) or not spec.future_rewards:
+        return explore(spec, claims, described=not value_only)
+    from oddsbook.results.endless import explore_endless
 
-
-def solve_explored(spec: Spec, model: object, value_only: bool = False) -> Solved:
-    """The model may be as it was stored."""
     with explaining(spec):
-        game = read_certificate(Model, model)
-        if isinstance(spec, CustomSpec) and spec.proved_digits and not game.has_secrets:
-            return solve_bounded(game, spec.proved_digits, value_only)
-        return solve_model(game, value_only)
+        return explore_endless(spec, claims, value_only, states)
 
 
-def solve(spec: Spec) -> Solved:
-    return solve_explored(spec, explored(spec))
+def solve_explored(spec: Spec, stored: Any, value_only: bool = False) -> Solved:
+    """The model may be as `artifacts.read` gives it."""
+    model = read_certificate(Model, stored)
+    with explaining(spec):
+        if not (digits := digits_of(spec, model)):
+            return solve_model(model, value_only)
+        # Numba is slow to import, and exact answers do without it.
+        from oddsbook.solve.bounds.quantities import solve_bounded
+
+        return solve_bounded(model, digits, value_only)
 
 
-def answer(spec: Spec) -> Solved:
-    value_only = spec.headline.lower() == "value"
-    return solve_explored(spec, explored(spec, value_only=value_only), value_only)
+def solve(spec: Spec, claims: Claims = ()) -> Solved:
+    return solve_explored(spec, explored(spec, claims))
+
+
+def answer(spec: Spec, claims: Claims = ()) -> Solved:
+    return solve_explored(spec, explored(spec, claims, is_value(spec)), is_value(spec))

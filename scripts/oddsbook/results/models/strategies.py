@@ -19,6 +19,7 @@ from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Choice, ClaimedStrategy, Mix, Model, Refusal
 from oddsbook.model.solved import Play, Solved
 from oddsbook.model.strategy import against, alone, as_claim, chain_under
+from oddsbook.results.models.check import digits_of
 from oddsbook.results.verdicts import Verdict
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
@@ -83,8 +84,7 @@ def _verdict(spec: Spec, solved: Solved, claim: ClaimedStrategy, stored: Any) ->
     if not solved.is_exact:
         from oddsbook.results.bounded_claims import judge_bounded
 
-        digits = spec.record()["proved_digits"]
-        return judge_bounded(solved, claim, digits, stored and read_certificate(Play, stored))
+        return judge_bounded(solved, claim, digits_of(spec, model) or 0, stored and read_certificate(Play, stored))
     if model.has_secrets and model.seats > 1:
         return _in_a_tree(solved, claim)
     game, stored = against(model, solved.strategy, claim), read_certificate(dict[str, Any], stored or {})
