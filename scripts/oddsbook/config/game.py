@@ -60,8 +60,12 @@ class Game:
     @property
     def claimed_functions(self) -> list[dict[str, Any]]:
         """What exploring needs of the claims: the rules file's strategies, which may take parameters."""
-        claims = (claim for claim in self.claims if self.spec.has_model and isinstance(claim.get("strategy"), str))
-        return [{key: claim[key] for key in ("strategy", "player", "about") if key in claim} for claim in claims]
+        claims = (
+            claim for claim in self.claims if self.spec.has_model and isinstance(claim.get("strategy"), str)
+        )
+        return [
+            {key: claim[key] for key in ("strategy", "player", "about") if key in claim} for claim in claims
+        ]
 
     @property
     def sweep_points(self) -> list[dict[str, Any]]:

@@ -153,7 +153,9 @@ class Plan:
         game = self.book.games[name]
         spec = {"game": name, "spec": game.spec.record()}
         if artifact == "model":
-            return Stage("explore", "explore", _parts(game, "solve"), spec | {"claims": game.claimed_functions})
+            return Stage(
+                "explore", "explore", _parts(game, "solve"), spec | {"claims": game.claimed_functions}
+            )
         if artifact == "exact":
             return Stage(game.spec.rule, "solve", _parts(game, "solve"), spec)
         if artifact == "simulation":

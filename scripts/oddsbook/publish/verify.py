@@ -182,7 +182,9 @@ class Verifier:
     def _figures_in(self, folder: Path) -> list[Path]:
         """With no list, Oddsbook's are told from the user's own by coming in all three forms."""
         stems = {path.with_suffix("") for path in folder.glob("*.svg")}
-        forms = [[stem.with_name(stem.name + suffix) for suffix in _FIGURE_SUFFIXES] for stem in sorted(stems)]
+        forms = [
+            [stem.with_name(stem.name + suffix) for suffix in _FIGURE_SUFFIXES] for stem in sorted(stems)
+        ]
         return [path for paths in forms if all(map(Path.is_file, paths)) for path in paths]
 
     def _prove(self, folder: Path, records: dict[str, Record], findings: Findings) -> _Proved | None:
@@ -222,7 +224,10 @@ class Verifier:
 
     def _report_with_data(self, folder: Path) -> Findings:
         parts = [*map(self._game, _games_in(folder / "data")), self._report(folder)]
-        faults, remarks = [f for part in parts for f in part.faults], [r for part in parts for r in part.remarks]
+        faults, remarks = (
+            [f for part in parts for f in part.faults],
+            [r for part in parts for r in part.remarks],
+        )
         # What was proved of each game has been said of its own folder.
         unchecked = [remark for remark in remarks if remark.startswith("Not checked")]
         return Findings(faults, unchecked, any(part.needs_rules for part in parts))

@@ -10,7 +10,7 @@ import csv
 import io
 import math
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -146,7 +146,9 @@ class _OtherVersion(Recheck):
             return None
         verdict = verdict_on(self.game.spec, self.game.solution, claim, self.records.get("formula"))
         for name in {"value_bounds", "loss_bounds"} & claim.keys() & verdict.figures.keys():
-            old, new = (Bounds(*map(to_fraction, each)) for each in (claim[name], cast(Any, verdict.figures[name])))
+            old, new = (
+                Bounds(*map(to_fraction, each)) for each in (claim[name], cast(Any, verdict.figures[name]))
+            )
             if old.low > new.high or new.low > old.high:
                 return f"{name} that exclude the proved ones"
         # Which of several best replies is listed, and in what words, may have changed.
@@ -158,7 +160,9 @@ class _OtherVersion(Recheck):
         judge = NumberJudge(self.game.spec, self.game.solution, read_certificate(ClaimedNumber, claim))
         is_first = _is_first_edition(self.records["exact"])
         if claim.get("verdict") == "unjudged":
-            return is_first and judge.claim.quantity.startswith("strategy_") and not claim.keys() & set(FIGURES)
+            return (
+                is_first and judge.claim.quantity.startswith("strategy_") and not claim.keys() & set(FIGURES)
+            )
         try:
             stored = judge.solution.at(judge.claim.quantity)
         except OddsbookError:
@@ -197,14 +201,18 @@ class _OtherVersion(Recheck):
             (header, *rows), (names, *again) = map(_rows, (path.read_bytes(), remade))
         except (csv.Error, ValueError):
             return None
-        shared = [(header.index(name), names.index(name)) for name in _COMPARED if name in header and name in names]
+        shared = [
+            (header.index(name), names.index(name)) for name in _COMPARED if name in header and name in names
+        ]
         if not self.spec.has_model or path.stem in ("quantities", "sweep", *self.solution.numbers):
             shared = [(at, at) for at, name in enumerate(header[: len(names)]) if name not in _WORDS]
             if len(rows) != len(again):
                 return False
         elif len(rows) != len(again) or not shared or self.solution.bounds:
             return None
-        pairs = ((old[i : i + 1], new[j : j + 1]) for old, new in zip(rows, again, strict=True) for i, j in shared)
+        pairs = (
+            (old[i : i + 1], new[j : j + 1]) for old, new in zip(rows, again, strict=True) for i, j in shared
+        )
         return all(old == new or _is_same_decimal(*old, *new) for old, new in pairs)
 
 
@@ -219,7 +227,9 @@ def _rows(table: bytes) -> list[list[str]]:
 def _is_same_decimal(old: str = "", new: str = "") -> bool:
     """The first edition let a chance round to 1, and a null entry of a sweep has become 0."""
     try:
-        return (old, new) == ("", "0") or ("." in old + new and math.isclose(float(old), float(new), rel_tol=1e-14))
+        return (old, new) == ("", "0") or (
+            "." in old + new and math.isclose(float(old), float(new), rel_tol=1e-14)
+        )
     except ValueError:
         return False
 
@@ -328,7 +338,11 @@ def _first_edition_strategy(model: Model, old: _Certificate) -> Strategy:
     from oddsbook.frontends.rules.labels import sort_key
     from oddsbook.solve.induction import best_play
 
-    strategy, moves, states = best_play(model).strategy, list(old.play or ())[::-1], cast(Any, model.labels).states
+    strategy, moves, states = (
+        best_play(model).strategy,
+        list(old.play or ())[::-1],
+        cast(Any, model.labels).states,
+    )
     for state, row in enumerate(old.table):
         strategy.policy[state] = row.get("played") or 0
     waiting, reached = [0], {0}

@@ -141,7 +141,9 @@ class Findings:
 
     @property
     def outcome(self) -> str:
-        return "FAILED" if self.faults else f"not checked; it needs {FLAG}" if self.needs_rules else "verified"
+        return (
+            "FAILED" if self.faults else f"not checked; it needs {FLAG}" if self.needs_rules else "verified"
+        )
 
     @contextmanager
     def noting_faults(self, path: Path) -> Iterator[None]:
@@ -248,10 +250,16 @@ class Recheck:
         if self.spec.has_model:
             proved, ruled = "the answers for the stored model", "the stored rules give that model"
         elif self.spec.is_estimated:
-            proved, ruled = "the estimates follow from the stored sums", "the stored code gives the stored first games"
+            proved, ruled = (
+                "the estimates follow from the stored sums",
+                "the stored code gives the stored first games",
+            )
         else:
             return ["  Proved: the answers for the stored spec."]
-        return [f"  Proved: {proved}.", f"  {'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}."]
+        return [
+            f"  Proved: {proved}.",
+            f"  {'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}.",
+        ]
 
     @cached_property
     def spec(self) -> Spec:
@@ -283,7 +291,9 @@ class Recheck:
     def check_exact(self, record: Record) -> None:
         read_certificate(_Answer, record)
         if record.get("family") != self.spec.family:
-            raise OddsbookError(f"it names the family {record.get('family')}, and its spec {self.spec.family}.")
+            raise OddsbookError(
+                f"it names the family {record.get('family')}, and its spec {self.spec.family}."
+            )
         audit = self.audit(self.spec, self.solution)
         audit.raise_on_failure(str(self.folder / "exact.json"))
         self._checks += audit.checks
@@ -338,7 +348,9 @@ class Recheck:
             twins = [twin for twin in self._checks if (twin.name, twin.keys) == (check.name, check.keys)]
             if not twins:
                 raise OddsbookError(f"it lists a check that this game does not get: {check.name}.")
-            if all(faults := [difference(check.figures, twin.figures, list(check.figures)) for twin in twins]):
+            if all(
+                faults := [difference(check.figures, twin.figures, list(check.figures)) for twin in twins]
+            ):
                 raise OddsbookError(f'its check "{check.name}" has {faults[0]}.')
 
     def check_formula(self, record: Record) -> None:

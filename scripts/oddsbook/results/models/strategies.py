@@ -84,7 +84,9 @@ def _verdict(spec: Spec, solved: Solved, claim: ClaimedStrategy, stored: Any) ->
     if not solved.is_exact:
         from oddsbook.results.bounded_claims import judge_bounded
 
-        return judge_bounded(solved, claim, digits_of(spec, model) or 0, stored and read_certificate(Play, stored))
+        return judge_bounded(
+            solved, claim, digits_of(spec, model) or 0, stored and read_certificate(Play, stored)
+        )
     if model.has_secrets and model.seats > 1:
         return _in_a_tree(solved, claim)
     game, stored = against(model, solved.strategy, claim), read_certificate(dict[str, Any], stored or {})
