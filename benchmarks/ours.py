@@ -5,10 +5,10 @@ from typing import Any
 
 import oddsbook
 from benchmarks.work import Answer, Work
-from oddsbook import family
 from oddsbook.config import families
 from oddsbook.config.game import read_game
 from oddsbook.config.spec import Spec
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import checked_solution
 
 # Past the blocks that also feed the curves, only the game itself is played, as in the baselines.
@@ -49,7 +49,7 @@ def simulation(game: dict[str, Any], games: int) -> Work:
     from oddsbook.simulate.play import play_blocks
 
     spec = _spec(game)
-    solution = family.solver(spec).solve(spec)
+    solution = solver(spec).solve(spec)
     blocks = range(_FIRST_PLAIN_BLOCK, _FIRST_PLAIN_BLOCK + -(-games // BLOCK_GAMES))
     play_blocks(spec, solution, 0, 1, range(1))
 

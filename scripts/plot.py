@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from oddsbook import family
 from oddsbook.pipeline import job, ledger
+from oddsbook.publish import parts
 from oddsbook.publish.figures.drawing import figure_files
 from oddsbook.publish.figures.formula import formula_figure
 from oddsbook.publish.figures.sweep import sweep_figure
@@ -17,7 +17,7 @@ from oddsbook.support.files import Content, write_file
 
 def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
     game = StoredGame.read(output.parent, params["title"], params["extras"])
-    figures = family.illustrator(game.spec).figures(game)
+    figures = parts.illustrator(game.spec).figures(game)
     if "sweep" in game.records and (figure := sweep_figure(game)):
         figures["sweep"] = figure
     if "formula" in game.records:
@@ -26,9 +26,9 @@ def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
         "figures": {**figure_files(figures, game.title)},
         "tables": {**quantity_tables(game)},
     }
-    if exporter := family.exporter(game.spec):
+    if exporter := parts.exporter(game.spec):
         folders["tables"].update(exporter.files(game))
-    if host := family.host(game.spec):
+    if host := parts.host(game.spec):
         folders["figures"][FILE_NAME] = play_json(host.playable(game))
     written = {}
     for folder, files in folders.items():

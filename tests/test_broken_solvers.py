@@ -7,8 +7,8 @@ import pkgutil
 
 import pytest
 
-from oddsbook import family
 from oddsbook.families.poker.sequence_form import SequenceForm
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.solve.linear import simplex
 from solving import spec_of
@@ -87,8 +87,8 @@ OTHER_FAULTS = [
 
 def passes(game, answer_only):
     spec = spec_of(game)
-    solver = family.solver(spec)
-    return audit_solution(spec, (solver.answer if answer_only else solver.solve)(spec), answer_only).passed
+    part = solver(spec)
+    return audit_solution(spec, (part.answer if answer_only else part.solve)(spec), answer_only).passed
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import dataclasses
 
 import pytest
 
-from oddsbook import family
 from oddsbook.families.stopping import counting
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from solving import as_stored, solved, spec_of
 
@@ -38,7 +38,7 @@ def audited(game, **changes):
 )
 def test_a_check_with_nothing_to_compare_is_skipped(game, skipped):
     spec = spec_of(game)
-    audit = audit_solution(spec, family.solver(spec).solve(spec))
+    audit = audit_solution(spec, solver(spec).solve(spec))
     assert audit.passed
     assert skipped in audit.skipped
     assert skipped not in [check.name for check in audit.checks]

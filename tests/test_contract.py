@@ -8,11 +8,11 @@ from functools import cache
 import pytest
 import yaml
 
-from oddsbook import family
 from oddsbook.config import families
 from oddsbook.config.spec import stored_spec
 from oddsbook.exact.addresses import children
 from oddsbook.model.solution import Solution
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.support.paths import HOME, PACKAGE
 from solving import assert_simulation_agrees, solved, spec_of
@@ -84,7 +84,7 @@ def test_a_missing_or_unchecked_quantity_fails_the_checks(name):
 @pytest.mark.parametrize("name", families.names())
 def test_the_short_answer_agrees_and_is_checked_too(name):
     for spec in examples(name):
-        short = family.solver(spec).answer(spec)
+        short = solver(spec).answer(spec)
         assert short.quantities.items() <= solved(spec).quantities.items()
         assert spec.headline in short.quantities
         assert audit_solution(spec, short, answer_only=True).passed

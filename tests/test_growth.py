@@ -29,11 +29,11 @@ def test_the_releases_results_verify_after_a_new_key_and_a_new_quantity(tmp_path
     replace_in(matching / "solve.py", '"win_probability": win,', '"win_probability": win, "loss": 1 - win,')
     replace_in(matching / "check.py", "win_probability=win,", "win_probability=win, loss=1 - win,")
     script = """import sys
-from oddsbook import family
+from oddsbook.results.answering import solver
 from oddsbook.cli import main
 from oddsbook.families.matching.spec import MatchingSpec
 from oddsbook.results.checks import audit_solution
-solution = family.solver(spec := MatchingSpec.read({"ranks": 2})).solve(spec)
+solution = solver(spec := MatchingSpec.read({"ranks": 2})).solve(spec)
 assert spec.record()["cuts"] == 0 and audit_solution(spec, solution).passed
 del solution.quantities["loss"]
 assert not audit_solution(spec, solution).passed, "a fresh solution must have the new quantity"

@@ -13,10 +13,11 @@ import pytest
 import yaml
 
 from conftest import ROOT
-from oddsbook import family
 from oddsbook.exact.values import Bounds
+from oddsbook.publish import parts
 from oddsbook.publish.play.data import play_json
 from oddsbook.publish.play.embedding import placeholder
+from oddsbook.results.answering import solver
 from oddsbook.results.stored import StoredGame
 from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
@@ -35,14 +36,14 @@ def matching(pick):
 
 def stored(entry):
     spec = spec_of(entry, ROOT / "tests")
-    exact = {"spec": spec.record(), **vars(family.solver(spec).solve(spec))}
+    exact = {"spec": spec.record(), **vars(solver(spec).solve(spec))}
     return StoredGame(
         "game", "Game", {"exact": as_stored(exact), "simulation": as_stored(simulation_record(spec, 0, {}))}
     )
 
 
 def data_of(game):
-    return json.loads(play_json(family.host(game.spec).playable(game)))
+    return json.loads(play_json(parts.host(game.spec).playable(game)))
 
 
 def number(text):
@@ -143,7 +144,7 @@ def test_a_game_past_the_size_has_no_data():
 
 def test_values_that_are_not_exact_are_labelled_so():
     game = stored(KINDS["markup"])
-    exact = family.host(game.spec).playable(game)
+    exact = parts.host(game.spec).playable(game)
     bounds = Bounds(1 - Fraction(1, 10**13), 1 + Fraction(1, 10**13))
     close = replace(exact, model=replace(exact.model, error=Fraction(1, 10**13)), values=[bounds])
     packed = re.search(r'data-game="(.*?)"', placeholder(play_json(close), 6)["c"][1])[1]

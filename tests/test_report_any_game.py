@@ -5,9 +5,10 @@ import re
 
 import pytest
 
-from oddsbook import family
+from oddsbook.publish import parts
 from oddsbook.publish.quantity_tables import quantity_tables
 from oddsbook.publish.text.article import Article
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.stored import StoredGame
 from oddsbook.simulate.agreement import check_simulation
@@ -64,7 +65,7 @@ def random_game(make, seed):
             break
         except OddsbookError:
             continue
-    solution, trials = family.solver(spec).solve(spec), pick.choice([0, 1, 2, 500])
+    solution, trials = solver(spec).solve(spec), pick.choice([0, 1, 2, 500])
     tallies = play_blocks(spec, solution, 0, trials, range(bool(trials)))
     simulation, audit = as_stored(simulation_record(spec, 0, tallies)), audit_solution(spec, solution)
     checks = {"simulation": check_simulation(spec, simulation, audit), "skipped": audit.skipped}
@@ -78,7 +79,7 @@ def random_game(make, seed):
 
 
 def article_of(game):
-    figures = family.illustrator(game.spec).figures(game)
+    figures = parts.illustrator(game.spec).figures(game)
     game.records["plots"] = {"figures": {name: chart.alt for name, chart in figures.items()}, "files": {}}
     order = {"digits": 6, "introduction": None, "games": {game.name: {"credit": "", "notes": ""}}}
     return Article(order, [game], None).markdown, figures

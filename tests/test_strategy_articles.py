@@ -8,20 +8,21 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq
-
-import oddsbook
-from conftest import ROOT
-from oddsbook import family
-from oddsbook.config.claims import read_claim
 from oddsbook.families.custom.playbooks import solo_playbook
 from oddsbook.families.custom.strategy import rule_lines
-from oddsbook.frontends.rules.features import in_words
 from oddsbook.model.choices import choices_of
-from oddsbook.model.solution import Solution
-from oddsbook.publish.figures.drawing import figure_files
 from oddsbook.publish.strategy import policy_sheet
 from oddsbook.publish.strategy.play_story import play_story
 from oddsbook.publish.strategy.playbook import Playbook
+
+import oddsbook
+from conftest import ROOT
+from oddsbook.config.claims import read_claim
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.model.solution import Solution
+from oddsbook.publish import parts
+from oddsbook.publish.figures.drawing import figure_files
+from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
 from oddsbook.results.stored import StoredGame
@@ -60,7 +61,7 @@ def example(name, **parameters):
 
 def stored(entry, *strategies, trials=0):
     spec = spec_of(entry)
-    solution = Solution.from_record(as_stored(vars(family.solver(spec).solve(spec))))
+    solution = Solution.from_record(as_stored(vars(solver(spec).solve(spec))))
     audit = audit_solution(spec, solution)
     audit.raise_on_failure("The game")
     claims = [judge(spec, solution, read_claim(spec, {"strategy": name})) for name in strategies]
@@ -81,7 +82,7 @@ def read(game):
 
 
 def policy_file(game):
-    return list(csv.DictReader(io.StringIO(family.exporter(game.spec).files(game)["policy.csv"].decode())))
+    return list(csv.DictReader(io.StringIO(parts.exporter(game.spec).files(game)["policy.csv"].decode())))
 
 
 def cells(figure):
@@ -154,7 +155,7 @@ def test_a_rule_with_a_loss_and_its_exceptions_play_best():
 def test_the_race_to_100_is_played_from_its_map():
     """Project Euler 232."""
     spec = spec_of(example("race", target=100))
-    solution = family.solver(spec).solve(spec)
+    solution = solver(spec).solve(spec)
     assert round(solution.at("value"), 8) == Fraction("0.83648556")
     book = solo_playbook(spec, Solution.from_record(vars(solution)))
     shown = cells(play_story(book).map.figure)
@@ -294,7 +295,7 @@ def test_the_strategy_can_be_asked_from_python():
 
 def test_a_policy_file_in_pieces_is_the_same_file(monkeypatch):
     game = stored(example("secretary", candidates=10))
-    files = family.exporter(game.spec).files
+    files = parts.exporter(game.spec).files
     usual = files(game)["policy.csv"]
     monkeypatch.setattr(policy_sheet, "MOST_STATES_IN_ONE_PIECE", 0)
     monkeypatch.setattr(policy_sheet, "_ROWS_AT_A_TIME", 3)

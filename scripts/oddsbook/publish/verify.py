@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oddsbook import family
+from oddsbook.publish import parts
 from oddsbook.publish.documents.glyphs import fallback_fonts
 from oddsbook.publish.figures.sweep import sweep_figure
 from oddsbook.publish.play.data import FILE_NAME, play_json
@@ -67,7 +67,7 @@ def _digests(path: Path) -> Iterator[str]:
 
 def _remade(game: StoredGame) -> dict[str, Content]:
     """A game's tables and its figures' data, written again from the checked values."""
-    exporter, figures = family.exporter(game.spec), family.illustrator(game.spec).figures(game)
+    exporter, figures = parts.exporter(game.spec), parts.illustrator(game.spec).figures(game)
     tables = {**quantity_tables(game), **(exporter.files(game) if exporter else {})}
     files: dict[str, Content] = {f"tables/{name}": content for name, content in tables.items()}
     if "sweep" in game.records and (sweep := sweep_figure(game)):
@@ -75,7 +75,7 @@ def _remade(game: StoredGame) -> dict[str, Content]:
     for name, figure in figures.items():
         header, *rows = figure.rows()
         files[f"figures/{name}.csv"] = csv_bytes(list(map(str, header)), rows)
-    if host := family.host(game.spec):
+    if host := parts.host(game.spec):
         files[f"figures/{FILE_NAME}"] = play_json(host.playable(game))
     return files
 

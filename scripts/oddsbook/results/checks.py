@@ -1,11 +1,11 @@
 """Runs a family's independent checks on a solution. Loads no solver."""
 
+from collections.abc import Container
 from typing import Protocol, cast
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.families import load_part
 from oddsbook.config.spec import Spec
-from oddsbook.exact.addresses import name_in
 from oddsbook.exact.values import Spread
 from oddsbook.model.certificates import UnreadableCertificate
 from oddsbook.model.solution import Solution
@@ -28,14 +28,11 @@ def checker(spec: Spec) -> Checker:
     return cast(Checker, load_part(spec.family, "check"))
 
 
-def audit_solution(spec: Spec, solution: Solution, answer_only: bool = False, stored: bool = False) -> Audit:
-    """Check what `solve` returns or, with `answer_only`, what `answer` returns.
-
-    A `stored` solution may come from an earlier version, and lack the quantities added since.
-    """
-    audit = Audit(
-        solution, may_lack=set(spec.glossary) - {name_in(spec.glossary, spec.headline)} if stored else ()
-    )
+def audit_solution(
+    spec: Spec, solution: Solution, answer_only: bool = False, may_lack: Container[str | None] = ()
+) -> Audit:
+    """Check what `solve` returns or, with `answer_only`, what `answer` returns."""
+    audit = Audit(solution, may_lack)
     try:
         (checker(spec).check_answer if answer_only else checker(spec).check)(spec, solution, audit)
     except UnreadableCertificate as error:

@@ -20,9 +20,10 @@ import numpy as np
 
 from oddsbook import __version__
 from oddsbook.check.audit import Audit
+from oddsbook.check.games import check_solved
 from oddsbook.config.claims import WORDS, published_number
 from oddsbook.config.spec import Spec
-from oddsbook.exact.addresses import leaves
+from oddsbook.exact.addresses import leaves, name_in
 from oddsbook.exact.columns import Column, from_bytes
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Estimate
@@ -97,7 +98,7 @@ class _OtherVersion(Recheck):
         if not self.run_rules and any(map(_needs_rules, self.records.values())):
             self.findings.needs_rules = True
             self.findings.remarks.append(
-                f"  An earlier version stored no model. {FLAG} runs the Python code in exact.json: read it first."
+                f"  An earlier version stored no model. {FLAG} runs the code in exact.json: read it first."
             )
             return None
         return super().run()
@@ -118,7 +119,9 @@ class _OtherVersion(Recheck):
 
     def audit(self, spec: Spec, solution: Solution, answer_only: bool = False) -> Audit:
         if not isinstance(solution, _Rebounded):
-            return audit_solution(spec, solution, answer_only, stored=True)
+            # It may lack the quantities that were added since, and its formulas if they were LaTeX.
+            may_lack = {*spec.glossary, "formulas"} - {name_in(spec.glossary, spec.headline)}
+            return audit_solution(spec, solution, answer_only, may_lack)
         audit = audit_solution(spec, solution.today, answer_only)
         today = dict(leaves(solution.today.numbers, ""))
         for address, stored in leaves(solution.numbers, ""):
@@ -304,7 +307,8 @@ def _solved_again(spec: Spec, stored: Solution, claims: Sequence[Any], value_onl
         columns = cast(list[Any], old.values if isinstance(old.values[0], list) else [old.values])
         play = Play(_strategy(model, old), list(map(Column.of, columns)))
     solved = Solved(model=model, **stored.record() | {"certificate": Certificate(play)})
-    if value_only or not audit_solution(spec, replace(solved, quantities={}), True, stored=True).passed:
+    check_solved(solved, audit := Audit(solved), value_only=True)
+    if value_only or not audit.passed:
         return solved
     rules = {model.players.index(name): stated.rule for name, stated in old.player_rules.items()}
     rules |= {0: old.simple_rule} if old.simple_rule else {}

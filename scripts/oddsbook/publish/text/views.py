@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsbook import family
 from oddsbook.config.formula import is_formula_address
 from oddsbook.exact.addresses import entries_of, name_in, resolve, steps
 from oddsbook.exact.strength import strength, strength_label
+from oddsbook.publish import parts
 from oddsbook.publish.text.claim_rows import ClaimRow, claim_row
 from oddsbook.publish.text.formula_tex import formula_tex
 from oddsbook.publish.text.formula_view import FormulaView
@@ -66,7 +66,7 @@ class GameView:
     @cached_property
     def story(self) -> Any:
         """The computed facts that choose the family's sentences."""
-        return family.storyteller(self.spec).facts(self.stored)
+        return parts.storyteller(self.spec).facts(self.stored)
 
     def at(self, address: str, style: str = "auto") -> Any:
         if self.formula and is_formula_address(address):

@@ -1,1 +1,0 @@
-"""The subcommands of `oddsbook`. Each is imported only when it is called."""

@@ -1,1 +1,0 @@
-"""A custom game of two opponents with hidden information."""

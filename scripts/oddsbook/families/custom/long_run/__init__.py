@@ -1,1 +1,0 @@
-"""A custom game without choices that never ends."""

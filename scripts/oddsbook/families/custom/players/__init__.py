@@ -1,1 +1,0 @@
-"""A custom game of several players, in which nothing is hidden."""

@@ -1,1 +1,0 @@
-"""A custom game of one player, or of no choices."""
