@@ -21,7 +21,7 @@ from oddsbook.support.memory import collector_paused
 Claims = Sequence[Mapping[str, Any]]
 
 # For a value alone, rules that make no set are walked a second time only so far.
-_FIRST_STATES = 1000
+_FIRST_STATES = 250
 # Under each further hash seed: a small share of the states, so that no state is asked about three times on average.
 _PROBED_STATES = 12
 

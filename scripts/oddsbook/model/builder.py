@@ -33,7 +33,7 @@ class _Numbering(dict[Any, int]):
 
 
 class Builder:
-    """Give each state in turn its moves, and then its menu."""
+    """States are numbered in the order in which they are added."""
 
     def __init__(self, players: tuple[str, ...] = (), minimises: bool = False) -> None:
         self._players, self._minimises = players, minimises
@@ -42,18 +42,27 @@ class Builder:
         self._lists: tuple[list[Any], ...] = [], [], [], [], []
         self._arrays: list[list[Array]] = [[] for _ in self._lists]
 
-    def add_move(self, weights: Sequence[Any], targets: Iterable[int], rewards: Iterable[Any]) -> None:
-        """The weights are whole numbers in proportion to the chances."""
-        _, counts, all_targets, all_weights, reward_of = self._lists
-        counts.append(len(weights))
-        all_targets += targets
-        all_weights += weights
-        reward_of += map(self._rewards.__getitem__, rewards)
-
-    def end_state(self, menu: Menu) -> None:
-        self._lists[0].append(self._menus[menu])
+    def add(
+        self,
+        menus: Iterable[Menu],
+        counts: Iterable[int],
+        weights: Iterable[Any],
+        targets: Iterable[int],
+        rewards: Iterable[Any],
+    ) -> None:
+        """Many states at once: their menus, each move's count of outcomes, and then those, with whole weights."""
+        menu_of, reward_of = map(self._menus.__getitem__, menus), map(self._rewards.__getitem__, rewards)
+        for listed, more in zip(self._lists, (menu_of, counts, targets, weights, reward_of), strict=True):
+            listed += more
         if len(self._lists[2]) > _OUTCOMES_IN_LISTS:
             self._store_lists()
+
+    def add_move(self, weights: Sequence[Any], targets: Iterable[int], rewards: Iterable[Any]) -> None:
+        """One move of the next state, which `end_state` then gives its menu."""
+        self.add((), [len(weights)], weights, targets, rewards)
+
+    def end_state(self, menu: Menu) -> None:
+        self.add([menu], (), (), (), ())
 
     def add_state(self, menu: Menu, moves: Iterable[Iterable[Outcome]] = ()) -> None:
         for outcomes in moves:

@@ -1,5 +1,6 @@
 """Solves a model exactly. The method is chosen here, once, from the model."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -21,18 +22,18 @@ from oddsbook.solve.short_rules.finder import find_rule
 from oddsbook.support.memory import collector_paused
 
 
-def solve_model(model: Model, value_only: bool = False) -> Solved:
+def solve_model(model: Model, value_only: bool = False, max_megabytes: float = math.inf) -> Solved:
     """Every quantity, or only `value`, with its certificate."""
     with collector_paused():
         if model.never_ends:
             return _in_the_long_run(model)
-        play, ties = _with_secrets(model) if model.has_secrets else _in_the_open(model)
+        play, ties = _with_secrets(model) if model.has_secrets else _in_the_open(model, max_megabytes)
         solved = Solved(model=model, quantities={"value": play.values[0][0]}, certificate=Certificate(play))
         return solved if value_only else completed(solved, ties)
 
 
-def _in_the_open(model: Model) -> tuple[Play, dict[str, Any]]:
-    induction = Induction(model)
+def _in_the_open(model: Model, max_megabytes: float) -> tuple[Play, dict[str, Any]]:
+    induction = Induction(model, max_megabytes)
     with cost.watched(may_warn=model.has_one_value):
         play = induction.solve()
     return play, {

@@ -5,6 +5,7 @@ move, or is a matrix game. A component with cycles takes policy iteration for on
 between opponents, and best-reply iteration otherwise.
 """
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -32,7 +33,7 @@ from oddsbook.solve.strategy_iteration import (
     settle_replies,
     solve_contest,
 )
-from oddsbook.support.memory import require_room
+from oddsbook.support.memory import TooLarge, require_room
 from oddsbook.support.progress import Progress
 
 
@@ -47,7 +48,8 @@ class Induction:
     `is_tied` marks the states with several best moves, and `is_conflict` those where they differ for another player.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, max_megabytes: float = math.inf) -> None:
+        self._max_megabytes, self._bits = max_megabytes, 0
         self.model, self.strategy = model, Strategy.first_moves(model)
         self.columns = [Column.zeros(len(model)) for _ in range(1 if model.has_one_value else model.seats)]
         self.is_tied, self.is_conflict = np.zeros((2, len(model)), bool)
@@ -90,6 +92,13 @@ class Induction:
         self._progress.reached(self._done)
         cost.note_denominator(denominator_bits, len(self.model))
         require_room(None, "solving it")
+        # Long columns go to disk, so the memory in use does not show their size.
+        self._bits += 2 * denominator_bits * states
+        if self._bits > self._max_megabytes * 8e6:
+            raise TooLarge(
+                f"the game is too large: its exact values take more than {self._max_megabytes:,} MB. "
+                "Make the game smaller, give `proved_digits`, or raise `max_megabytes`."
+            )
 
     def _solve_layer(self, states: Array) -> None:
         model = self.model

@@ -18,7 +18,6 @@ from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.moves import Reader, own_choices
 from oddsbook.frontends.rules.part_names import view_names
 from oddsbook.frontends.rules.walk import Offer, Settings, Walk
-from oddsbook.frontends.trees import Tree, unfold
 from oddsbook.model.builder import in_canonical_order
 from oddsbook.model.model import OVER, ClaimedStrategy, Marks, Model, Question, Refusal
 from oddsbook.support.errors import OddsbookError
@@ -82,7 +81,6 @@ class Exploration:
         # By the model's numbers, which with secrets are those of the tree's nodes.
         self._states: Sequence[Any] = self.walk.states
         self._offers: Sequence[Offer] = self.walk.offers
-        self._tree: Tree | None = None
         self._views: list[Any] = []
 
     def walked(self, most_states: int) -> Model:
@@ -140,6 +138,8 @@ class Exploration:
         return replace(model, words=Said(words, range(len(model)), self._offers))
 
     def _unfolded(self, model: Model, views: answers.Views) -> Model:
+        from oddsbook.frontends.trees import unfold  # SciPy is slow to import, and each second walk would.
+
         states, offers, names = self._states, self._offers, view_names(self.rules.source_of("sees"))
 
         try:
@@ -151,7 +151,7 @@ class Exploration:
             )
         except Refusal as refusal:
             raise self.explained(refusal) from None
-        self._tree, self._views = tree, [views.seen[view] for view in tree.views]
+        self._views = [views.seen[view] for view in tree.views]
         self._states, self._offers = [states[s] for s in tree.states], [offers[s] for s in tree.states]
         return replace(tree.model, labels=Said(label, self._states, self._offers, self._views))
 

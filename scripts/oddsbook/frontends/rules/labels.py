@@ -2,9 +2,9 @@
 
 import dataclasses
 import re
+from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
-from itertools import chain
 from types import FunctionType
 from typing import Any
 
@@ -13,7 +13,7 @@ from oddsbook.support.errors import clipped
 
 _LONGEST_LABEL = 200
 _DEEPEST_LABEL = 12
-_TUPLES, _WORDS_AND_WHOLES = frozenset({tuple}), frozenset({int, str})
+_WORDS_AND_WHOLES = frozenset({int, str})
 
 
 def fields(thing: Any, compared_only: bool = True) -> dict[str, Any]:
@@ -30,12 +30,10 @@ def fields(thing: Any, compared_only: bool = True) -> dict[str, Any]:
 
 
 def label(thing: Any) -> str:
-    if (
-        type(thing) is tuple
-        and len(thing) > 1
-        and all(type(part) is int and abs(part) < 2**63 for part in thing)
-    ):
-        return clipped(repr(thing), _LONGEST_LABEL)
+    if type(thing) is tuple and len(thing) > 1 and _WORDS_AND_WHOLES.issuperset(map(type, thing)):
+        # Python's own text is quicker, but fails past 4,300 digits.
+        with suppress(ValueError):
+            return clipped(repr(thing), _LONGEST_LABEL)
     return clipped(thing if type(thing) is str and thing else _written(thing, _DEEPEST_LABEL), _LONGEST_LABEL)
 
 
@@ -79,18 +77,6 @@ def sort_key(thing: Any) -> tuple[Any, ...]:
         return 3, sorted(map(sort_key, thing.items()))
     held = fields(thing)
     return 4, type(thing).__name__, sort_key(list(held.values()) if held else label(thing))
-
-
-def in_order(states: list[Any]) -> list[Any]:
-    """Without repeats, and sorted."""
-    distinct = dict.fromkeys(states)
-    if _TUPLES.issuperset(map(type, distinct)) and _WORDS_AND_WHOLES.issuperset(map(type, chain(*distinct))):
-        # Python's own order is quicker, and is the same wherever it has one.
-        try:
-            return sorted(distinct)
-        except TypeError:
-            pass
-    return sorted(distinct, key=sort_key)
 
 
 def move_key(name: Any) -> tuple[Any, ...]:

@@ -19,6 +19,7 @@ _OUTCOME = "(probability, next state, reward)"
 # Of a generator: outcomes, each counted once more for every 64 bits of its chance.
 _MOST_GENERATED = 2_000_000
 _NO_CHANCE = object()
+_Lists = tuple[list[Any], list[Any], list[Any]]
 
 
 class Mistake(Exception):
@@ -26,7 +27,7 @@ class Mistake(Exception):
 
 
 class Outcomes(NamedTuple):
-    """Those of one move that can happen. The weights are in proportion to their chances."""
+    """Those that can happen. The weights of one move are in proportion to their chances."""
 
     weights: list[Any]
     targets: list[Any]
@@ -36,7 +37,8 @@ class Outcomes(NamedTuple):
 class Reader(Protocol):
     """Takes in the numbers that the rules give. It raises `Mistake`."""
 
-    def outcomes(self, state: Any, listed: Sequence[Any], /) -> Outcomes: ...
+    def outcomes(self, state: Any, listed: Sequence[Any], /) -> _Lists:
+        """The parts of `Outcomes`."""
 
     def amount(self, hook: Hook, state: Any, answer: Any, /) -> Any:
         """What the function of a `total` question gave."""
@@ -79,7 +81,7 @@ class ExactReader:
         self._moves, self._players = moves, players
         self._floats: dict[str, FloatWatch] = {}
 
-    def outcomes(self, state: Any, listed: Sequence[Any]) -> Outcomes:
+    def outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
         try:
             return self._usual_outcomes(state, listed)
         except (TypeError, ValueError):
@@ -93,7 +95,7 @@ class ExactReader:
         self._watch(hook, state, (amount := exact(answer, "amount")).denominator)
         return amount
 
-    def _usual_outcomes(self, state: Any, listed: Sequence[Any]) -> Outcomes:
+    def _usual_outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
         """This runs for every outcome, so it only notices that something is amiss. `_in_usual_form` says what."""
         weights: list[int] = []
         targets, rewards, last, scale = [], [], _NO_CHANCE, 1
@@ -119,7 +121,7 @@ class ExactReader:
             raise ValueError("not probabilities")
         if not scale % SUSPECT:
             self._watch(self._moves, state, scale)
-        return Outcomes(weights, targets, rewards)
+        return weights, targets, rewards
 
     def _in_usual_form(self, listed: Sequence[Any]) -> list[tuple[int | Fraction, Any, Any]]:
         outcomes = []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable
 from enum import Enum
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from oddsbook.frontends.rules.labels import fields, label
@@ -42,6 +43,16 @@ def identity(thing: Any) -> Hashable:
     # Its own `__eq__` may pass over a field that the rules read.
     held = identity(tuple(fields(thing, compared_only=False).values()))
     return _TYPED, kind, held, thing if kind.__hash__ else repr(thing)
+
+
+def identities(things: list[Any]) -> list[Any]:
+    """The same list, if each is its own identity by being plain, or a tuple of plain parts."""
+    kinds = set(map(type, things))
+    if kinds <= _PLAIN | {tuple}:
+        tuples = things if kinds == {tuple} else [thing for thing in things if type(thing) is tuple]
+        if _PLAIN.issuperset(map(type, chain.from_iterable(tuples))):
+            return things
+    return list(map(identity, things))
 
 
 def _parts(thing: Any) -> Any:

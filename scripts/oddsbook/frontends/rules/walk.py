@@ -4,14 +4,24 @@ States are numbered breadth first. Moves are taken in the order of their names, 
 of one move in sorted order, so the numbers do not depend on how the rules iterate over a set.
 """
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import accumulate, groupby, islice
 from typing import Any, NamedTuple
 
 from oddsbook.frontends.loading import NO_MOVE, LoadedRules, described
 from oddsbook.frontends.rules.labels import label, move_key, sort_key
 from oddsbook.frontends.rules.moves import ExactReader, Mistake, Outcomes, Reader, as_list, choosers, menu_of
-from oddsbook.frontends.rules.states import MOST_DEPTH, MOST_PARTS, identity, is_oversized, state_fault
+from oddsbook.frontends.rules.states import (
+    MOST_DEPTH,
+    MOST_PARTS,
+    identities,
+    identity,
+    is_oversized,
+    state_fault,
+)
 from oddsbook.model.builder import Builder
 from oddsbook.model.model import Menu
 from oddsbook.support.errors import OddsbookError
@@ -22,9 +32,9 @@ ONLY_ARGUMENTS = (
     "must depend on its arguments alone, with no random numbers and no changes to shared data, "
     "and a state of your own class needs __eq__ and __hash__"
 )
-_STATES_BETWEEN_LOOKS = 64
+_STATES_AT_A_TIME = 100
 # So many of the first states are asked about again at the end, and then one in so many.
-_ALWAYS_ASKED_AGAIN, _ONE_IN, _MOST_ASKED_AGAIN = 6, 8, 300
+_ALWAYS_ASKED_AGAIN, _ONE_IN, _MOST_ASKED_AGAIN = 6, 8, 100
 
 
 class Settings(NamedTuple):
@@ -74,15 +84,17 @@ class Walk:
 
     def extend(self, most_states: int) -> None:
         """Give the first `most_states` states their moves."""
-        states, offers, builder = self.states, self.offers, self.builder
-        while (number := len(offers)) < most_states and number < len(states):
-            offer, moves = self._ask(states[number])
-            for name, (weights, targets, rewards) in zip(offer.names, moves, strict=True):
-                builder.add_move(weights, self._numbers_of(targets, number, name), rewards)
-            builder.end_state(offer.menu)
-            offers.append(offer)
-            if number % _STATES_BETWEEN_LOOKS == 0 or number < 64 or len(states) > self.settings.max_states:
-                self._require_within_limits(number)
+        while (first := len(self.offers)) < (stop := min(most_states, len(self.states))):
+            # A few states at a time, so that Python's own loops do most of the work for each outcome.
+            counts: list[int] = []
+            outcomes = Outcomes([], [], [])
+            for state in self.states[first : min(stop, first + _STATES_AT_A_TIME)]:
+                self.offers.append(self._ask(state, counts, outcomes))
+            targets = self._numbers_of(outcomes.targets, counts, first)
+            self.builder.add(
+                [menu for menu, _ in self.offers[first:]], counts, outcomes.weights, targets, outcomes.rewards
+            )
+            self._require_within_limits(len(self.offers) - 1)
 
     def is_in_play(self, number: int) -> bool:
         """Of a state that has been found, and not yet given its moves."""
@@ -92,8 +104,9 @@ class Walk:
         """Frees what only a further walk would need."""
         self._numbers.clear()
 
-    def _ask(self, state: Any) -> tuple[Offer, list[Outcomes]]:
-        name, moves = NO_MOVE, []
+    def _ask(self, state: Any, counts: list[int], outcomes: Outcomes) -> Offer:
+        """Adds the outcomes of each of its moves, and their count."""
+        name, (all_weights, all_targets, all_rewards) = NO_MOVE, outcomes
         try:
             offered = self.moves.unguarded(state)
             if type(offered) is not dict and not isinstance(offered, Mapping):
@@ -102,18 +115,24 @@ class Walk:
             offer = self._offer(state, tuple(offered))
             for name in offer.names:
                 listed = offered[name]
-                moves.append(self.reader.outcomes(state, listed if type(listed) is list else as_list(listed)))
+                weights, targets, rewards = self.reader.outcomes(
+                    state, listed if type(listed) is list else as_list(listed)
+                )
+                counts.append(len(weights))
+                all_weights += weights
+                all_targets += targets
+                all_rewards += rewards
         except Mistake as mistake:
             raise self.moves.mistake(str(mistake), state, move=name) from None
         except (OddsbookError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
             raise self.moves.raised(error, state) from None
-        return offer, moves
+        return offer
 
     def _offer(self, state: Any, names: tuple[Any, ...]) -> Offer:
         named = self._player(state) if self._player and len(names) > 1 else None
-        if (offer := self._known_offers.get(key := (identity(names), identity(named)))) is None:
+        if (offer := self._known_offers.get(key := identity((named, *names)))) is None:
             players, who = self.settings.players, (0,)
             try:
                 who = choosers(named, players) if self._player and len(names) > 1 else who
@@ -124,24 +143,35 @@ class Walk:
             offer = self._known_offers[key] = Offer(menu_of(names, who, players), names)
         return offer
 
-    def _numbers_of(self, targets: list[Any], source: int, name: Any) -> list[Any]:
+    def _numbers_of(self, targets: list[Any], counts: list[int], first: int) -> Iterator[int]:
+        """Of the targets of the newest moves, which belong to the states from `first` on."""
+        numbers, ends = self._numbers, list(accumulate(counts))
         try:
-            keys = list(map(identity, targets))
-            numbers = list(map(self._numbers.get, keys))
+            keys = identities(targets)
+            earliest = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
         except Exception as error:
-            fault = next(filter(None, map(state_fault, targets)), f"cannot be compared ({error})")
-            raise self.moves.mistake(f"the next state {fault}", self.states[source], move=name) from None
-        if None not in numbers:
-            return numbers
-        new = [
-            (key, state) for key, state, number in zip(keys, targets, numbers, strict=True) if number is None
-        ]
-        for key, state in sorted(new, key=lambda pair: sort_key(pair[1])) if len(new) > 1 else new:
-            if key is not state and (unfit := state_fault(state)):
-                raise self.moves.mistake(f"the next state {unfit}", self.states[source], move=name)
-            if self._numbers.setdefault(key, len(self.states)) == len(self.states):
-                self.states.append(state)
-        return list(map(self._numbers.__getitem__, keys))
+            self._require_fit(targets, range(len(targets)), ends, first)
+            raise self.moves.raised(error, self.states[first]) from None
+        new = sorted([place for key, place in earliest.items() if key not in numbers])
+        self._require_fit(targets, [] if keys is targets else new, ends, first)
+        for _, of_one_move in groupby(new, partial(bisect_right, ends)):
+            if len(places := list(of_one_move)) > 1:
+                places.sort(key=lambda place: sort_key(targets[place]))
+            for place in places:
+                numbers[keys[place]] = len(self.states)
+                self.states.append(targets[place])
+        return map(numbers.__getitem__, keys)
+
+    def _require_fit(self, targets: list[Any], places: Iterable[int], ends: list[int], first: int) -> None:
+        for place in places:
+            if fault := state_fault(targets[place]):
+                moves = [
+                    (self.states[n], name)
+                    for n in range(first, len(self.offers))
+                    for name in self.offers[n].names
+                ]
+                state, name = moves[bisect_right(ends, place)]
+                raise self.moves.mistake(f"the next state {fault}", state, move=name)
 
     def _require_within_limits(self, number: int) -> None:
         states, settings = self.states, self.settings
@@ -173,13 +203,14 @@ class Walk:
 
     def ask_again(self) -> None:
         """About a sample of the states. Rules that change shared data may answer otherwise after other states."""
-        model, count = self.builder.model(), len(self.offers)
-        step = max(_ONE_IN, count // _MOST_ASKED_AGAIN)
+        model, size = self.builder.model(), len(self.offers)
+        step = max(_ONE_IN, size // _MOST_ASKED_AGAIN)
         for number in [
-            *range(min(count, _ALWAYS_ASKED_AGAIN)),
-            *range(_ALWAYS_ASKED_AGAIN + step, count, step),
+            *range(min(size, _ALWAYS_ASKED_AGAIN)),
+            *range(_ALWAYS_ASKED_AGAIN + step, size, step),
         ]:
-            offer, moves = self._ask(state := self.states[number])
+            counts: list[int] = []
+            offer = self._ask(state := self.states[number], counts, outcomes := Outcomes([], [], []))
             if (
                 self._player
                 and offer.menu.names == model.menu(number).names
@@ -189,14 +220,10 @@ class Walk:
                     f"`player` answered differently when asked again. It {ONLY_ARGUMENTS}", state
                 )
             recorded = dict(zip(self.offers[number].names, model.moves_in_full(number), strict=True))
+            targets = map(self._numbers.get, identities(outcomes.targets))
+            listed = zip(outcomes.weights, targets, map(self.builder.payoff, outcomes.rewards), strict=True)
             again = {
-                name: zip(
-                    weights,
-                    map(self._numbers.get, map(identity, targets)),
-                    map(self.builder.payoff, rewards),
-                    strict=True,
-                )
-                for name, (weights, targets, rewards) in zip(offer.names, moves, strict=True)
+                name: list(islice(listed, count)) for name, count in zip(offer.names, counts, strict=True)
             }
             for name in {**recorded, **again}:
                 if Counter(recorded.get(name, ())) != Counter(again.get(name, ())):

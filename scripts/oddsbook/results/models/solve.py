@@ -1,5 +1,6 @@
 """The one place where a spec becomes a model, and where the model's solver is chosen."""
 
+import math
 from typing import Any
 
 from oddsbook.config.custom import CustomSpec
@@ -27,7 +28,7 @@ def solve_explored(spec: Spec, stored: Any, value_only: bool = False) -> Solved:
     model = read_certificate(Model, stored)
     with explaining(spec):
         if not (digits := digits_of(spec, model)):
-            return solve_model(model, value_only)
+            return solve_model(model, value_only, getattr(spec, "max_megabytes", math.inf))
         # Numba is slow to import, and exact answers do without it.
         from oddsbook.solve.bounds.quantities import solve_bounded
 
