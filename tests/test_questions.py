@@ -306,11 +306,9 @@ def test_a_fault_in_a_question_gets_the_line(asked, body, words):
     ("keys", "words"),
     [
         ({"ask": {"Variance": {"total": "has_won"}}}, "name of a built-in quantity"),
-        ({"ask": {"q": {"chance": "has_wun"}}}, "defines no `has_wun`. Did you mean has_won"),
         ({"ask": {"q": {"chance": "has_won", "total": "has_won"}}}, "exactly one of"),
         ({"ask": {"q": {"chanse": "has_won"}}}, "Did you mean chance"),
         ({"ask": {"a.b": {"chance": "has_won"}}}, "expected a name"),
-        ({"ask": {"q": {"chance": "start"}}}, "cannot call `start"),
         ({"headline": "comback"}, "Did you mean comeback"),
         ({"claims": [{"quantity": "rols", "published": 3}]}, "Did you mean Rolls"),
     ],
@@ -318,6 +316,15 @@ def test_a_fault_in_a_question_gets_the_line(asked, body, words):
 def test_a_fault_in_the_keys(keys, words):
     with pytest.raises(ConfigError, match=words):
         craps(**keys)
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [("has_wun", "defines no `has_wun`. Did you mean has_won"), ("start", "cannot call `start")],
+)
+def test_a_question_that_does_not_fit_the_loaded_file(function, words):
+    with pytest.raises(OddsbookError, match=words):
+        solved(craps(ask={"q": {"chance": function}}))
 
 
 def test_a_key_may_hold_dots_and_a_helper_any_name():

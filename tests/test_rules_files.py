@@ -18,7 +18,7 @@ from oddsbook.config.problems import ConfigError
 from oddsbook.config.python_source import docstring_of
 from oddsbook.config.spec import stored_spec
 from oddsbook.frontends.loading import loaded
-from oddsbook.pipeline import rule_inputs
+from oddsbook.pipeline import rule_inputs, watched
 from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of
@@ -123,6 +123,7 @@ def value_of(source):
         ("import os\ndef prize(): return int(open(max(os.listdir())).read())", "rules/z", "10"),
         ("def prize(): return int(open('ezirp'[::-1]).read())", "rules/prize", "10"),
         ("import runpy; prize = runpy.run_path('p.py')['prize']", "rules/p.py", "prize = lambda: 10"),
+        ("from yaml import prize", "rules/yaml.py", "def prize(): return 10"),
         ("from solve import prize", "rules/solve.py", "def prize(): return 10"),
         ("from prizes import prize", "rules/prizes.py", "def prize(): return 10"),
         ("from lib.outer import prize", "rules/lib/inner.py", "def prize(): return 10"),
@@ -183,6 +184,17 @@ def test_without_its_logs_only_a_game_with_inputs_reruns(tmp_path, job, prize, r
     job.run()
     shutil.rmtree(".snakemake")
     assert job.is_outdated() == reruns
+
+
+def test_watch_follows_what_a_failed_job_looked_for(tmp_path, job):
+    write(tmp_path, {"rules/game.py": "def prize(): return int(open('p').read())" + TOSS})
+    write(tmp_path, {"list.json": json.dumps([str(tmp_path), {}])})
+    with pytest.raises(OddsbookError, match="FileNotFoundError"):
+        job.run()
+    states = watched.with_list({}, tmp_path / "list.json")
+    assert not watched.changed(states)
+    write(tmp_path, {"rules/p": "2"})
+    assert watched.changed(states) == [str(tmp_path / "rules/p")]
 
 
 def test_a_copied_project_is_not_judged_by_the_files_of_the_original(tmp_path, monkeypatch):

@@ -127,7 +127,7 @@ class RulesSpec(Spec):
 
     def play_record(self) -> dict[str, Any]:
         """A function that only asks a question or plays a claim is no part of it, nor are its parameters."""
-        record = super().play_record() | {"source": essential_source(self.source, _PLAYING)}
+        record: dict[str, Any] = super().play_record() | {"source": essential_source(self.source, _PLAYING)}
         record.pop("files", None)  # It says only what is published.
         if (taken := arguments_of(self.source, _PLAYING)) is not None:
             record["parameters"] = {

@@ -77,8 +77,9 @@ def _is_own(module: ModuleType) -> bool:
     if isinstance(path := attributes.get("__file__"), str):
         return attributes.get("__name__") == RULES_MODULE or (path.endswith(".py") and not is_installed(path))
     spec = attributes.get("__spec__")
-    is_namespace = isinstance(spec, ModuleSpec) and spec.origin is None
-    return is_namespace and any(not is_installed(folder) for folder in spec.submodule_search_locations or ())
+    if not isinstance(spec, ModuleSpec) or spec.origin:
+        return False
+    return any(not is_installed(folder) for folder in spec.submodule_search_locations or ())
 
 
 def own_modules() -> dict[str, ModuleType]:
@@ -213,8 +214,13 @@ def _importing_afresh(observer: Observer) -> Iterator[None]:
         observer.note_path("file", loader.path)
         return compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True)
 
+    # A library that Oddsbook has imported gives way to a module of the same name beside the rules.
+    beside = {path.stem for path in Path(observer.folders[0]).glob("[!_]*.py")}
+    beside -= {*sys.stdlib_module_names, PACKAGE.name}
+
     def set_aside() -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in own_modules()}
+        names = {*own_modules(), *(name for name in list(sys.modules) if name.partition(".")[0] in beside)}
+        return {name: sys.modules.pop(name) for name in names}
 
     earlier = set_aside()
     PathFinder.invalidate_caches()
