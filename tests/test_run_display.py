@@ -124,7 +124,7 @@ def test_watch_does_not_follow_the_folder_after_a_syntax_error(tmp_path, monkeyp
     monkeypatch.setenv(WATCH_VARIABLE, "read.json")
     with pytest.raises(OddsbookError), watched.listing_what_is_read():
         load_book([tmp_path / "config.yaml"])
-    listed = watched.read_list(tmp_path / "read.json")
+    listed = watched.with_list({}, tmp_path / "read.json")
     assert str(tmp_path / "game.py") in listed and str(tmp_path) not in listed
 
 
