@@ -52,7 +52,15 @@ def _verify(root: Path, run_rules: bool) -> int:
 
     verifier, status = Verifier(root, run_rules), 0
     for folder, findings in verifier.folders():
-        print(f"{folder}: {findings.outcome}", *dict.fromkeys(findings.remarks), sep="\n", flush=True)
+        print(f"{folder}: {findings.outcome}", flush=True)
+        for line in findings.proved if not findings.faults else ():
+            print(f"  {line}")
+        if findings.needs_rules:
+            print(
+                "  It is from before models were stored. The flag runs the code in its spec: read that first."
+            )
+        for subject in findings.unchecked:
+            print(f"Not checked: {subject}", flush=True)
         for fault in dict.fromkeys(findings.faults):
             print(fault, file=sys.stderr)
         status |= findings.outcome != "verified"

@@ -25,6 +25,8 @@ def _fault(text: object, test: Test | None) -> str | None:
 
 def prove_formulas(audit: Audit, tests: Mapping[str, Test], optional: Container[str] = ()) -> None:
     stored = audit.solution.formulas
+    if not stored and not audit.expects("formulas"):
+        return
     names = list(dict.fromkeys([*stored, *(name for name in tests if name not in optional)]))
     for name in names:
         if fault := _fault(stored.get(name), tests.get(name)):

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound="Spec", contravariant=True)
 
-_PUBLISHING = {
+_WITH_A_MODEL = {
+    "solve": "results.models.solve",
+    "check": "results.models.check",
+    "simulate": "simulate.models",
+    "judge": "results.models.strategies",
+    "other_optima": "results.models.ties",
     "figures": "publish.games.figures",
     "story": "publish.games.story",
     "exports": "publish.games.tables",
@@ -22,30 +27,14 @@ _PUBLISHING = {
 }
 # A built-in family keeps its parts in its folder. Those of a general family lie in their layers.
 GENERAL: dict[str, dict[str, str]] = {
-    "custom": {
-        **dict.fromkeys(["spec", "claims"], "config.custom"),
-        "solve": "results.models.solve",
-        "check": "results.models.check",
-        "simulate": "simulate.models",
-        "judge": "results.models.strategies",
-        "other_optima": "results.models.ties",
-        **_PUBLISHING,
-    },
+    "custom": dict.fromkeys(["spec", "claims"], "config.custom") | _WITH_A_MODEL,
     "experiment": {
         "spec": "config.experiment",
         **dict.fromkeys(["solve", "simulate"], "simulate.experiments"),
         "check": "simulate.estimates",
         **dict.fromkeys(["figures", "story", "exports"], "publish.experiment"),
     },
-    "gambit": {
-        **dict.fromkeys(["spec", "claims"], "config.gambit"),
-        "solve": "results.models.solve",
-        "check": "results.models.check",
-        "simulate": "simulate.models",
-        "judge": "results.models.strategies",
-        "other_optima": "results.models.ties",
-        **_PUBLISHING,
-    },
+    "gambit": dict.fromkeys(["spec", "claims"], "config.gambit") | _WITH_A_MODEL,
 }
 
 

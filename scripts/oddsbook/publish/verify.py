@@ -84,7 +84,6 @@ def _remade(game: StoredGame) -> dict[str, Content]:
 class _Proved:
     remade: dict[str, bytes]
     recheck: Recheck
-    remarks: list[str]
 
 
 @dataclass
@@ -170,7 +169,7 @@ class Verifier:
         self._require_listed([folder / "sweep.csv"], folder / "sweep.json", findings)
         for piece in sorted(folder.glob("pieces/*.json")):
             self._listing(piece, findings)
-            findings.remarks.append(f"Not checked: {piece} (a piece of an unfinished job)")
+            findings.unchecked.append(f"{piece} (a piece of an unfinished job)")
         if proved := self._prove(folder, records, findings):
             self._compare(folder, proved, findings)
         elif findings.faults or findings.needs_rules:
@@ -193,14 +192,14 @@ class Verifier:
         sources += [*map(arrays_of, sources), folder / "sweep.csv"]
         key = tuple(file_sha256(path) for path in sources if path.is_file())
         if key in self._proved:
-            findings.remarks += self._proved[key].remarks
+            findings.proved = self._proved[key].recheck.findings.proved
             return self._proved[key]
         recheck = recheck_of(folder, records, self.run_rules, findings)
-        game, remarks = recheck.run(), [line for line in findings.remarks if str(folder) not in line]
+        game = recheck.run()
         if game and any((folder / name).is_dir() for name in ("tables", "figures")):
             with findings.noting_faults(folder / "tables"):
                 remade = {name: whole(content) for name, content in _remade(game).items()}
-                self._proved[key] = _Proved(remade, recheck, remarks)
+                self._proved[key] = _Proved(remade, recheck)
         return self._proved.get(key)
 
     def _compare(self, folder: Path, proved: _Proved, findings: Findings) -> None:
@@ -224,10 +223,8 @@ class Verifier:
 
     def _report_with_data(self, folder: Path) -> Findings:
         parts = [*map(self._game, _games_in(folder / "data")), self._report(folder)]
-        faults, remarks = (
-            [f for part in parts for f in part.faults],
-            [r for part in parts for r in part.remarks],
+        return Findings(
+            faults=[fault for part in parts for fault in part.faults],
+            unchecked=[subject for part in parts for subject in part.unchecked],
+            needs_rules=any(part.needs_rules for part in parts),
         )
-        # What was proved of each game has been said of its own folder.
-        unchecked = [remark for remark in remarks if remark.startswith("Not checked")]
-        return Findings(faults, unchecked, any(part.needs_rules for part in parts))

@@ -41,7 +41,6 @@ from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.results.verdicts import Published, Verdict
 from oddsbook.results.verify import (
     FIGURES,
-    FLAG,
     PROOFS,
     Findings,
     Recheck,
@@ -93,15 +92,18 @@ class _OtherVersion(Recheck):
         exact = self.records.get("exact", {"format": FORMAT})
         if _is_first_edition(exact) and isinstance(formulas := exact.get("formulas"), dict) and formulas:
             where, names = self.folder / "exact.json", ", ".join(formulas)
-            self.findings.remarks.append(f"Not checked: the formulas in {where} ({names}: stored as LaTeX)")
+            self.findings.unchecked.append(f"the formulas in {where} ({names}: stored as LaTeX)")
         self.records = {name: _without_latex(record) for name, record in self.records.items()}
         if not self.run_rules and any(map(_needs_rules, self.records.values())):
             self.findings.needs_rules = True
-            self.findings.remarks.append(
-                f"  An earlier version stored no model. {FLAG} runs the code in exact.json: read it first."
-            )
             return None
         return super().run()
+
+    def what_is_proved(self) -> list[str]:
+        is_explored_again = self.spec.has_model and "model" not in self.records
+        return (
+            ["Proved: the answers for the stored rules."] if is_explored_again else super().what_is_proved()
+        )
 
     def solution_in(self, spec: Spec, record: Record, model: object, answer_only: bool = False) -> Solution:
         if spec.is_estimated and "plain_generator" not in record["certificate"]:

@@ -134,8 +134,9 @@ class _Claims:
 @dataclass
 class Findings:
     faults: list[str] = field(default_factory=list)
-    # What was proved, and what was not checked.
-    remarks: list[str] = field(default_factory=list)
+    proved: list[str] = field(default_factory=list)
+    # What could not be checked, and why. It fails nothing.
+    unchecked: list[str] = field(default_factory=list)
     # Nothing can be proved without running the stored rules.
     needs_rules: bool = False
 
@@ -243,10 +244,10 @@ class Recheck:
         if passed != self.records.keys():
             return None
         if "exact" in passed:
-            self.findings.remarks += self._what_is_proved()
+            self.findings.proved = self.what_is_proved()
         return self.game if passed >= {"exact", "simulation"} else None
 
-    def _what_is_proved(self) -> list[str]:
+    def what_is_proved(self) -> list[str]:
         if self.spec.has_model:
             proved, ruled = "the answers for the stored model", "the stored rules give that model"
         elif self.spec.is_estimated:
@@ -255,10 +256,10 @@ class Recheck:
                 "the stored code gives the stored first games",
             )
         else:
-            return ["  Proved: the answers for the stored spec."]
+            return ["Proved: the answers for the stored spec."]
         return [
-            f"  Proved: {proved}.",
-            f"  {'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}.",
+            f"Proved: {proved}.",
+            f"{'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}.",
         ]
 
     @cached_property
