@@ -162,47 +162,38 @@ def test_a_long_run_share():
     assert record["minimum"]["attained"]
 
 
-def test_ordinary_python_takes_the_symbol():
-    source = """
-        import fractions, math
-        from fractions import Fraction as F
-        from functools import cache
-        @cache
-        def heads(count, p):
-            return math.comb(3, count) * F(p) ** count * (1 - fractions.Fraction(p)) ** (3 - count)
-        def start():
-            return 0
-        def moves(state, p):
-            assert 0 <= p <= 1 and isinstance(p, (int, Fraction)) and p != 2
-            if state or p == 0:
-                return {}
-            prize = max(Fraction(p, 2), 0) + abs(p - 1) + sum([p, -p])
-            return {"toss": ((heads(count, p), 1, count * prize) for count in range(4))}
-    """
-    ((_, _, expression),) = pieces_of(formula_of(custom(source)))
-    assert is_same(expression, "3*p*(1 - p/2)")
+MONTY = """
+    def start():
+        return ("pick", None, None)
+    def player(state):
+        return "You"
+    def sees(state, player):
+        return state[2]
+    def moves(state, p):
+        phase, car, opened = state
+        if phase == "pick":  # You pick door 1. With a choice, the host opens door 2 with the chance p.
+            ways = [(p, 1, 2), (1 - p, 1, 3), (1, 2, 3), (1, 3, 2)]
+            return {"pick": [(Fraction(chance, 3), ("decide", *way), 0) for chance, *way in ways]}
+        over = ("over", None, None)
+        return {} if phase == "over" else {"stay": [(1, over, 2 * (car == 1))], "swap": [(1, over, int(car != 1))]}
+"""
 
 
-@pytest.mark.parametrize(
-    ("outcomes", "words"),
-    [
-        (
-            '{"a": [(1, 1, 1 if p > Fraction(1, 2) else 0)]}',
-            "the rules branch on p, for this comparison changes at p = 1/2",
-        ),
-        ('{"a": [(1, 1, min(p, 1 - p))]}', "the rules branch on p"),
-        ('{"a": [(1, (1, p), 0)]}', "the next state holds p"),
-        ("{p: [(1, 1, 0)]}", "into a state, a move's name"),
-        ('{"a": [(1, 1, int(10 * p))]}', "used as a count"),
-        ('{"a": [(1, 1, p.numerator)]}', "used as a count"),
-        ('{"a": [(2 * p, 1, 1), (1 - 2 * p, 1, 0)]}', "the probability 1 - 2*p is negative at p = "),
-        ('{"a": [(p, 1, 1), (Fraction(4, 7), 1, 0)]}', "the probabilities sum to (4 + 7*p)/7, not 1"),
-        ('{"a": [(1, 1, p**501)]}', "passes the limit of 500"),
-    ],
-)
-def test_what_a_formula_cannot_follow_gets_the_users_line(outcomes, words):
-    with pytest.raises(OddsbookError, match=rf"rules\.py, line 4 .*{re.escape(words)}"):
-        formula_of(one_move(outcomes))
+def test_a_game_with_secrets_has_a_formula_for_its_value():
+    """Staying pays double, so it is best behind the door that the host prefers."""
+    record = formula_of(custom(MONTY, players=["You"]))
+    assert pieces_of(record) == [("0", "1/2", "(3 - 2*p)/3"), ("1/2", "1", "(1 + 2*p)/3")]
+    assert {(change["before"], change["after"]) for change in record["pieces"][1]["changes"]} == {
+        ("stay", "swap"),
+        ("swap", "stay"),
+    }
+    with pytest.raises(OddsbookError, match="only `value` has a formula"):
+        formula_of(custom(MONTY, {"of": "variance"}, players=["You"]))
+
+
+def test_a_misspelt_parameter_is_no_constant():
+    with pytest.raises(OddsbookError, match="takes the parameter `q`. Choose from: p"):
+        formula_of(one_move(RETRY, {"parameter": "q"}))
 
 
 def test_the_degree_and_the_size_have_limits(monkeypatch):
@@ -232,7 +223,8 @@ POKER = {"family": "poker", "formula": {"parameter": "bets", "between": [0, 1]}}
 @pytest.mark.parametrize(
     ("entry", "words"),
     [
-        (one_move(RETRY, {"parameter": "q"}), "formula.parameter: expected a parameter"),
+        (one_move(RETRY, {"parameter": "goal"}), "formula.parameter: expected a parameter"),
+        (one_move(RETRY, {"of": "reward_distribution.1/0"}), "formula.of: expected a"),
         (one_move(RETRY, {"between": [1, 0]}), "formula.between: expected the lower end first"),
         (one_move(RETRY, {"of": "has_cycles"}), "formula.of: has_cycles has no formula"),
         (one_move(RETRY, {"of": "valeu"}), "Did you mean value?"),

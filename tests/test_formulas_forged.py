@@ -3,17 +3,21 @@
 import copy
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import sympy
 
 from formula_games import custom, derived, one_move
+from oddsbook.config.game import read_game
 from oddsbook.exact.addresses import entries_of
+from oddsbook.exact.rational_function import VARIABLE
 from oddsbook.results.checks import audit_solution
+from oddsbook.results.formulas.derivation import confirm_models
 from oddsbook.results.formulas.record import judge_formula
 from oddsbook.results.formulas.verification import check_formula
 from oddsbook.support.errors import OddsbookError
-from solving import solved, spec_of
+from solving import as_stored, solved, spec_of
 
 CHOICE = '{"a": [(1 - p / 2, 1, 1 - p), (p / 2, 0, 0)], "b": [(1, 1, p * p)]}'
 
@@ -29,7 +33,7 @@ def stored(request):
 
 
 def with_entry(record, path, value):
-    record = inner = copy.deepcopy(record)
+    record = inner = as_stored(record)
     for key in path[:-1]:
         inner = inner[int(key) if isinstance(inner, list) else key]
     inner[int(path[-1]) if isinstance(inner, list) else path[-1]] = value
@@ -55,12 +59,31 @@ def test_every_number_that_people_read_is_verified(stored):
             check_formula(game.spec, solution, with_entry(record, path, value))
 
 
-def test_every_polynomial_of_the_certificate_is_verified(stored):
+def test_every_function_of_the_certificate_is_verified(stored):
     game, solution, record = stored
-    for index, text in enumerate(record["certificate"]["polynomials"]):
-        forged = with_entry(record, ("certificate", "polynomials", index), f"{text} 1")
+    paths = []
+    for number, play in enumerate(record["certificate"]["plays"]):
+        vectors = [(("plans", key), own) for key, own in enumerate(play["plans"])]
+        vectors += [(("totals", key), own) for key, own in play["totals"].items()]
+        paths += [(("plays", number, *path, at), own[at]) for path, own in vectors for at in range(len(own))]
+        paths.append((("plays", number, "function"), play["function"]))
+    assert len(paths) > 5
+    for path, function in paths:
         with pytest.raises(OddsbookError):
-            check_formula(game.spec, solution, forged)
+            check_formula(
+                game.spec, solution, with_entry(record, ("certificate", *path), function + VARIABLE)
+            )
+
+
+def test_verifying_runs_no_rules_and_running_them_confirms_each_model(stored):
+    game, solution, record = stored
+    confirm_models(game.spec, record)
+    if not game.spec.has_model:
+        return
+    check_formula(game.spec.model_copy(update={"source": "raise SystemExit"}), solution, record)
+    for changed in ("p * p * p", "(p * p if p else 1)", "p * p * (2 * p - 1) / (2 * p - 1)"):
+        with pytest.raises(OddsbookError, match="the rules give another model"):
+            confirm_models(read_game("game", one_move(CHOICE.replace("p * p", changed)), Path()).spec, record)
 
 
 def test_a_strategy_that_fails_on_a_sliver_of_its_piece_is_caught():
@@ -69,20 +92,18 @@ def test_a_strategy_that_fails_on_a_sliver_of_its_piece_is_caught():
     game, solution, record = derived(one_move(f'{{"a": [(1, 1, 0)], "b": [(1, 1, {bump})]}}'))
     assert len(record["pieces"]) == 3
     _, _, flat = derived(one_move('{"a": [(1, 1, 0)], "b": [(1, 1, -p)]}'))
-    flat["certificate"]["solved"] = record["certificate"]["solved"]
+    flat["certificate"] = record["certificate"] | {"plays": flat["certificate"]["plays"]}
     with pytest.raises(OddsbookError, match="an inequality fails"):
         check_formula(game.spec, solution, flat)
 
 
 @pytest.mark.parametrize(("move", "words"), [(0, "play does not end"), (1, "endless play may do better")])
 def test_the_equations_alone_prove_nothing_where_play_can_stall(move, words):
-    outcomes = '{"a": [(1, 0, 0)], "b": [(1, 1, p)]}'
-    game, solution, record = derived(one_move(outcomes))
-    forged = with_entry(record, ("certificate", "stretches", 0, "moves", 0), move)
+    game, solution, record = derived(one_move('{"a": [(1, 0, 0)], "b": [(1, 1, p)]}'))
+    forged = with_entry(record, ("certificate", "plays", 0, "strategy", "policy", 0), move)
     if move:
         forged["between"] = ["-1", "1"]
-        forged["certificate"]["cuts"][0] = {"polynomial": "1 1", "low": "-1", "high": "-1"}
-        forged["certificate"]["stretches"][0]["point"] = "-1/2"
+        forged["certificate"]["plays"][0]["point"] = "-1/2"
     with pytest.raises(OddsbookError, match=words):
         check_formula(game.spec, solution, forged)
 

@@ -101,6 +101,17 @@ def test_questions_and_other_quantities(address):
     assert_custom_agrees(address, "cycles", address, ask=ASK)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_two_opponents_with_secrets(seed):
+    rng = random.Random(seed)
+    rules = (
+        random_rules(rng, "whole").replace("'c':", "'b':")
+        + "def sees(state, player):\n    return state % 2\n"
+    )
+    entry = custom(rules, goal=rng.choice(["max", "min"]), players=["A", "B"])
+    assert_agrees(entry, "value", rng, lambda point: {"parameters": {"p": point}})
+
+
 def test_an_entry_of_the_distribution():
     assert_custom_agrees(0, "whole", "reward_distribution.2")
 

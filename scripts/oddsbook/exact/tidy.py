@@ -1,6 +1,5 @@
 """Writes a rational function or an algebraic number as a person would, in text that SymPy reads."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -141,9 +140,9 @@ def radical_text(number: Algebraic) -> str | None:
     base = roots[-1 if raised > Algebraic.of(fmpq(-inner[1], 2 * inner[2] or 1)) else 0] * side**power
     shift = sympy.Rational(int(centre.p), int(centre.q))
     if degree == 2:
-        text = _printed(sympy.together(shift + side * sympy.sqrt(base)))
+        text = _quadratic_text(shift + side * sympy.sqrt(base))
     else:  # SymPy would make 2**(49/50)/2 of (1/2)**(1/50).
-        inside = _printed(sympy.together(base))
+        inside = _quadratic_text(sympy.expand(base))
         root = (
             f"sqrt({inside})"
             if power == 2
@@ -153,6 +152,10 @@ def radical_text(number: Algebraic) -> str | None:
     return text if len(text) <= LONGEST_RADICAL else None
 
 
-def _printed(radicals: Any) -> str:
-    """With a positive term first."""
-    return re.sub(r"-([0-9]+) \+ ([0-9*]*sqrt\([0-9]+\))", r"\2 - \1", str(radicals))
+def _quadratic_text(number: Any) -> str:
+    """One of SymPy's rationals or quadratic surds, over one denominator and with a positive term first."""
+    top, bottom = number.as_numer_denom()
+    whole, rest = top.as_coeff_Add()
+    size, root = rest.as_coeff_Mul()
+    text = _sum([(fmpz(int(whole)), []), (fmpz(int(size)), [(str(root), 1)])])
+    return text if bottom == 1 else f"({text})/{bottom}" if whole and size else f"{text}/{bottom}"
