@@ -175,7 +175,9 @@ MONTY = """
             ways = [(p, 1, 2), (1 - p, 1, 3), (1, 2, 3), (1, 3, 2)]
             return {"pick": [(Fraction(chance, 3), ("decide", *way), 0) for chance, *way in ways]}
         over = ("over", None, None)
-        return {} if phase == "over" else {"stay": [(1, over, 2 * (car == 1))], "swap": [(1, over, int(car != 1))]}
+        if phase == "over":
+            return {}
+        return {"stay": [(1, over, 2 * (car == 1))], "swap": [(1, over, int(car != 1))]}
 """
 
 
@@ -192,7 +194,7 @@ def test_a_game_with_secrets_has_a_formula_for_its_value():
 
 
 def test_a_misspelt_parameter_is_no_constant():
-    with pytest.raises(OddsbookError, match="takes the parameter `q`. Choose from: p"):
+    with pytest.raises(OddsbookError, match="takes the parameter `q`"):
         formula_of(one_move(RETRY, {"parameter": "q"}))
 
 

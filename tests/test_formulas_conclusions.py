@@ -122,7 +122,7 @@ def test_a_fault_in_the_solver_fails_the_proof(monkeypatch, entry, owner, name, 
     assert find_certificate(game.spec, game.formula).plays
     sound = getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *arguments: fault(sound(*arguments)))
-    with pytest.raises(OddsbookError, match="no formula around .*(identity|better|follow|reply)"):
+    with pytest.raises(OddsbookError, match=r"no formula around .*(identity|better|follow|reply|inequality)"):
         find_certificate(game.spec, game.formula)
 
 

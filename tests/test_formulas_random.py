@@ -17,9 +17,8 @@ LOTTERIES = [
     ("F(1, 3)", "F(2, 3)"),
     ("1/(2 + p)", "1 - 1/(2 + p)"),
 ]
+PLAYER = "def player(state):\n    return WHO[state]\n"
 HOOKS = """
-def player(state):
-    return WHO[state]
 def is_odd(state):
     return state % 2 == 1
 def is_early(state):
@@ -87,7 +86,7 @@ def assert_agrees(entry, address, rng, varied):
 
 def assert_custom_agrees(seed, kind, address="value", **keys):
     rng = random.Random(f"{kind} {seed}")
-    entry = custom(random_rules(rng, kind), {"of": address}, goal=rng.choice(["max", "min"]), **keys)
+    entry = custom(random_rules(rng, kind) + PLAYER * ("players" in keys), {"of": address}, goal=rng.choice(["max", "min"]), **keys)
     assert_agrees(entry, address, rng, lambda point: {"parameters": {"p": point}})
 
 
@@ -108,7 +107,7 @@ def test_two_opponents_with_secrets(seed):
         random_rules(rng, "whole").replace("'c':", "'b':")
         + "def sees(state, player):\n    return state % 2\n"
     )
-    entry = custom(rules, goal=rng.choice(["max", "min"]), players=["A", "B"])
+    entry = custom(rules + PLAYER, goal=rng.choice(["max", "min"]), players=["A", "B"])
     assert_agrees(entry, "value", rng, lambda point: {"parameters": {"p": point}})
 
 
