@@ -198,6 +198,12 @@ def test_a_misspelt_parameter_is_no_constant():
         formula_of(one_move(RETRY, {"parameter": "q"}))
 
 
+def test_a_parameter_that_only_another_question_takes_spoils_no_point():
+    hooks, ask = "def cost(state, fee):\n    return fee\n", {"costs": {"total": "cost"}}
+    entry = one_move('{"a": [(1, 1, p)]}', hooks=hooks, ask=ask, parameters={"p": "1/2", "fee": 3})
+    assert [point["value"] for point in formula_of(entry)["points"]] == ["0", "1"]
+
+
 def test_the_degree_and_the_size_have_limits(monkeypatch):
     monkeypatch.setattr(equations, "MOST_DEGREE", 20)
     with pytest.raises(OddsbookError, match="degree passes the limit of 20"):

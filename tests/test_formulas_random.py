@@ -86,7 +86,12 @@ def assert_agrees(entry, address, rng, varied):
 
 def assert_custom_agrees(seed, kind, address="value", **keys):
     rng = random.Random(f"{kind} {seed}")
-    entry = custom(random_rules(rng, kind) + PLAYER * ("players" in keys), {"of": address}, goal=rng.choice(["max", "min"]), **keys)
+    entry = custom(
+        random_rules(rng, kind) + PLAYER * ("players" in keys),
+        {"of": address},
+        goal=rng.choice(["max", "min"]),
+        **keys,
+    )
     assert_agrees(entry, address, rng, lambda point: {"parameters": {"p": point}})
 
 

@@ -15,7 +15,9 @@ def paying(body, formula=()):
     """A game that pays what the lines of `body` return. They start on line 3."""
     lines = "".join(f"    {line}\n" for line in body.splitlines())
     entry = one_move('{"a": [(1, 1, prize(p))]}', formula)
-    entry["source"] = f"import copy, decimal, functools, math, pickle\ndef prize(p):\n{lines}" + entry["source"]
+    entry["source"] = (
+        f"import copy, decimal, functools, math, pickle\ndef prize(p):\n{lines}" + entry["source"]
+    )
     return entry
 
 
@@ -96,7 +98,7 @@ def test_a_use_that_reveals_the_value_is_refused_even_if_the_rules_catch_that(te
 
 
 def test_a_refusal_that_a_question_catches_stands_too():
-    hooks = "def is_high(state, p):\n    try:\n        return p > 0.9\n    except Exception:\n        return False\n"
+    hooks = "def is_high(state, p):\n  try:\n    return p > 0.9\n  except Exception:\n    return False\n"
     entry = one_move('{"a": [(1, 1, 0)]}', {"of": "high"}, hooks=hooks, ask={"high": {"chance": "is_high"}})
     with pytest.raises(OddsbookError, match="branch on p"):
         formula_of(entry)
@@ -152,12 +154,21 @@ def test_where_the_rules_divide_by_zero_the_formula_claims_nothing(quotient):
 
 def test_nor_does_it_at_an_irrational_point():
     record = formula_of(paying("return Fraction(2 * p * p - 1, 2 * p * p - 1)"))
-    assert [(point["at"], point["value"]) for point in record["points"]] == [("0", "1"), ("sqrt(2)/2", None), ("1", "1")]
+    assert [(point["at"], point["value"]) for point in record["points"]] == [
+        ("0", "1"),
+        ("sqrt(2)/2", None),
+        ("1", "1"),
+    ]
 
 
 def test_rules_that_catch_a_division_by_zero_give_the_value_there():
     body = "try:\n    return (1 - 2 * p) / (1 - 2 * p)\nexcept ZeroDivisionError:\n    return 9"
-    assert formula_of(paying(body))["maximum"] == {"at": "1/2", "value": "9", "attained": True, "places": ["1/2"]}
+    assert formula_of(paying(body))["maximum"] == {
+        "at": "1/2",
+        "value": "9",
+        "attained": True,
+        "places": ["1/2"],
+    }
 
 
 def test_the_states_have_a_limit(monkeypatch):

@@ -59,7 +59,7 @@ class _Proof:
         return column
 
     def variance(self, means: Vector, gain: Callable[[Outcome], RationalFunction]) -> RationalFunction:
-        """By the law of total variance: each move adds the mean square of the change that it makes in the mean."""
+        """By the law of total variance: each move adds the mean square of its change to the mean."""
 
         def spread(state: int) -> RationalFunction:
             return total(
@@ -95,7 +95,7 @@ class _Proof:
         raise NotProved(f"{address} has no formula")
 
     def chances_of_totals(self) -> Vector:
-        """For each node, the chance that play from its state pays its total. Any other must be out of reach."""
+        """Each node's chance that play from its state pays its total. Other nodes must have none."""
         model, chances = self.model, self.stored("chances", len(self.play.nodes))
         listed, links = (
             dict(zip(self.play.nodes, chances, strict=True)),

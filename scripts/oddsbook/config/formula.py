@@ -56,6 +56,10 @@ class Request:
         return cls(record["parameter"], low, high, record["of"], equals)
 
     @property
+    def is_value(self) -> bool:
+        return steps(self.of) == ["value"]
+
+    @property
     def letter(self) -> str:
         """What the report writes for the parameter."""
         is_symbol = re.fullmatch(
@@ -137,11 +141,7 @@ class _RulesParameter(Parameter["CustomSpec"]):
         spec, name = self.spec, name_in(self.spec.questions, self.request.of)
         asked = {name: spec.questions[name]} if name else None
         parameters = spec.parameters | {self.request.parameter: value}
-        # Any headline but `value` gets every quantity solved. A table's entry may be missing at this value.
-        headline = "value" if steps(self.request.of) == ["value"] else "states"
-        return spec.model_copy(
-            update={"parameters": parameters, "ask": asked, "headline": headline, "play": None}
-        )
+        return spec.model_copy(update={"parameters": parameters, "ask": asked, "play": None})
 
 
 def parameter_of(spec: Spec, request: Request) -> Parameter[Any]:

@@ -94,10 +94,10 @@ class LoadedRules:
             ) from None
         return Hook(self, name, partial(function, **passed) if passed else function)
 
-    def require_parameters_used(self) -> None:
+    def require_parameters_used(self, *names: str) -> None:
         """Refuse a parameter, given or swept, that no hook takes. Call it once all hooks are bound."""
         known = sorted({key for keys in self._taken.values() for key in keys})
-        for name in self.file.parameters:
+        for name in names or self.file.parameters:
             if name not in known:
                 hint = did_you_mean(name, known) if known else "Add it to their arguments."
                 takers = ", ".join(f"`{function}`" for function in self._taken)

@@ -87,12 +87,16 @@ class CheckedExploration:
 
 
 @contextmanager
-def exploring(spec: CustomSpec, claims: Claims = (), described: bool = True) -> Iterator[CheckedExploration]:
+def exploring(
+    spec: CustomSpec, claims: Claims = (), described: bool = True, is_whole: bool = True
+) -> Iterator[CheckedExploration]:
+    """Unless the spec `is_whole`, it may have parameters for functions that it leaves out."""
     before = repeatability.shared_generators()
     with collector_paused(), loaded(spec.rules_file) as rules:
         drawn = [state for state in repeatability.shared_generators() if state not in before]
         exploration = CheckedExploration(spec, rules, wanted_by(spec, claims, described), drawn)
-        rules.require_parameters_used()
+        if is_whole:
+            rules.require_parameters_used()
         yield exploration
 
 

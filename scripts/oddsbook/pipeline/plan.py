@@ -167,9 +167,8 @@ class Plan:
             claims["extras"] = ["formula"] if _claims_a_formula(game) else []
             return Stage("judge", "judge", _parts(game, "judge", "other_optima", "check"), claims)
         if artifact == "formula" and game.formula:
-            parts = _parts(game, "parametric.keys", "parametric.solve", "parametric.check")
             asked = spec | {"formula": game.formula.record()} | self._sampling(game)
-            return Stage("formula", "formula", parts + _parts(game, "solve", "check", "simulate"), asked)
+            return Stage("formula", "formula", _parts(game, "formula", "solve", "check", "simulate"), asked)
         if artifact == "sweep" and game.sweep:
             sweep = {"game": name, "keys": game.sweep.keys, "points": game.sweep_points}
             if game.spec.is_estimated:

@@ -98,7 +98,7 @@ def components(successors: Mapping[int, Sequence[int]]) -> list[list[int]]:
 
 
 def _backwards(order: list[list[int]], outcomes: Callable[[int, Column], Sequence[Outcome]]) -> Column:
-    """Solves v(s) = the sum of chance * (reward + v(target)). A state's outcomes may depend on later values."""
+    """Solves v(s) = the sum of chance * (reward + v(target)). The outcomes may depend on later values."""
     values: Column = {}
     progress, bits = Progress("states solved for the formula"), 0
     for members in order:

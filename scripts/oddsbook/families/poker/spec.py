@@ -12,13 +12,12 @@ from oddsbook.config.formula import Parameter
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
-from oddsbook.exact.addresses import steps
 from oddsbook.exact.quantity import Quantity
 from oddsbook.support.errors import did_you_mean
 
 # Sizes past which the extras are left out.
 MOST_CHOICES_FOR_RANGES = 250
-MOST_CHOICES_FOR_A_FORMULA = 200
+_MOST_FOR_A_FORMULA = 200
 _PARAMETERS = {"bets": "the size of the bet", "ante": "the ante"}
 MOST_PURE_STRATEGIES = 128
 MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
@@ -206,12 +205,12 @@ class PokerParameter(Parameter[PokerSpec]):
             yield Problem((), f"`bets` must hold one size, and this game has {len(spec.bets)}")
         if request.low < 0:
             yield Problem(("between",), f"expected amounts of 0 or more, found {request.low}")
-        if steps(request.of) != ["value"]:
+        if not request.is_value:
             yield Problem(
                 ("of",), "expected `value`: poker's other quantities depend on the strategies chosen"
             )
-        if spec.choices > MOST_CHOICES_FOR_A_FORMULA:
-            size = f"{MOST_CHOICES_FOR_A_FORMULA} choices (hands times actions), and this game has {spec.choices:,}"
+        if spec.choices > _MOST_FOR_A_FORMULA:
+            size = f"{_MOST_FOR_A_FORMULA} choices (hands times actions), and this game has {spec.choices:,}"
             yield Problem((), f"a formula is limited to {size}. Use fewer hands, or remove `formula`")
 
     @property

@@ -196,18 +196,18 @@ class Symbol(Fraction):
         return bool(self != 0)
 
     def __hash__(self) -> int:
-        """A set would miss the one value at which it holds the parameter. A cache that misses does no harm."""
+        """A set would miss the value at which it holds the parameter. A cache may miss without harm."""
         if not self.domain.is_in_cache:
             self.domain.refuse(
-                f"a formula cannot follow {self.domain.name} into a state, a move's name, a set or a dict's key. "
-                "Compare it with ==, cache with `functools.cache` in a rules file, or use `sweep`"
+                f"a formula cannot follow {self.domain.name} into a state, a move's name, a set or a "
+                "dict's key. Use a list, or `functools.cache` in a rules file, or `sweep`"
             )
         return hash(repr(self.function))
 
     def __repr__(self, *_: Any) -> str:
         if self.domain.users_line():
             self.domain.refuse(
-                f"a formula cannot follow {self.domain.name} into text. Leave it out of the text, or use `sweep`"
+                f"a formula cannot follow {self.domain.name} into text. Leave it out, or use `sweep`"
             )
         return self.domain.text(self.function)
 

@@ -12,13 +12,12 @@ from unittest.mock import patch
 
 from oddsbook.config.custom import CustomSpec
 from oddsbook.config.formula import Request, parameter_of
-from oddsbook.exact.addresses import steps
 from oddsbook.exact.algebraic import Algebraic
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, total
 from oddsbook.frontends.inputs import is_installed
 from oddsbook.frontends.loading import Hook, LoadedRules, described, loaded
-from oddsbook.frontends.models import wanted_by
+from oddsbook.frontends.models import exploring, wanted_by
 from oddsbook.frontends.rules.exploration import Exploration
 from oddsbook.frontends.rules.moves import Mistake, Outcomes
 from oddsbook.frontends.rules.symbol import Domain, Symbol, exact_function
@@ -64,8 +63,8 @@ class _Reader:
             hash(state)
         if self._domain.refusal:
             self._domain.refusal = None
-            fault = f"the next state holds {self._domain.name}, which a formula allows only in chances and rewards"
-            raise Mistake(f"{fault}. Use `sweep` instead")
+            allowed = "which a formula allows only in chances and rewards. Use `sweep` instead"
+            raise Mistake(f"the next state holds {self._domain.name}, {allowed}")
         return state
 
     def amount(self, _hook: Hook, _state: Any, answer: Any) -> RationalFunction:
@@ -144,18 +143,24 @@ def _loaded_with(spec: CustomSpec, domain: Domain) -> Iterator[LoadedRules]:
                 raise domain.refusal from None
 
 
+def explore_with_number(spec: CustomSpec) -> Model:
+    """The game at one value of the parameter, as `Parameter.at` gives it."""
+    with exploring(spec, described=False, is_whole=False) as exploration:
+        return exploration.confirmed(exploration.model(), described=False).bare()
+
+
 def explore_with_symbol(spec: CustomSpec, request: Request) -> tuple[Model, list[RationalFunction]]:
-    """The model, and the functions at whose roots the rules may give another, as where they divide by zero."""
+    """The model, and the functions at whose roots the rules may give another, such as their divisors."""
     domain = Domain(request.parameter, *(Algebraic.of(to_fmpq(end)) for end in (request.low, request.high)))
     with _loaded_with(spec, domain) as rules:
         # The game's own functions tell whether the parameter is used at all.
         Exploration(rules, wanted_by(spec), _Reader(domain))
-        rules.require_parameters_used()
+        rules.require_parameters_used(domain.name)
         exploration = Exploration(rules, wanted_by(parameter_of(spec, request).at(0)), _Reader(domain))
         if (model := exploration.walked(MOST_STATES)).explored:
             raise OddsbookError(f"a formula is limited to {MOST_STATES:,} states. Use `sweep` instead.")
         model = exploration.answered(model)
-        if model.has_secrets and steps(request.of) != ["value"]:
+        if model.has_secrets and not request.is_value:
             raise OddsbookError("with `sees`, only `value` has a formula. Write `of: value`, or use `sweep`.")
         if not model.has_one_value:
             raise OddsbookError("a formula needs opponents, whose totals always have the same sum.")

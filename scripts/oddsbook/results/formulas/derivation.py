@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from oddsbook.check.parametric import NotProved, require
+from oddsbook.config.custom import CustomSpec
 from oddsbook.config.families import load_part
 from oddsbook.config.formula import Request, parameter_of
 from oddsbook.config.spec import Spec
@@ -16,9 +17,9 @@ from oddsbook.exact.algebraic import Algebraic, rational_between
 from oddsbook.exact.piecewise import Piecewise
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import RationalFunction
-from oddsbook.frontends.models import explaining, explore
+from oddsbook.frontends.models import explaining
 from oddsbook.frontends.rules.repeatability import digest
-from oddsbook.frontends.rules.symbolic import explore_with_symbol
+from oddsbook.frontends.rules.symbolic import explore_with_number, explore_with_symbol
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Model
 from oddsbook.model.parametric import ParametricPlay, model_at, require_room
@@ -82,7 +83,7 @@ def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
     # A config gives a whole number as an int. Where that makes `p / 2` a float, a Fraction stands in.
     for value in [int(point.p)] * (point.q == 1) + [to_fraction(point)]:
         with suppress(OddsbookError):
-            return explore(parameter_of(spec, request).at(value), described=False).bare()
+            return explore_with_number(parameter_of(spec, request).at(value))
     return None
 
 
@@ -95,12 +96,12 @@ def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
     record = None
     # A chance of 0 can make the game endless. The formula then says nothing of this point.
     with suppress(OddsbookError):
-        record = model and solve_model(model, value_only=steps(proof.request.of) == ["value"]).record()
+        record = model and solve_model(model, proof.request.is_value).record()
     return SolvedPoint(cut.low, model if is_singular else None, record)
 
 
 def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
-    model, exceptions = explore_with_symbol(spec, request) if spec.has_model else (None, [])
+    model, exceptions = explore_with_symbol(spec, request) if isinstance(spec, CustomSpec) else (None, [])
     proof, plays, stored = Proof(spec, request, model, exceptions), [], set[RationalFunction]()
     with watching(lambda: f"{len(plays):,} intervals of the formula found, {len(proof.gaps):,} gaps left"):
         while proof.gaps:
@@ -120,17 +121,22 @@ def find_certificate(spec: Spec, request: Request) -> Certificate:
     return _search(spec, request)[0]
 
 
+def _is_same(one: Model | None, other: Model | None) -> bool:
+    return (one and digest(one)) == (other and digest(other))
+
+
 def confirm_models(spec: Spec, record: dict[str, Any]) -> None:
     """Runs the rules again, with the symbol and at each point, and requires what the certificate stores."""
-    if not spec.has_model:
+    if not isinstance(spec, CustomSpec):
         return
     request, stored = read_record(record).request, read_certificate(Certificate, record.get("certificate"))
-    given = [explore_with_symbol(spec, request)]
-    require(digest(given) == digest([(stored.model, stored.exceptions)]), "the rules give another model")
+    model, exceptions = explore_with_symbol(spec, request)
+    is_same = _is_same(model, stored.model) and exceptions == stored.exceptions
+    require(is_same and stored.model and model.words == stored.model.words, "the rules give another model")
     proof = Proof(spec, request, stored.model, stored.exceptions)
     for point in stored.points:
         if proof.is_singular(Algebraic.of(point.at)):
-            is_same = digest(_explored_at(spec, request, point.at)) == digest(point.model)
+            is_same = _is_same(_explored_at(spec, request, point.at), point.model)
             require(is_same, f"the rules give another model at {request.parameter} = {point.at}")
 
 
@@ -155,7 +161,13 @@ def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) 
             continue
         game = parameter_of(spec, request).at(to_fraction(at))
         try:
-            solution = solver(game).solve(game) if plays else solver(game).answer(game)
+            if spec.has_model:
+                with explaining(game):
+                    solution: Solution = solve_model(
+                        explore_with_number(game), request.is_value and not plays
+                    )
+            else:
+                solution = solver(game).solve(game) if plays else solver(game).answer(game)
         except OddsbookError as error:
             raise OddsbookError(f"the formula is tested at {request.parameter} = {at}: {error}") from None
         require_agreement(game, solution, request, curve)

@@ -17,7 +17,7 @@ from oddsbook.check.parametric_quantities import prove_quantity, require_symboli
 from oddsbook.config.families import load_part
 from oddsbook.config.formula import Request, parameter_of
 from oddsbook.config.spec import Spec
-from oddsbook.exact.addresses import name_in, steps
+from oddsbook.exact.addresses import name_in
 from oddsbook.exact.algebraic import Algebraic, ValueAt
 from oddsbook.exact.piecewise import Piece, Piecewise
 from oddsbook.exact.rational import to_fmpq
@@ -46,7 +46,7 @@ class SolvedPoint:
 
 @dataclass(frozen=True)
 class Certificate:
-    """The plays are in the order found. At a root of one of the `exceptions`, the rules may not give `model`."""
+    """The plays are in the order found. At a root of `exceptions`, the rules may not give `model`."""
 
     plays: list[ParametricPlay]
     model: Model | None = None
@@ -132,7 +132,7 @@ class Proof:
         poles = (RationalFunction(reward.bottom) for payoff in model.payoffs for reward in payoff)
         self._singular |= {*model.weights, *poles}
         if model.has_secrets:
-            require(steps(request.of) == ["value"], "with secrets, only the value has a formula")
+            require(request.is_value, "with secrets, only the value has a formula")
             self.game, self._in_words = SequenceGame.of_tree(model), partial(_plans_in_words, model)
 
     def add(self, play: ParametricPlay) -> None:
@@ -169,7 +169,7 @@ class Proof:
         return [self._ends[0], *sorted(interval.piece.high for interval in self.intervals)]
 
     def is_singular(self, cut: Algebraic) -> bool:
-        """Whether the game there can be unlike those beside it. Comparisons were settled only between the ends."""
+        """Whether the game can be unlike those beside it. Comparisons were settled only between the ends."""
         return self.model is not None and (
             cut in self._ends or any(cut.is_root_of(f.top) for f in self._singular)
         )
@@ -192,7 +192,7 @@ class Proof:
         )
         assert model is not None
         solved = Solved.of(model, Solution.from_record(record))
-        check_solved(solved, audit := Audit(solved), value_only=steps(self.request.of) == ["value"])
+        check_solved(solved, audit := Audit(solved), value_only=self.request.is_value)
         audit.close()
         audit.raise_on_failure(f"the answer at {self.request.parameter} = {cut.low}")
         value = quantity_in(self.spec, solved, self.request.of)

@@ -33,7 +33,8 @@ def require_agreement(spec: Spec, solution: Solution, request: Request, curve: P
             else f"It may be that {request.of} depends on which of several optimal strategies is played."
         )
         raise NotProved(
-            f"at {request.parameter} = {at} the formula gives {given}, and the game solved there {solved}. {cause}"
+            f"at {request.parameter} = {at} the formula gives {given}, "
+            f"and the game solved there {solved}. {cause}"
         )
 
 
