@@ -18,7 +18,7 @@ from oddsbook.config.problems import ConfigError
 from oddsbook.config.python_source import docstring_of
 from oddsbook.config.spec import stored_spec
 from oddsbook.frontends.loading import loaded
-from oddsbook.pipeline import rule_inputs, watched
+from oddsbook.pipeline import rule_inputs, watch
 from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of
@@ -191,10 +191,10 @@ def test_watch_follows_what_a_failed_job_looked_for(tmp_path, job):
     write(tmp_path, {"list.json": json.dumps([str(tmp_path), {}])})
     with pytest.raises(OddsbookError, match="FileNotFoundError"):
         job.run()
-    states = watched.with_list({}, tmp_path / "list.json")
-    assert not watched.changed(states)
+    states = watch.with_list({}, tmp_path / "list.json")
+    assert not watch.changed(states)
     write(tmp_path, {"rules/p": "2"})
-    assert watched.changed(states) == [str(tmp_path / "rules/p")]
+    assert watch.changed(states) == [str(tmp_path / "rules/p")]
 
 
 def test_a_copied_project_is_not_judged_by_the_files_of_the_original(tmp_path, monkeypatch):

@@ -2,15 +2,18 @@
 
 import ctypes
 import os
+import queue
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from conftest import ROOT, oddsbook
 from oddsbook.config.book import load_book
-from oddsbook.pipeline import watched
+from oddsbook.pipeline import watch
+from oddsbook.pipeline.launch import Build
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.memory import require_room
 from oddsbook.support.paths import WATCH_VARIABLE
@@ -94,6 +97,21 @@ def test_an_interrupted_build_is_not_blamed_on_memory_and_leaves_no_folders(tmp_
     assert list(temporary.parent.iterdir()) == [temporary]
 
 
+def test_sigterm_does_not_hang_a_scheduler_that_holds_its_lock():
+    """Snakemake's handler takes the scheduler's lock, in the thread that may hold it already."""
+    lock, taken = threading.Lock(), queue.Queue()
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    on_termination = signal.signal(signal.SIGTERM, lambda *_: taken.put(lock.acquire(timeout=5)))
+    try:
+        Build(None, None, uses_conda=False).note_signals()
+        with lock:
+            signal.raise_signal(signal.SIGTERM)
+        assert taken.get()
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+        signal.signal(signal.SIGTERM, on_termination)
+
+
 def test_a_target_that_no_rule_makes_is_named(project):
     done = oddsbook("run", "results/nothing.json", cwd=project)
     assert done.returncode == 1
@@ -122,9 +140,9 @@ def test_watch_does_not_follow_the_folder_after_a_syntax_error(tmp_path, monkeyp
     write_game(tmp_path, "not Python at all")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv(WATCH_VARIABLE, "read.json")
-    with pytest.raises(OddsbookError), watched.listing_what_is_read():
+    with pytest.raises(OddsbookError), watch.listing_what_is_read():
         load_book([tmp_path / "config.yaml"])
-    listed = watched.with_list({}, tmp_path / "read.json")
+    listed = watch.with_list({}, tmp_path / "read.json")
     assert str(tmp_path / "game.py") in listed and str(tmp_path) not in listed
 
 

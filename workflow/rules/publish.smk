@@ -1,5 +1,6 @@
+# The folders are not outputs, because Snakemake would empty them.
 rule plot:
-    """Draw a game's figures and write its tables. Their folders are no outputs, which Snakemake would empty."""
+    """Draw a game's figures and write its tables."""
     input:
         params=plan.params_for("plots"),
         checks="results/{game}/checks.json",

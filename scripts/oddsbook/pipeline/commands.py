@@ -67,9 +67,9 @@ def run_command(folder: Path, options: list[str], verbosity: int, keep_watching:
 
 def init_command(folder: Path) -> int:
     config = folder / "config.yaml"
-    if config.exists():
+    if os.path.lexists(config):
         raise OddsbookError(f"{config} exists already, and was left as it is. Choose another folder.")
-    if not (schema := folder / "schema.json").exists():
+    if not os.path.lexists(schema := folder / "schema.json"):
         write_file(schema, DEFAULT_CONFIG.with_name("schema.json").read_bytes())
     write_file(config, DEFAULT_CONFIG.read_bytes())
     print(f"Wrote {config}. Edit it, then build the report in that folder with: oddsbook run")

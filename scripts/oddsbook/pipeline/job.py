@@ -104,6 +104,9 @@ def run(stage: Callable[..., None]) -> None:
     content = params_path.read_bytes().partition(b"\n")[0]
     params = json.loads(content)
     params["provenance"]["params"] = sha256(content)
+    # Snakemake has removed the last artifact. Its arrays go too, so that a failure leaves none unlisted.
+    if not paths[0].exists():
+        ledger.remove(artifacts.arrays_of(paths[0]))
     try:
         log = log_path.open("w", encoding="utf-8", errors="replace")
     except OSError as error:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from oddsbook.config.book import Book, Settings, load_book
-from oddsbook.pipeline import guard, job_log, ledger, provenance, rule_inputs, templates, watched
+from oddsbook.pipeline import guard, job_log, ledger, provenance, rule_inputs, templates, watch
 from oddsbook.pipeline.fork_client import SOCKETS_VARIABLE
 from oddsbook.pipeline.fork_server import preloaded
 from oddsbook.pipeline.plan import DRAFT, REPORT, Plan, artifact_path
@@ -50,9 +50,9 @@ def _is_linting() -> bool:
 def _read_book(workflow: Any) -> Book:
     if _is_linting() and not find_spec("flint"):
         return Book(Settings.read({}), {}, None)  # The rules are the same for any games.
-    with watched.listing_what_is_read() as watch:
+    with watch.listing_what_is_read() as also_watch:
         book = load_book(_config_files(workflow), workflow.config_settings.config_args or ())
-        watch(templates.own_paths(book.templates).values())
+        also_watch(templates.own_paths(book.templates).values())
     return book
 
 
@@ -138,14 +138,14 @@ class Build:
             if not self._uses_conda:
                 provenance.require_installed(self.plan.libraries())
             guard.tidy(self.plan)
-        self._note_signals()
+        self.note_signals()
         if self._workflow.local_exec:
             _lift_idle_rate_limit(self._workflow)
             if not self._workflow.deployment_settings.deployment_method:
                 cores, folder = self._workflow.resource_settings.cores, self._workflow.snakemake_tmp_dir
                 self._helpers.enter_context(preloaded(self._modules_to_load(), folder, cores))
 
-    def _note_signals(self) -> None:
+    def note_signals(self) -> None:
         """So that the jobs which a signal ends are not thought to have lacked memory."""
         if threading.current_thread() is not threading.main_thread():
             return

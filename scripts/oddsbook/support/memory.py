@@ -1,6 +1,5 @@
 """Keeps the work on a large game within the memory that there is."""
 
-import ctypes
 import gc
 import resource
 import sys
@@ -14,8 +13,6 @@ import psutil
 
 from oddsbook.support.errors import OddsbookError
 
-# The GNU C library's number for the size from which a block gets pages of its own.
-_M_MMAP_THRESHOLD = -3
 # Past a cap of the system's, GMP aborts or the process is killed. The rest is for growth between two looks.
 _USABLE_SHARE = 0.75
 _SECONDS_BETWEEN_LOOKS = 0.005
@@ -71,14 +68,6 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1e-6 if sys.platform == "darwin" else 1024e-6
     )
-
-
-def return_freed_memory() -> None:
-    """Now and from now on. The GNU C library would keep freed arrays of up to 32 MB for later use."""
-    gc.collect()  # It also drops Python's spare tuples, which hold on to their pages.
-    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
-        library.mallopt(_M_MMAP_THRESHOLD, 2**20)
-        library.malloc_trim(0)
 
 
 @contextmanager
