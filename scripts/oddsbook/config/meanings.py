@@ -38,7 +38,7 @@ def _value(value: Quantity, solved: "Solved", swept: Sequence[object]) -> Quanti
 
 
 def fitted(spec: Spec, solution: "Solution", swept: Sequence[object]) -> Glossary:
-    """A probability is a chance, a count of moves is a length, and a game without choices has no best play."""
+    """A probability is a chance, and a count of moves a length. Without choices there is no best play."""
     from oddsbook.model.solved import Solved  # Reading a config must work without FLINT.
 
     words = dict(spec.glossary)

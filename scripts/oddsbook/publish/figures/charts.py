@@ -16,7 +16,7 @@ Rows = Iterator[Sequence[object]]
 
 @dataclass(frozen=True)
 class Chart:
-    """`alt` describes it. A figure that an article may pick by itself has a `caption`, if it is worth its room."""
+    """`alt` describes it. An article that picks its own figures shows only those that have a `caption`."""
 
     alt: str
     caption: str = field(default="", kw_only=True)
@@ -182,7 +182,7 @@ def exact_and_simulated(
     keys: Sequence[str] = (),
     places: Sequence[int] = (),
 ) -> list[Series]:
-    """A table of quantities keyed by numbers, unless its keys have `places`, and an even sample of its simulated points."""
+    """A table of quantities, and a sample of its simulated points. Keys that are no numbers need `places`."""
     entries = children(game.solution.quantities[table])
     x = dict(
         zip(keys or entries, places or [to_float(Fraction(key)) for key in keys or entries], strict=True)

@@ -11,6 +11,7 @@ from oddsbook.exact.rational import to_float
 from oddsbook.exact.strength import strength
 from oddsbook.exact.values import Bounds, Estimate, Value, central
 from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, Series
+from oddsbook.publish.text.sweep_table import has_peak
 from oddsbook.results.stored import StoredGame
 from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import clipped
@@ -37,9 +38,9 @@ def _height(value: Value) -> float:
 
 
 def _marks(sweep: SolvedSweep, grid: "DataFrame") -> list[tuple[int, int]]:
-    """The row and column of each extreme point, unless every point is one."""
+    """The row and column of each extreme point, if that is a peak."""
     rows, columns = grid.isin(sweep.best).to_numpy().nonzero()
-    return list(zip(rows.tolist(), columns.tolist(), strict=True)) if len(sweep.best) < grid.size else []
+    return list(zip(rows.tolist(), columns.tolist(), strict=True)) if has_peak(sweep) else []
 
 
 def _series(sweep: SolvedSweep, grid: "DataFrame", xs: Sequence[float]) -> list[Series]:

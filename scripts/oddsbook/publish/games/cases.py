@@ -1,5 +1,6 @@
 """A player's strategy as a reader meets it: the cases that they must be ready for, and a table of those."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,9 +19,9 @@ from oddsbook.solve.short_rules.choices import Choices
 
 _MOST_COLUMNS = 6
 _MOST_CASES = 40
-_BLANK = ("", "none", "empty", "blank")
-# Near the edge of an endless game's explored states, bounds wider than this reflect the edge and not the rules.
-_TELLING_WIDTH = 2**10
+_BLANK = "none"
+# Near the edge of an endless game's explored states, the bounds agree to fewer bits than this.
+_TELLING_BITS = 10
 
 # Each choice that is made, by name, with its chance.
 Plays = tuple[tuple[str, Fraction], ...]
@@ -63,11 +64,11 @@ def is_telling(solved: Solved, states: Array) -> Array:
     if solved.model.explored is None or not isinstance(values := solved.values, Intervals):
         return np.ones(len(states), bool)
     low, high = values.low[states].astype(object), values.high[states].astype(object)
-    return np.asarray((high - low) * _TELLING_WIDTH <= np.maximum(np.abs(low), 1 << values.bits), bool)
+    return np.asarray((high - low) << _TELLING_BITS <= np.maximum(np.abs(low), 1 << values.bits), bool)
 
 
 def _in_the_open(solved: Solved, player: int) -> tuple[list[Case], bool]:
-    """The cases that play meets most often, and whether there are no others, whatever the other players do."""
+    """The cases that play meets most often, and whether no play by the others can lead to any more."""
     model, choices = solved.model, Choices(solved, player)
     shares = choices.shares_with(choices.played)
     allowed = (shares > 0) | (model.chooser < 0)[model.owners]
@@ -119,13 +120,12 @@ def hidden_cases(solved: Solved, player: int) -> list[Case]:
 
 
 def _said(name: str, part: int | str) -> str:
-    words = "none" if part in _BLANK else str(part)
-    return words if name.isdigit() or not name else f"{name}: {words}"
+    return str(part) if re.fullmatch(r"part \d+", name) else f"{name}: {part}"
 
 
 def _row_words(case: Case, column: str | None) -> str:
     """Blank parts go unsaid."""
-    rest = (_said(name, part) for name, part in case.seen.items() if name != column and part not in _BLANK)
+    rest = (_said(name, part) for name, part in case.seen.items() if name != column and part != _BLANK)
     words = case.words if column is None else "; ".join(rest) or "at first"
     return f"{words} (earlier, {case.earlier})" if case.earlier else words
 
@@ -136,9 +136,7 @@ def _column(cases: Sequence[Case]) -> str | None:
         return None
     parts = {name: {case.seen[name] for case in cases} for name in cases[0].seen}
     # What can be blank, such as the bets so far, is a stage of the game and belongs in the rows.
-    fitting = [
-        name for name, own in parts.items() if 1 < len(own) <= _MOST_COLUMNS and own.isdisjoint(_BLANK)
-    ]
+    fitting = [name for name, own in parts.items() if 1 < len(own) <= _MOST_COLUMNS and _BLANK not in own]
     return min(fitting, key=lambda name: len({_row_words(case, name) for case in cases}), default=None)
 
 

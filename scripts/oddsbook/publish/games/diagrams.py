@@ -80,7 +80,7 @@ def _ring(states: list[int], hub: int | None, longest: int) -> Places:
 
 
 def _placed(model: Model, labels: list[str], links: set[tuple[int, int]]) -> list[Node]:
-    """In the order of the numbers in their labels. An end that most states lead to is a hub, and stands apart."""
+    """In the order of the numbers in their labels. An end that most states lead to stands apart."""
     entries = Counter(target for _, target in links)
     hub = next(
         (s for s in sorted(entries) if model.is_over[s] and entries[s] > max(3, len(model) // 2)), None
@@ -224,9 +224,15 @@ def tree_diagram(solved: Solved) -> Diagram | None:
     if not 0 < root.levels <= _MOST_LEVELS:
         return None
     whose = f"{model.players[0]}’s total" if model.seats > 1 and model.has_one_value else "the totals"
-    words = f"The game tree, with {whose} at each end. A question mark is luck, and a tick the move played."
+    words = f"The game tree, with {whose} at each end."
+    if (np.diff(model.first_outcome) > 1).any():
+        words += " A question mark is luck."
     if model.has_secrets:
         words += " A player cannot tell apart the nodes that bear one label."
-    diagram = Diagram("The game tree, from the start on the left to the payoffs on the right.", caption=words)
+    # The tree of a single round says no more than its rules do.
+    caption = words if (model.move_counts > 1).sum() > 1 else ""
+    diagram = Diagram(
+        "The game tree, from the start on the left to the payoffs on the right.", caption=caption
+    )
     _place(diagram, root, "start", _columns(root), 0)
     return diagram

@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from oddsbook.exact.rational import to_float, to_fraction
 from oddsbook.model.solved import Solved
-from oddsbook.publish.figures.charts import Curves, Figure, MixGrid, Series, exact_and_simulated, visible_keys
+from oddsbook.publish.figures.charts import (
+    Curves,
+    Figure,
+    MixGrid,
+    MoveMap,
+    Series,
+    exact_and_simulated,
+    visible_keys,
+)
 from oddsbook.publish.games.cases import case_table
 from oddsbook.publish.games.diagrams import MOST_STATES, state_diagram, tree_diagram
 from oddsbook.publish.games.maps import BestMoves, move_map
@@ -105,6 +114,13 @@ def figures(game: StoredGame) -> dict[str, Figure]:
     solved = game.solution
     assert isinstance(solved, Solved)
     found = dict(_strategy_figures(solved))
+    maps = {name: figure for name, figure in found.items() if isinstance(figure, MoveMap) and figure.caption}
+    if (
+        len(maps) == solved.model.seats > 1
+        and len({tuple(map(tuple, own.rows())) for own in maps.values()}) == 1
+    ):
+        shared = "Each player’s" + maps["policy_1"].caption.removeprefix(f"{solved.model.players[0]}’s")
+        found |= {name: replace(figure, caption=shared) for name, figure in maps.items()}
     y_label = "Share of the visits" if solved.model.never_ends else "Chance"
     tables = {f"ask_{name}": name for name in solved.model.questions}
     if not solved.quantities.get("is_probability"):

@@ -106,13 +106,13 @@ class Rule:
     # In a game with proved digits, the least and the most that they can be.
     worth: Fraction
     loss: Fraction
+    # Whether the worth is the player's chance of winning.
+    is_chance: bool = False
 
 
 def _claimed_rules(claims: Claims, name: str | None) -> Iterator[Rule]:
     for claim in claims:
-        ends = "may_never_end" not in claim and to_fraction(claim.get("ending_chance") or 0) == (
-            "ending_chance" in claim
-        )
+        ends = "may_never_end" not in claim and to_fraction(claim.get("ending_chance", 1)) == 1
         if "strategy" not in claim or "about" in claim or claim.get("player") != name or not ends:
             continue
         lines = [claim["description"]] if claim.get("description") else []
@@ -133,7 +133,9 @@ def best_rule(solved: Solved, player: int, claims: Claims = ()) -> Rule | None:
     best = min(rules, key=lambda rule: (rule.loss, not rule.lines), default=None)
     if not best or not best.lines or best.loss > _MOST_LOSS * abs(solved.as_told(player, value)):
         return None
-    return replace(best, worth=solved.as_told(player, best.worth))
+    worth, model = solved.as_told(player, best.worth), solved.model
+    is_chance = model.is_won_or_lost and not model.minimises and (player == 0 or worth != best.worth)
+    return replace(best, worth=worth, is_chance=is_chance)
 
 
 @dataclass(frozen=True)
@@ -175,7 +177,9 @@ def strategy_words(solved: Solved, claims: Claims = ()) -> str:
     numbers, lines = Formatter(4, "plain"), []
 
     def played(plays: Plays) -> str:
-        return ", ".join(name if chance == 1 else f"{name} {numbers.short(chance)}" for name, chance in plays)
+        return ", ".join(
+            name if chance == 1 else f"{name} ({numbers.short(chance)})" for name, chance in plays
+        )
 
     for seat in seats(solved, claims):
         own = list(seat.rule.lines) if seat.rule else []
@@ -237,15 +241,23 @@ class Story:
         tables = [seat.table for seat in self.seats if seat.table and seat.table.is_whole]
         return self.solved.is_exact and len(tables) == len(self.seats) and any(t.has_mixes for t in tables)
 
+    @cached_property
+    def maps(self) -> dict[str, str]:
+        """The figures that stand in for tables which are too long to print, with their captions."""
+        model, captions = self.solved.model, self.game.records["plots"]["captions"]
+        names = [seat.figure for seat in self.seats if seat.table and not seat.table.is_whole]
+        is_mixed = model.has_secrets or model.simultaneous
+        return {} if is_mixed else {name: captions[name] for name in names if name in captions}
+
     @property
-    def pictures(self) -> list[str]:
-        """The figures that could be the one picture, the best first."""
+    def picture(self) -> str | None:
+        """The figure that says most, unless none says anything or the strategy has shown one."""
         asked = [f"ask_{name}" for name in self.solved.model.questions]
-        first = [name for name in asked if name.lower() == f"ask_{self.game.spec.headline}".lower()]
-        # A map comes before all else where it stands in for a table.
-        maps = [seat.figure for seat in self.seats]
-        needed = [seat.figure for seat in self.seats if seat.table and not seat.table.is_whole]
-        return [*needed, *first, *maps, "states", "tree", *asked, "reward_distribution", "policy"]
+        headline = [name for name in asked if name.lower() == f"ask_{self.game.spec.headline}".lower()]
+        own = [seat.figure for seat in self.seats]
+        names = [*headline, *own, "states", "tree", *asked, "reward_distribution", "policy"]
+        captioned = (name for name in names if name in self.game.records["plots"]["captions"])
+        return None if self.maps else next(captioned, None)
 
     @property
     def sheet(self) -> str:
@@ -255,7 +267,7 @@ class Story:
     @property
     def sheet_is_whole(self) -> bool:
         model = self.solved.model
-        return model.has_secrets or bool(states_in_file(self.solved)[(model.move_counts > 1)].all())
+        return model.has_secrets or bool(states_in_file(self.solved)[model.move_counts > 1].all())
 
 
 def facts(game: StoredGame) -> Story:

@@ -55,7 +55,7 @@ def placeholder(play_json: bytes, digits: int) -> Element:
 
 
 def with_games(document: Element, placeholders: Mapping[str, Element]) -> Element:
-    """A game goes where its block stands. If it has none, it goes ahead of the heading that follows its own."""
+    """A game goes where its block stands, or else ahead of the heading that follows its own."""
     unplaced = dict(placeholders)
 
     def placed(kind: str, content: Any) -> list[Element] | None:

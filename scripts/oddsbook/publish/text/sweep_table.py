@@ -32,7 +32,6 @@ class SweepTable:
     rows: list[tuple[str, list[Cell]]]
     limits: list[str] | None
     is_whole: bool
-    # Whether the extreme lies within the range of a numeric key, and so is more than where the sweep stops.
     has_peak: bool
 
 
@@ -52,7 +51,8 @@ def _cells(sweep: SolvedSweep) -> dict[int, Cell]:
     return {-1: Cell(None)} | dict(enumerate(cells))
 
 
-def _has_peak(sweep: SolvedSweep) -> bool:
+def has_peak(sweep: SolvedSweep) -> bool:
+    """Whether the extreme is more than where the range of a key stops."""
     if not 0 < len(sweep.best) < len(sweep.points):
         return False
     for labels in zip(*(point["labels"] for point in sweep.points), strict=True):
@@ -83,7 +83,7 @@ def sweep_table(record: Mapping[str, Any]) -> SweepTable:
         rows=rows,
         limits=[str(limits.pop()) for limits in by_column] if shares_limits else None,
         is_whole=len(down) * len(across) == grid.size,
-        has_peak=_has_peak(sweep),
+        has_peak=has_peak(sweep),
     )
 
 
