@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from brute_poker import BrutePoker
 from conftest import FIXTURES
 from oddsbook.config.claims import read_claim
+from oddsbook.model.storage import dumps
 from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, seeded, solved, spec_of
@@ -113,9 +114,9 @@ def test_known_verdicts(game, quantity, published, expected):
 def test_a_stored_verdict_is_proved_again_without_a_solver(game, monkeypatch):
     solution = solved(spec := spec_of(game))
     stored = as_stored(judge(spec, solution, {"quantity": "variance", "published": "9"}))
-    for module in ("solvers.graphs.certified", "games.poker.ranges"):
+    for module in ("solve.induction", "families.poker.ranges"):
         monkeypatch.setitem(sys.modules, f"oddsbook.{module}", None)
-    assert as_stored(judge(spec, solution, stored)) == stored
+    assert dumps(judge(spec, solution, stored))[0] == dumps(stored)[0]
     with pytest.raises(OddsbookError):
         judge(spec, solution, stored | {"witnesses": stored["witnesses"][::-1]})
 
@@ -271,6 +272,21 @@ def test_a_condition_is_bounded_by_its_parts():
     table = {0: {"a": [(1, 2, 0)], "b": [(F(1, 2), 2, 0), (F(1, 2), 1, 0)]}, 1: {"on": [(1, 2, 0)]}}
     game = tabled(table, ask={"odd": {"chance": "is_odd", "given": "is_two"}})
     assert_judged_by_range(game, "odd", {0, F(1, 2)})
+
+
+def test_the_value_of_another_equilibrium_is_not_wrong():
+    """B may pass and C end the game, or C may pass and B take. Only A minds."""
+    source = """
+def start(): return "b"
+def player(state): return state.upper()
+def moves(state):
+    if state == "b": return {"pass": [(1, "c", (0, 0, 0))], "take": [(1, "end", (2, 2, 3))]}
+    if state == "c": return {"end": [(1, "end", (1, 3, 3))], "pass": [(1, "b", (0, 0, 0))]}
+    return {}
+"""
+    game = {"family": "custom", "players": ["A", "B", "C"], "source": source}
+    assert [verdict(game, "value", number) for number in ("1", "2")] == ["exact", "unjudged"]
+    assert verdict(game, "states", "4") == "wrong"
 
 
 def simultaneous(payoffs):

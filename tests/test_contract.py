@@ -11,7 +11,6 @@ import yaml
 from oddsbook.config import families
 from oddsbook.config.spec import stored_spec
 from oddsbook.exact.addresses import children
-from oddsbook.model.solution import Solution
 from oddsbook.results.answering import solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.support.paths import HOME, PACKAGE
@@ -29,10 +28,6 @@ SMALL_GAMES = {
         {"rules": str(RULES / "ruin.py"), "parameters": {"chips": 1, "target": 3}},
     ],
 }
-
-# All that a solver shares with its judges, beside the spec: code that runs a user's rules or reads a table,
-# and code that puts quantities together from bounds, which the checker has proved first.
-RULE_READERS = {"custom": ["asking", "certificate", "sight", "findings", "spread"], "gambit": ["loading"]}
 
 
 def examples(name):
@@ -89,7 +84,7 @@ def test_the_short_answer_agrees_and_is_checked_too(name):
         assert spec.headline in short.quantities
         assert audit_solution(spec, short, answer_only=True).passed
         for _, altered in alterations(short.quantities):
-            assert not audit_solution(spec, Solution(altered, short.certificate), answer_only=True).passed
+            assert not audit_solution(spec, dataclasses.replace(short, quantities=altered), True).passed
 
 
 @pytest.mark.parametrize("name", families.names())
@@ -138,21 +133,17 @@ def test_checks_and_simulations_import_no_solver(name, part):
     assert f"oddsbook.families.{name}.solve" not in loaded
     shared = (loaded & imports([solve])) - imports([spec])
     own = {module for module in shared if module.startswith("oddsbook.families.") and source_of(module)}
-    assert {module.rpartition(".")[2] for module in own} <= {
-        "spec",
-        "certificate",
-        *RULE_READERS.get(name, ()),
-    }
+    assert {module.rpartition(".")[2] for module in own} <= {"spec", "certificate"}
 
 
-@pytest.mark.parametrize("name", families.names())
+@pytest.mark.parametrize("name", sorted({*families.names()} - families.GENERAL.keys()))
 def test_no_family_imports_another(name):
     loaded = imports((PACKAGE / "families" / name).glob("*.py"))
     assert {module.split(".")[2] for module in loaded if module.startswith("oddsbook.families.")} <= {name}
 
 
 def test_the_solvers_know_no_game():
-    assert not {m for m in imports((PACKAGE / "solvers").glob("*.py")) if m.startswith("oddsbook.families")}
+    assert not {m for m in imports((PACKAGE / "solve").rglob("*.py")) if m.startswith("oddsbook.families")}
 
 
 def test_the_core_never_imports_snakemake():

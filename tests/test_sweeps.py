@@ -17,6 +17,11 @@ def start(): return 0
 def moves(state, size): return {"go": [(Fraction(1, 2), (state + 1) % size, 0), (Fraction(1, 2), 0, 0)]}
 def square(state): return ["a & b", "c_%", "$d"][state]
 """
+TOSS = """
+def start(): return "go"
+def moves(state, p): return {"flip": [(p, "Won", 1), (1 - p, "Lost", 0)]} if state == "go" else {}
+def outcome(state): return state
+"""
 RULES = """
 def start(): return 0
 def moves(state, size): return {} if state else {"go": [(Fraction(1, size), n + 1, 0) for n in range(size)]}
@@ -69,7 +74,6 @@ def test_bounds_that_overlap_are_not_ranked():
             "spec": spec,
             "quantities": {"value": None},
             "certificate": {},
-            "edition": 2,
         }
         | {"bounds": {"value": [Fraction(low, 10**4), Fraction(low + 3, 10**4)]}}
         for number, low in enumerate([1110, 2220, 2221])
@@ -92,13 +96,22 @@ def results(tmp_path_factory):
 def test_a_whole_table_is_swept():
     entry = {"family": "custom", "source": TOUR, "parameters": {"size": 3}, "sweep": {"size": "2..3"}}
     game = read_game("tour", entry | {"ask": {"at": {"long_run": "square"}}}, HOME)
-    sweep = solve_sweep(game.sweep, sampling_of(game))
+    sweep = solve_sweep(game, sampling_of(game))
     rows = sweep.csv().decode().splitlines()
     assert rows[0] == "size,entry,exact,decimal"
     assert {"2,a & b,2/3,0.666666666666667", "3,$d,1/7,0.142857142857143"} < set(rows)
     table = sweep_table(vars(sweep))
     assert sweep.best == []
     assert dict(zip(table.columns, table.rows[0][1], strict=True))["$d"].value is None
+
+
+def test_a_swept_entry_of_chance_zero_is_zero_and_a_misspelt_one_is_refused(capsys):
+    rules = "source=" + json.dumps(TOSS)
+    arguments = ["custom", rules, "ask={ending: {final: outcome}}", "sweep.p=[0, 1/2, 1]", "--json"]
+    records = json.loads(solved(capsys, *arguments, "headline=ending.Won"))
+    assert [list(record.values())[1] for record in records] == ["0", "1/2", "1"]
+    assert main(["solve", *arguments, "headline=ending.Wno"]) == 1
+    assert "Did you mean Won?" in capsys.readouterr().err
 
 
 def test_an_entry_is_swept_and_its_key_stays_text(results):
@@ -122,5 +135,6 @@ def test_an_experiment_is_called_estimated_everywhere(results):
     }
 
 
-def test_both_verify(results):
-    assert main(["verify", str(results)]) == 0
+@pytest.mark.parametrize("options", [[], ["--run-rules"]])
+def test_both_verify(results, options):
+    assert main(["verify", str(results), *options]) == 0

@@ -12,10 +12,12 @@ from conftest import FIXTURES, ROOT, oddsbook, replace_in
 from oddsbook.cli import main
 from oddsbook.publish.documents.glyphs import fallback_fonts
 from oddsbook.results import artifacts
-from oddsbook.results.stored import StoredGame
+from oddsbook.results.migration import opened
 
 FORMAT_1 = FIXTURES / "format-1"
 RELEASED = FIXTURES / "format-1-published" / "data"
+SECOND_RELEASE = FIXTURES / "edition-2" / "data"
+HAIR = Fraction(1, 10**30)
 HEADLINES = {"snap": "1/9", "kuhn": "-1/18", "pile": "2", "walk": "9/4"}
 
 
@@ -24,26 +26,36 @@ def stored(tmp_path):
     return shutil.copytree(FORMAT_1, tmp_path / "results")
 
 
-def forge(path, *keys):
-    """Add 10^-30 to one value, and put every digest in the folder right."""
-    record = entry = artifacts.read(path)
-    for key in keys[:-1]:
-        entry = entry[key]
-    entry[keys[-1]] = str(Fraction(entry[keys[-1]]) + Fraction(1, 10**30))
+def rewrite(path, change):
+    """Change a record's JSON, and put the digests of its folder right."""
+    record = artifacts.parse(path)
     old = record.pop("digest")
-    artifacts.write(path, record)
+    change(record)
+    path.write_bytes(artifacts.sealed(record))
+    new = artifacts.parse(path)["digest"]
     for other in path.parent.glob("*.json"):
-        record = artifacts.read(other)
-        if record.pop("digest") and record.get("made_from", {}).get(path.stem) == old:
-            record["made_from"][path.stem] = artifacts.read(path)["digest"]
-            artifacts.write(other, record)
+        if artifacts.parse(other).get("made_from", {}).get(path.stem) == old:
+            rewrite(other, lambda later: later["made_from"].update({path.stem: new}))
+
+
+def forge(path, *keys, by=HAIR):
+    def change(entry):
+        for key in keys[:-1]:
+            entry = entry[key]
+        entry[keys[-1]] = str(Fraction(entry[keys[-1]]) + by)
+
+    rewrite(path, change)
+
+
+def verify(folder, *options):
+    return main(["verify", str(folder), *options])
 
 
 @pytest.mark.parametrize(("name", "answer"), HEADLINES.items())
 def test_format_1_still_opens_and_verifies(name, answer, capsys):
-    game = StoredGame.read(FORMAT_1 / name, name)
+    game = opened(FORMAT_1 / name)
     assert game.solution.quantities[game.spec.headline] == Fraction(answer)
-    assert main(["verify", str(FORMAT_1 / name)]) == 0, capsys.readouterr().err
+    assert verify(FORMAT_1 / name, "--run-rules") == 0, capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("folder", "count"), [(".", 5), ("report", 5), ("report/data", 4), ("kuhn", 1)])
@@ -52,14 +64,14 @@ def test_a_fresh_build_verifies(small, folder, count, capsys):
     assert capsys.readouterr().out.count(": verified") == count
 
 
-def test_verify_loads_no_solver_and_no_snakemake():
+def test_verify_loads_no_solver_and_no_snakemake(small):
     script = "import sys; from oddsbook.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "verify", FORMAT_1]
+    command = [sys.executable, "-c", script, "verify", small / "report/data"]
     words = subprocess.run(
         command, cwd=ROOT / "scripts", capture_output=True, text=True, check=True
     ).stdout.split()
     assert words.count("verified") == 4
-    forbidden = r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solvers|games\.\w+\.(solve|simulate))"
+    forbidden = r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solve\..*|families\.\w+\.(solve|simulate))"
     assert [word for word in words if re.fullmatch(forbidden, word)] == []
 
 
@@ -79,7 +91,7 @@ def test_verify_loads_no_solver_and_no_snakemake():
 )
 def test_a_value_altered_by_a_hair_fails_with_every_digest_right(stored, file, keys, capsys):
     forge(stored / file, *keys)
-    assert main(["verify", str(stored)]) == 1
+    assert verify(stored, "--run-rules") == 1
     out, err = capsys.readouterr()
     assert file in err
     assert "was changed after" not in err
@@ -90,7 +102,7 @@ def test_a_value_altered_by_a_hair_fails_with_every_digest_right(stored, file, k
     ("content", "fault"),
     [
         (b'{"format": 1, "fam', "is truncated"),
-        (b'{"format": 2}', "has format 2"),
+        (b'{"format": 3}', "has format 3"),
         (b"[]", "no format version"),
     ],
 )
@@ -103,7 +115,7 @@ def test_a_file_that_cannot_be_read_is_named(stored, content, fault, capsys):
 def test_windows_line_endings_alter_no_artifact(stored):
     for path in stored.glob("*/*.json"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
-    assert main(["verify", str(stored)]) == 0
+    assert verify(stored, "--run-rules") == 0
 
 
 def test_a_folder_without_results_does_not_pass(tmp_path):
@@ -125,32 +137,50 @@ def published(built, tmp_path):
     )
 
 
-def fails(folder, capsys):
-    assert main(["verify", str(folder)]) == 1
+def fails(folder, capsys, *options):
+    assert verify(folder, *options) == 1
     return capsys.readouterr().err
 
 
-def rewrite(path, change):
-    """Change a record, and put the digests of its folder right."""
-    record = artifacts.read(path)
-    old = record.pop("digest")
-    change(record)
-    artifacts.write(path, record)
-    new = artifacts.read(path)["digest"]
-    for other in path.parent.glob("*.json"):
-        if artifacts.read(other).get("made_from", {}).get(path.stem) == old:
-            rewrite(other, lambda later: later["made_from"].update({path.stem: new}))
-
-
 def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
-    assert main(["verify", str(FIXTURES / "edition-2/data")]) == 0, capsys.readouterr().err
-    assert capsys.readouterr().out.count(": verified") == 7
+    assert verify(SECOND_RELEASE, "--run-rules") == 0, capsys.readouterr().err
+    assert capsys.readouterr().out.count(": verified") == len(list(SECOND_RELEASE.iterdir()))
+
+
+def test_results_without_a_model_are_not_verified_without_the_flag(capsys):
+    assert verify(SECOND_RELEASE) == 1
+    out = capsys.readouterr().out
+    assert out.count("needs --run-rules") == len(list(SECOND_RELEASE.iterdir()))
+    assert "verified" not in out
+
+
+@pytest.mark.parametrize(
+    ("file", "keys", "by"),
+    [
+        ("ruin/exact.json", ["quantities", "tosses"], HAIR),
+        ("ruin/exact.json", ["certificate", "values", 2], HAIR),
+        ("ruin/formula.json", ["maximum", "value"], HAIR),
+        ("race/exact.json", ["quantities", "player_rule_values", "B"], HAIR),
+        ("race/exact.json", ["quantities", "moves_variance"], HAIR),
+        ("guess/exact.json", ["quantities", "variance"], HAIR),
+        ("board/exact.json", ["quantities", "squares", "1"], HAIR),
+        ("bounded/exact.json", ["bounds", "value", 0], Fraction(2, 10**14)),
+        ("endless/exact.json", ["bounds", "value", 1], Fraction(-9, 10**14)),
+        ("claimed/claims.json", ["claims", 0, "loss"], HAIR),
+        ("claimed/sweep.json", ["points", 1, "quantities", "value"], HAIR),
+        ("pennies/claims.json", ["claims", 0, "value"], HAIR),
+    ],
+)
+def test_a_false_value_of_the_second_release_fails_with_every_digest_right(tmp_path, file, keys, by, capsys):
+    game = shutil.copytree((SECOND_RELEASE / file).parent, (tmp_path / file).parent)
+    forge(tmp_path / file, *keys, by=by)
+    assert file in fails(game, capsys, "--run-rules")
 
 
 def test_the_releases_data_verifies_with_its_verdicts_and_names_its_latex(capsys):
     verdicts = [claim["verdict"] for claim in artifacts.read(RELEASED / "pig/claims.json")["claims"]]
     assert verdicts == ["optimal", "wrong", "consistent"]
-    assert main(["verify", str(RELEASED)]) == 0
+    assert verify(RELEASED, "--run-rules") == 0
     out = capsys.readouterr().out
     assert out.count(": verified") == 4
     assert re.search(r"Not checked: the formulas in .*pig/exact.json \(survival", out)
@@ -168,7 +198,7 @@ def test_the_releases_data_verifies_with_its_verdicts_and_names_its_latex(capsys
 def test_an_edited_table_of_the_release_fails_without_any_digest(tmp_path, file, old, new, capsys):
     data = shutil.copytree(RELEASED, tmp_path / "data")
     replace_in(data / file, old, new)
-    assert f"{file} differs" in fails(data / file.partition("/")[0], capsys)
+    assert f"{file} differs" in fails(data / file.partition("/")[0], capsys, "--run-rules")
 
 
 def test_a_verdict_that_neither_rules_give_fails(tmp_path, capsys):
@@ -189,7 +219,7 @@ def test_a_font_of_the_reports_data_is_compared_with_its_original(published, tmp
 
 
 def test_a_users_own_files_are_named_and_fail_nothing(published, capsys):
-    own = ["notes.txt", "report/CNAME", "report/data/mine.csv", "pig/tables/mine.csv", "drafts/a.html"]
+    own = ["notes.txt", "report/CNAME", "report/data/mine.csv", "pig/tables/mine.csv", "pig/figures/mine.svg", "drafts/a.html"]
     for name in own:
         (published / name).parent.mkdir(exist_ok=True)
         (published / name).write_text("mine")
