@@ -13,12 +13,18 @@ _RULES = Path(__file__).resolve().parent.parent / "config/examples/rules/higher_
 _THRESHOLD = 0.5
 
 
-def experiment(games: int) -> Work:
+def experiment(games: int, is_compiled: bool = False) -> Work:
     """On one core, with the first batch, the tallies, the histogram and the checks."""
     from oddsbook.api import read_entry
     from oddsbook.results.answering import checked_answer, estimates_of
 
-    entry: dict[str, Any] = {"family": "experiment", "rules": _RULES, "parameters": {"threshold": _THRESHOLD}}
+    entry: dict[str, Any] = {
+        "family": "experiment",
+        "rules": str(_RULES),
+        "parameters": {"threshold": _THRESHOLD},
+    }
+    if is_compiled:
+        entry["source"] = _RULES.read_text().replace("def play", "import numba\n@numba.njit\ndef play")
     game = read_entry(entry | {"trials": games}, None)
     estimates_of(read_entry(entry | {"trials": 1000}, None), checked_answer(game.spec))
 
@@ -28,6 +34,11 @@ def experiment(games: int) -> Work:
         return Answer.simulated(wins, wins, games)
 
     return work
+
+
+def compiled_experiment(games: int) -> Work:
+    """Under `numba.njit`. Compiling is on the clock."""
+    return experiment(games, is_compiled=True)
 
 
 def plain_loop(games: int) -> Work:
@@ -46,7 +57,13 @@ RACES = {
         Side("", "estimates.experiment", 10**7),
         Side("the same function on `random.Random`", "estimates.plain_loop", 10**6),
         per_game=True,
-    )
+    ),
+    "experiment-compiled": Race(
+        "The same, compiled by its author with Numba",
+        Side("", "estimates.compiled_experiment", 10**8),
+        Side("the same function on `random.Random`", "estimates.plain_loop", 10**6),
+        per_game=True,
+    ),
 }
 GROWTH = {
     "growth-experiment": [

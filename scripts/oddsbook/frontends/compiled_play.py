@@ -1,6 +1,5 @@
 """Serves a `play` that its author compiled with Numba. Oddsbook compiles no function of theirs."""
 
-import inspect
 import math
 import random
 from collections.abc import Callable
@@ -21,13 +20,12 @@ def seed_numba(first: int, second: int) -> None:
 
 
 def loop_of(
-    function: Any, leading: tuple[Any, ...], largest: float
+    play: Any, arguments: tuple[Any, ...], largest: float
 ) -> Callable[[int], NDArray[np.float64] | None] | None:
     """Plays many games in one call, since a call from Python takes longer than most games.
 
     None unless the function returns a number or None. The loop gives None if a game went wrong.
     """
-    play = getattr(function, "func", function)
 
     @numba.njit(nogil=True)  # type: ignore[untyped-decorator]
     def fill(results: NDArray[np.float64], *arguments: Any) -> bool:
@@ -41,14 +39,11 @@ def loop_of(
                     return False
         return True
 
-    call = inspect.signature(play).bind(*leading, **getattr(function, "keywords", {}))
-    call.apply_defaults()
-
     def loop(games: int) -> NDArray[np.float64] | None:
         results = np.empty((1, games))
         try:
-            return results if fill(results[0], *call.args) else None
+            return results if fill(results[0], *arguments) else None
         except Exception:  # Calling it from Python raises the same error, and finds the place.
             return None
 
-    return None if call.kwargs or loop(0) is None else loop
+    return None if loop(0) is None else loop

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -202,24 +202,34 @@ class Player:
 
             seed_numba(*np.random.SeedSequence(seed).generate_state(2).tolist())
 
+    @cached_property
+    def _call(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+        """With the parameters by position if it takes them so. Keywords slow a short game by a third."""
+        bound = self.hook.unguarded
+        function, keywords = (bound.func, bound.keywords) if isinstance(bound, partial) else (bound, {})
+        is_plain = isinstance(function, FunctionType) and not hasattr(function, "__wrapped__")
+        if (is_plain or _is_compiled(function)) and not getattr(bound, "args", ()):
+            call = inspect.signature(function).bind(*self.arguments, **keywords)
+            call.apply_defaults()
+            if not call.kwargs:
+                return function, call.args
+        return bound, self.arguments
+
     def returned(self, games: int) -> list[Any]:
-        function = self.hook.unguarded
+        function, arguments = self._call
         try:
-            if self.arguments:
-                rng = self.rng
-                return [function(rng) for _ in range(games)]
-            return [function() for _ in range(games)]
+            return [function(*arguments) for _ in range(games)]
         except (Exception, SystemExit) as error:
             raise self.hook.raised(error) from None
 
     @cached_property
     def _compiled_loop(self) -> Callable[[int], Results | None] | None:
-        function = self.hook.unguarded
-        if self.names or not _is_compiled(getattr(function, "func", function)):
+        function, arguments = self._call
+        if self.names or not _is_compiled(function):
             return None
         from oddsbook.frontends.compiled_play import loop_of
 
-        return loop_of(function, self.arguments, LARGEST_RESULT)
+        return loop_of(function, arguments, LARGEST_RESULT)
 
     @property
     def is_compiled(self) -> bool:
