@@ -21,7 +21,7 @@ from oddsbook.families.poker.plain_game import PlainGame, Position, Strategy, Ve
 from oddsbook.families.poker.spec import PokerSpec, history_name
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.solution import Solution
-from oddsbook.results.verdicts import Optima, Published, Witness, Witnesses
+from oddsbook.results.verdicts import Optima, Published, Witnesses
 from oddsbook.support.errors import OddsbookError
 
 _ADVICE = "Claim the whole strategy to have it judged."
@@ -155,7 +155,7 @@ def _by_choice(plain: PlainGame, player: int, gains: Gains, sign: int) -> _ByCho
     return totals
 
 
-def _solve(plain: PlainGame, player: int, aim: _ByChoice) -> Witness:
+def _solve(plain: PlainGame, player: int, aim: _ByChoice) -> dict[str, object] | None:
     # `verify` reads the stored witness, and loads no solver.
     from oddsbook.families.poker.ranges import optimal_plans
     from oddsbook.families.poker.tree import Tree, behaviour, by_history
