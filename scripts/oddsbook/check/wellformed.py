@@ -65,7 +65,11 @@ def require_game(model: Model) -> None:
         fits = fits and bool(np.isin(np.asarray(model.frontier), beyond).all())
         require(fits and model.future_rewards, "model: the frontier does not fit the explored states")
     asked = [marks for each in model.questions.values() for marks in (each.marks, each.given_marks) if marks]
-    for marks in (*model.features.values(), *asked):
+    if named := model.outcome_words:
+        require(
+            _are_indices(named.codes, outcomes, len(named.levels), -1), "model: words do not fit the outcomes"
+        )
+    for marks in (*model.features.values(), *asked, *filter(None, [model.state_words, model.movers])):
         require(_are_indices(marks.codes, size, len(marks.levels), -1), "model: marks do not fit the states")
     for claim in model.claims:
         require(

@@ -83,7 +83,7 @@ class CheckedExploration:
             [*walks, (*self._first_states[0], self._others[1:])] if self._others else ()
         ):
             repeatability.require_repeated(exploration, request, own, self._drawn, others)
-        return exploration.with_features(model) if described else model
+        return exploration.for_the_page(exploration.with_features(model)) if described else model
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from oddsbook.model import graphs
-from oddsbook.model.model import Choice, InformationSet, Menu, Model, Refusal
+from oddsbook.model.model import Choice, InformationSet, Menu, Model, Refusal, spans
 from oddsbook.support.errors import clipped
 from oddsbook.support.memory import require_room
 from oddsbook.support.progress import Progress
@@ -101,8 +101,10 @@ def unfold(
                 state,
             )
     states = [state for state, _ in nodes]
+    kept, named = game.moves_in(np.array(states)), game.outcome_words
     tree = replace(
-        game.with_moves(game.moves_in(np.array(states)), menus, game.menu_of[states]),
+        game.with_moves(kept, menus, game.menu_of[states]),
+        outcome_words=named and replace(named, codes=named.codes[spans(game.first_outcome, kept)]),
         targets=np.array(targets, np.int32),
         labels=[game.label(state) for state in states] if isinstance(game.labels, list) else (),
         words=[game.words[state] for state in states] if isinstance(game.words, list) else (),

@@ -4,19 +4,26 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import fmpq
 
 from oddsbook.exact.columns import Array, objects
-from oddsbook.model.model import Menu, Model, as_reward, firsts_of, spans
+from oddsbook.model.model import MOST_NAMED, Marks, Menu, Model, as_reward, firsts_of, spans
 
 Exact: TypeAlias = int | Fraction | fmpq
 # A chance above 0, the next state's number, and a reward: a tuple for the players, or the first one's gain.
 Outcome: TypeAlias = tuple[Exact, int, Any]
 
 _OUTCOMES_IN_LISTS = 100_000
+
+
+class Named(NamedTuple):
+    """Stands in for the reward of an outcome that has words."""
+
+    reward: Any
+    words: str
 
 
 def narrowed(numbers: Sequence[Any]) -> Array:
@@ -79,8 +86,16 @@ class Builder:
 
     def payoff(self, reward: Any) -> tuple[Any, ...]:
         """One number is what the first player gains and the second loses."""
+        reward = reward.reward if type(reward) is Named else reward
         shares = reward if type(reward) is tuple else (reward, *[-reward] * (len(self._players) - 1))
         return tuple(as_reward(share) if isinstance(share, Exact) else share for share in shares)
+
+    def _outcome_words(self, reward_of: Array) -> Marks | None:
+        said = [reward.words if type(reward) is Named else "" for reward in self._rewards]
+        if len(reward_of) > MOST_NAMED or not any(said):
+            return None
+        codes = {words: code for code, words in enumerate(sorted(filter(None, set(said))))}
+        return Marks(list(codes), narrowed([codes.get(words, -1) for words in said])[reward_of])
 
     def model(self, **more: Any) -> Model:
         """Of the states so far. `more` are further fields of the model."""
@@ -98,6 +113,7 @@ class Builder:
             weights,
             list(map(self.payoff, self._rewards)),
             payoff_of,
+            outcome_words=self._outcome_words(payoff_of),
             **more,
         )
 
@@ -113,6 +129,8 @@ def in_canonical_order(model: Model) -> Model:
     ranks = {payoff: rank for rank, payoff in enumerate(payoffs)}
     payoff_of = narrowed([ranks[payoff] for payoff in model.payoffs])[model.payoff_of]
     targets, weights = model.targets.copy(), model.weights.copy()
+    named = model.outcome_words and replace(model.outcome_words, codes=model.outcome_words.codes.copy())
+    words = [named.codes] if named else []
     falls = np.append(targets[1:] <= targets[:-1], False)[: len(targets)]
     falls[model.first_outcome[1:] - 1] = False
     unsorted = np.flatnonzero(model.any_outcome(falls))
@@ -120,7 +138,11 @@ def in_canonical_order(model: Model) -> Model:
         own = spans(model.first_outcome, moves)
         move_of = np.repeat(moves, model.first_outcome[moves + 1] - model.first_outcome[moves])
         by_weight = [] if weights.dtype == object else [weights[own]]
-        order = own[np.lexsort([*by_weight, payoff_of[own], targets[own], move_of])]
-        for column in (targets, weights, payoff_of):
+        order = own[
+            np.lexsort([*(codes[own] for codes in words), *by_weight, payoff_of[own], targets[own], move_of])
+        ]
+        for column in (targets, weights, payoff_of, *words):
             column[own] = column[order]
-    return replace(model, targets=targets, weights=weights, payoffs=payoffs, payoff_of=payoff_of)
+    return replace(
+        model, targets=targets, weights=weights, payoffs=payoffs, payoff_of=payoff_of, outcome_words=named
+    )

@@ -20,6 +20,8 @@ from oddsbook.exact.rational_function import RationalFunction
 from oddsbook.model.certificates import Rational, instance_of, rational
 from oddsbook.support.errors import OddsbookError
 
+# A game with more outcomes cannot be played in the page, so it keeps no words for that.
+MOST_NAMED = 200_000
 _MOVES_IN_A_BLOCK = 8192
 _MOVES_IN_A_RUN = 20_000
 
@@ -194,6 +196,10 @@ class Model:
     # Each state as the rules write it, and as a reader would say it.
     labels: Texts = ()
     words: Texts = ()
+    # For the playable game: the writer's words for outcomes and states, and who makes a state's only move.
+    outcome_words: Marks | None = None
+    state_words: Marks | None = None
+    movers: Marks | None = None
     # The rules in English, and anything else that a reader must know of how they were read.
     description: str = ""
     remarks: list[str] = field(default_factory=list)
@@ -358,11 +364,13 @@ class Model:
             targets=targets,
             weights=weights,
             payoff_of=payoff_of,
+            outcome_words=None,
         )
 
     def bare(self) -> "Model":
         """Without the words and the claims, which no proof of a quantity reads."""
-        return replace(self, labels=(), words=(), description="", claims=[])
+        plain = replace(self, outcome_words=None, state_words=None, movers=None)
+        return replace(plain, labels=(), words=(), description="", claims=[])
 
     def stopped(self, stops: Array) -> "Model":
         """The same game, with play over in the marked states too."""

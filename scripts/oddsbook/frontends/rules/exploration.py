@@ -1,7 +1,8 @@
 """Turns a rules file into a model: its states and moves, and all that its other functions say about them."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -15,11 +16,11 @@ from oddsbook.frontends.rules import answers
 from oddsbook.frontends.rules.features import Namer, described_parts, described_view
 from oddsbook.frontends.rules.floats import FloatWatch
 from oddsbook.frontends.rules.labels import label
-from oddsbook.frontends.rules.moves import Reader, own_choices
+from oddsbook.frontends.rules.moves import Reader, choosers, own_choices
 from oddsbook.frontends.rules.part_names import view_names
 from oddsbook.frontends.rules.walk import Offer, Settings, Walk
 from oddsbook.model.builder import in_canonical_order
-from oddsbook.model.model import OVER, ClaimedStrategy, Marks, Model, Question, Refusal
+from oddsbook.model.model import MOST_NAMED, OVER, ClaimedStrategy, Marks, Model, Question, Refusal
 from oddsbook.support.errors import OddsbookError
 
 _NO_OFFER = Offer(OVER, ())
@@ -136,6 +137,32 @@ class Exploration:
             return described_parts(model.features_at(state).items()) or plain[state]
 
         return replace(model, words=Said(words, range(len(model)), self._offers))
+
+    def for_the_page(self, model: Model) -> Model:
+        """With the writer's words for states, and whose turn it is where there is only one move.
+
+        No answer depends on either, so a function may have nothing to say of a state.
+        """
+        if len(model.targets) > MOST_NAMED:
+            return model
+
+        def marks(name: str, read: Callable[[Any], Any], are_asked: Iterable[Any]) -> Marks:
+            hook, states = self.rules.hook(name), zip(self._states, are_asked, strict=True)
+            return answers.marks_of(
+                answers.answer_if_any(hook, read, state) if is_asked else None for state, is_asked in states
+            )
+
+        def words(answer: Any) -> str | None:
+            return str(answer) if isinstance(answer, str) else None
+
+        def mover(named: Any) -> int | None:
+            return who[0] if len(who := choosers(named, model.players)) == 1 else None
+
+        with suppress(OddsbookError):  # The file has no such function, or a helper has that name.
+            model = replace(model, state_words=marks("state_words", words, [True] * len(model)))
+        if model.seats > 1 and not model.has_secrets:
+            model = replace(model, movers=marks("player", mover, model.move_counts == 1))
+        return model
 
     def _unfolded(self, model: Model, views: answers.Views) -> Model:
         from oddsbook.frontends.trees import unfold  # SciPy is slow to import, and each second walk would.

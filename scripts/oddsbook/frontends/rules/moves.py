@@ -12,7 +12,8 @@ from oddsbook.frontends.loading import Hook, described
 from oddsbook.frontends.rules.features import in_words
 from oddsbook.frontends.rules.floats import SUSPECT, FloatWatch
 from oddsbook.frontends.rules.labels import label
-from oddsbook.model.model import Decision, Menu
+from oddsbook.model.builder import Named
+from oddsbook.model.model import MOST_NAMED, Decision, Menu
 from oddsbook.support.errors import clipped
 
 _OUTCOME = "(probability, next state, reward)"
@@ -44,6 +45,13 @@ class Reader(Protocol):
         """What the function of a `total` question gave."""
 
 
+def _is_outcome(outcome: Any) -> bool:
+    """A fourth part is the words for what happened."""
+    return isinstance(outcome, tuple | list) and (
+        len(outcome) == 3 or (len(outcome) == 4 and isinstance(outcome[3], str))
+    )
+
+
 def as_list(outcomes: Any) -> Sequence[Any]:
     """A generator runs the user's code only now, and may raise anything."""
     if isinstance(outcomes, list | tuple):
@@ -52,7 +60,7 @@ def as_list(outcomes: Any) -> Sequence[Any]:
         raise Mistake(f"the outcomes are {described(outcomes)}. Expected a list of {_OUTCOME}")
     listed, size = [], 0
     for outcome in outcomes:
-        if not isinstance(outcome, tuple | list) or len(outcome) != 3:
+        if not _is_outcome(outcome):
             giver = f"the outcomes are the {type(outcomes).__name__}"
             raise Mistake(f"{giver}, which gives {described(outcome)}. Expected {_OUTCOME}")
         listed.append(outcome)
@@ -80,12 +88,16 @@ class ExactReader:
     def __init__(self, moves: Hook, players: int) -> None:
         self._moves, self._players = moves, players
         self._floats: dict[str, FloatWatch] = {}
+        # The outcomes since the first that had words.
+        self._named = 0
 
     def outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
         try:
-            return self._usual_outcomes(state, listed)
+            return self._named_outcomes(state, listed) if self._named else self._usual_outcomes(state, listed)
         except (TypeError, ValueError):
-            return self._usual_outcomes(state, self._in_usual_form(listed))
+            listed = self._in_usual_form(listed)
+            is_named = any(len(outcome) == 4 for outcome in listed)
+            return (self._named_outcomes if is_named else self._usual_outcomes)(state, listed)
 
     def amount(self, hook: Hook, state: Any, answer: Any) -> int | Fraction:
         if not isinstance(answer, numbers.Rational):
@@ -123,15 +135,29 @@ class ExactReader:
             self._watch(self._moves, state, scale)
         return weights, targets, rewards
 
-    def _in_usual_form(self, listed: Sequence[Any]) -> list[tuple[int | Fraction, Any, Any]]:
+    def _named_outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
+        bare = [one[:3] if len(one) == 4 and type(one[3]) is str else one for one in listed]
+        weights, targets, rewards = self._usual_outcomes(state, bare)
+        self._named += len(weights)
+        if self._named <= MOST_NAMED:
+            possible = listed if len(listed) == len(weights) else [one for one in listed if one[0]]
+            rewards = [
+                Named(reward, one[3]) if len(one) == 4 else reward
+                for one, reward in zip(possible, rewards, strict=True)
+            ]
+        return weights, targets, rewards
+
+    def _in_usual_form(self, listed: Sequence[Any]) -> list[tuple[Any, ...]]:
         outcomes = []
         for outcome in listed:
-            if not isinstance(outcome, tuple | list) or len(outcome) != 3:
-                raise Mistake(f"an outcome is {described(outcome)}. Expected a list of {_OUTCOME}")
+            if not _is_outcome(outcome):
+                is_long = isinstance(outcome, tuple | list) and len(outcome) > 3
+                words = ". Only a str, the words for what happened, may follow the reward" if is_long else ""
+                raise Mistake(f"an outcome is {described(outcome)}. Expected a list of {_OUTCOME}{words}")
             if (chance := exact(outcome[0], "probability")) < 0:
                 raise Mistake(f"the probability {clipped(to_text(chance))} is negative")
-            outcomes.append((chance, outcome[1], outcome[2]))
-        if (total := sum(to_fmpq(chance) for chance, _, _ in outcomes)) != 1:
+            outcomes.append((chance, *outcome[1:3], *map(str, outcome[3:])))
+        if (total := sum(to_fmpq(chance) for chance, *_ in outcomes)) != 1:
             raise Mistake(f"the probabilities sum to {clipped(str(total))}, not 1")
         return outcomes
 

@@ -41,7 +41,7 @@ class _Reader:
         domain, read = self._domain, Outcomes([], [], [])
         if domain.refusal:
             raise domain.refusal
-        for given, target, reward in listed:
+        for given, target, reward, *_words in listed:
             if negative := domain.signs(chance := _number(given, "probability")).get(-1):
                 where = f"{domain.at(negative)}. Narrow the formula's `between`"
                 raise Mistake(f"the probability {clipped(domain.text(chance))} is negative at {where}")
