@@ -8,9 +8,11 @@ from hypothesis import HealthCheck, settings
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.game import read_game
+from oddsbook.exact.rational import to_fraction
 from oddsbook.model import storage
 from oddsbook.results.answering import solver
 from oddsbook.results.checks import checked_solution
+from oddsbook.results.claims import judge
 from oddsbook.results.stored import solution_of
 from oddsbook.simulate.agreement import check_simulation
 from oddsbook.simulate.blocks import block_count
@@ -41,9 +43,9 @@ def as_stored(content):
     return storage.loads(text, file)
 
 
-def solved(spec):
+def solved(spec, claims=()):
     """The whole solution, after a trip through its files and its checks."""
-    solution = solver(spec).solve(spec)
+    solution = solver(spec).solve(spec, claims) if spec.has_model else solver(spec).solve(spec)
     model = as_stored(solution.model) if spec.has_model else None
     return checked_solution(spec, solution_of(as_stored(solution.record()), model))
 
@@ -67,3 +69,11 @@ def assert_simulation_agrees(spec, solution, trials):
     audit = gated(spec, solution, simulated(spec, solution, trials))
     assert any(spec.headline in check.keys for check in audit.checks)
     audit.raise_on_failure("The simulation")
+
+
+def judged(spec, solution, claim):
+    """The verdict, with the figures of a strategy as `Fraction`."""
+    verdict = judge(spec, solution, claim)
+    return verdict | {
+        key: to_fraction(verdict[key]) for key in ("value", "loss") if verdict.get(key) is not None
+    }

@@ -6,11 +6,12 @@ from fractions import Fraction
 import pytest
 
 import oddsbook
+from oddsbook.config.custom import CustomSpec
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.spec import stored_spec
-from oddsbook.families.custom.spec import CustomSpec
-from oddsbook.frontends.rules import fast_walk as explore
+from oddsbook.frontends.models import explore
+from oddsbook.frontends.rules import walk
 from oddsbook.support.errors import OddsbookError
 
 RULES = '''"""Count to the target."""
@@ -127,7 +128,7 @@ def test_equal_states_that_the_rules_tell_apart(at):
     source = with_fault("return {'end': [(1, True, 5)], 'back': [(1, -1, 0)]}", at)
     source = source.replace("    if state !=", "    if state is True: return {}\n    if state !=")
     source = source.replace("state + 1, 0)", "state + 1, -9)")
-    assert "the states True and 1 are equal in Python" in message(source)
+    assert oddsbook.solve({"family": "custom", "source": source}).quantities["value"] == 5 - 9 * at
 
 
 def endless(start, following):
@@ -157,8 +158,8 @@ def test_states_that_keep_growing(start, following):
 
 
 def test_the_memory_guard(monkeypatch):
-    assert explore.peak_megabytes() > 10
-    monkeypatch.setattr(explore, "peak_megabytes", iter(range(0, 10**6, 10)).__next__)
+    assert walk.peak_megabytes() > 10
+    monkeypatch.setattr(walk, "peak_megabytes", iter(range(0, 10**6, 10)).__next__)
     assert "take more than 100 MB" in message(endless(0, "state + 1"), max_megabytes=100)
 
 
@@ -204,8 +205,8 @@ def test_a_fault_in_the_entry(tmp_path, entry, words):
 def test_an_entry_that_does_not_fit_the_loaded_file(tmp_path, entry, words):
     game = game_in(tmp_path, **entry)
     spec = game.sweep.points[0].spec if game.sweep else game.spec
-    with pytest.raises(OddsbookError, match=words), spec.running() as rules:
-        rules.program.require_parameters_used()
+    with pytest.raises(OddsbookError, match=words):
+        explore(spec)
 
 
 def test_loading_a_config_runs_nothing(tmp_path):

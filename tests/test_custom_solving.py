@@ -1,50 +1,27 @@
 """Values of custom games: known answers, brute force, cycles, and results that repeat."""
 
-import json
 import os
 import random
 import subprocess
 import sys
 from fractions import Fraction
 from itertools import permutations, product
-from pathlib import Path
 
 import pytest
 
 import oddsbook
+from conftest import ROOT
 from oddsbook.config.book import load_book
-from oddsbook.exact.rational import to_text
-from oddsbook.families.custom import certificate, glossary
-from oddsbook.families.custom.solve import answer, solve
-from oddsbook.families.custom.spec import CustomSpec
-from oddsbook.model.solution import Solution
-from oddsbook.results.checks import checked_solution
+from oddsbook.config.custom import QUANTITIES
+from oddsbook.results.answering import checked_answer
 from oddsbook.support.errors import OddsbookError
-
-ROOT = Path(__file__).parents[1]
-EXAMPLES = ROOT / "config" / "examples"
-HALF = Fraction(1, 2)
-
-
-def tabled(table, **entry):
-    """A game given as {state: {move: outcomes}}. It starts at 0, and is over where nothing is listed."""
-    source = f"TABLE = {table!r}\ndef start(): return 0\ndef moves(state): return TABLE.get(state, {{}})"
-    return CustomSpec.read({"source": source, **entry})
-
-
-def example(name, **parameters):
-    return CustomSpec.read(
-        {"source": (EXAMPLES / "rules" / f"{name}.py").read_text(), "parameters": parameters}
-    )
-
-
-def through_json(solution):
-    record = vars(solution)
-    return Solution.from_record(json.loads(json.dumps(record, default=to_text)))
-
-
-def solved(spec):
-    return checked_solution(spec, through_json(solve(spec)))
+from rules_games import (
+    EXAMPLES,
+    HALF,
+    example,
+    tabled,
+)
+from solving import solved
 
 
 def test_the_example_config_gives_the_known_answers():
@@ -60,7 +37,7 @@ def test_the_example_config_gives_the_known_answers():
     assert found["solitaire"]["value"] == Fraction(10709, 693)
     assert [name for name in found if found[name]["is_probability"]] == ["secretary", "ruin"]
     assert [name for name in found if found[name]["has_cycles"]] == ["coupons", "ruin"]
-    assert set(found["ruin"]) == set(glossary.QUANTITIES)
+    assert set(found["ruin"]) == set(QUANTITIES)
     assert all(game.spec.docstring for game in games.values())
 
 
@@ -69,7 +46,7 @@ def test_the_ruin_sweep_follows_the_formula():
         chips, heads = map(Fraction, point.labels)
         odds = (1 - heads) / heads
         expected = chips / 10 if odds == 1 else (1 - odds**chips) / (1 - odds**10)
-        assert checked_solution(point.spec, answer(point.spec), answer_only=True).at("value") == expected
+        assert checked_answer(point.spec).at("value") == expected
 
 
 @pytest.mark.parametrize("highest", [1, 2, 3, 4])
@@ -172,12 +149,15 @@ def test_random_games_against_every_policy(cyclic, rewards, least_refused):
         if expected is None:
             refused += 1
             with pytest.raises(OddsbookError, match="This cycle can repeat"):
-                solve(spec)
+                solved(spec)
             continue
         solution = solved(spec)
         assert solution.at("value") == expected, table
-        rows = [row for row in certificate.policy_table(solution) if row.is_reached and row.moves]
-        policy = {int(r.label): table[int(r.label)][m.name] for r in rows for m in r.moves if m.is_played}
+        names = {
+            int(solution.model.labels[s]): solution.model.menu(s).names for s in range(len(solution.model))
+        }
+        played = zip(names.items(), solution.strategy.policy, solution.reached, strict=True)
+        policy = {s: table[s][own[move]] for (s, own), move, is_reached in played if own and is_reached}
         means = totals(policy, list(policy), lambda r, _: r)
         squares = totals(policy, list(policy), lambda r, t, means=means: r * r + 2 * r * means.get(t, 0))
         assert means[0] == expected
@@ -189,7 +169,11 @@ def test_random_games_against_every_policy(cyclic, rewards, least_refused):
 @pytest.mark.parametrize(
     ("table", "words", "cycle"),
     [
-        ({0: {"go": [(HALF, 1, 0), (HALF, 9, 1)]}, 1: {"sit": [(1, 1, 0)]}}, "never ends. Return", ["1 sit"]),
+        (
+            {0: {"go": [(HALF, 1, 0), (HALF, 9, 1)]}, 1: {"sit": [(1, 1, 0)]}},
+            "never ends. End the game",
+            ["1 sit"],
+        ),
         (
             {0: {"up": [(1, 1, 2)], "quit": [(1, 9, 0)]}, 1: {"down": [(1, 0, -1)]}},
             "better without limit",
@@ -202,7 +186,7 @@ def test_random_games_against_every_policy(cyclic, rewards, least_refused):
 )
 def test_endless_play_is_refused_with_its_cycle(table, words, cycle):
     with pytest.raises(OddsbookError, match=words) as refusal:
-        answer(tabled(table))
+        checked_answer(tabled(table))
     pairs = [step.split() for step in cycle]
     lines = [f'  in state {state}, move "{move}"' for state, move in pairs]
     assert str(refusal.value).split("\n")[1:] == [*lines, f"  and back to state {pairs[0][0]}"]
@@ -210,15 +194,13 @@ def test_endless_play_is_refused_with_its_cycle(table, words, cycle):
 
 def test_a_long_cycle_is_shortened():
     with pytest.raises(OddsbookError, match=r"\.\.\. 28 more\n  and back to state 0"):
-        answer(tabled({state: {"on": [(1, (state + 1) % 40, 0)]} for state in range(40)}))
+        checked_answer(tabled({state: {"on": [(1, (state + 1) % 40, 0)]} for state in range(40)}))
 
 
 def test_a_free_pass_ties_and_is_not_played():
     solution = solved(tabled({0: {"pass": [(1, 0, 0)], "roll": [(HALF, 9, 3), (HALF, 9, 0)]}}))
-    start, end = certificate.policy_table(solution)
-    assert (start.value, start.best_moves, start.is_tied) == (Fraction(3, 2), ["pass", "roll"], True)
-    assert [move.is_played for move in start.moves] == [False, True]
-    assert end.is_over
+    assert (solution.at("value"), solution.at("tie_states")) == (Fraction(3, 2), 1)
+    assert solution.strategy.policy[0] == 1
 
 
 def test_a_fee_on_the_way_to_a_free_pass_does_no_harm():
@@ -263,35 +245,27 @@ def test_a_game_that_is_over_at_the_start():
     )
 
 
-def test_impossible_outcomes_are_dropped_and_repeated_ones_merged():
+def test_impossible_outcomes_are_dropped():
     quarter = Fraction(1, 4)
     solution = solved(
         tabled({0: {"go": [(0, [], 5), (quarter, 1, 2), (0, 0, 1), (quarter, 1, 2), (HALF, 1, 0)]}})
     )
     assert (solution.at("states"), solution.at("has_cycles"), solution.at("variance")) == (2, False, 1)
-    assert certificate.diagram(solution) == [certificate.Edge(0, 0, 1, HALF, reward) for reward in (0, 2)]
 
 
-def test_equal_states_of_different_types_are_one_state():
+def test_equal_states_of_different_types_are_kept_apart():
     third = Fraction(1, 3)
     table = {
         0: {"go": [(third, 1, 0), (third, True, 0), (third, Fraction(1), 0)]},
         1: {"end": [(1, 2, True)]},
     }
     found = solved(tabled(table)).quantities
-    assert (found["value"], found["states"]) == (1, 3)
-
-
-def test_a_large_game_stores_its_first_rows_and_no_diagram():
-    solution = solved(example("solitaire", cards=11))
-    rows = certificate.policy_table(solution)
-    assert [row.label for row in rows[:3]] == ["{}", "over", "{1}"]
-    assert (len(rows), certificate.diagram(solution)) == (certificate.MOST_TABLE_STATES, None)
+    assert (found["value"], found["states"]) == (1, 5)
 
 
 def test_moves_are_in_the_order_of_their_names():
     solution = solved(tabled({0: {name: [(1, 1, len(name))] for name in ("stop", "bet 10", "bet 2")}}))
-    assert [move.name for move in certificate.policy_table(solution)[0].moves] == ["bet 2", "bet 10", "stop"]
+    assert solution.model.menu(0).names == ("bet 2", "bet 10", "stop")
     assert solution.at("opening_worths") == [5, 6, 4]
 
 
@@ -336,13 +310,15 @@ def moves(state):
 """
 
 SOLVE_AND_PLAY = """
-import json, sys
-from oddsbook.results.checks import checked_solution
-from oddsbook.families.custom import solve, spec
+import sys
+from oddsbook.config.custom import CustomSpec
+from oddsbook.frontends.rules.repeatability import digest
+from oddsbook.results.answering import checked_in_full
 from oddsbook.simulate.play import play_blocks
-game = spec.SPEC.read({"source": sys.argv[1]})
-solution = checked_solution(game, solve.solve(game))
-print(json.dumps([vars(solution), play_blocks(game, solution, 0, 1000, range(1))], default=str))
+game = CustomSpec.read({"source": sys.argv[1]})
+solved = checked_in_full(game)
+print(solved.quantities, digest(solved.model), list(solved.model.labels), solved.strategy.policy)
+print(play_blocks(game, solved, 0, 1000, range(1)))
 """
 
 

@@ -12,13 +12,10 @@ import pytest
 from brute_trees import random_table, rules_of
 from in_process import build_in_process
 from oddsbook.config.claims import read_claim
-from oddsbook.families.custom.replay import solved_game
 from oddsbook.families.poker.exports import efg
 from oddsbook.frontends.gambit import efg_reader
-from oddsbook.frontends.gambit.efg_writer import write_efg
-from oddsbook.frontends.gambit.nfg import write_nfg
 from oddsbook.frontends.gambit.reading import read_game
-from oddsbook.frontends.rules.features import in_words
+from oddsbook.frontends.gambit.writer import efg_text, nfg_text
 from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
@@ -92,15 +89,15 @@ def test_the_simulation_agrees():
         (["0.3333333333333333"] * 3, ["1/3"] * 3),
         (["0.1666666666666667"] * 6, ["1/6"] * 6),
         ([repr(1 / 30)] * 30, ["1/30"] * 30),
-        (["0.333", "0.666"], ["1/3", "2/3"]),
-        (["0.001", "0.665666666667", "0.333333333334"], ["1/1000", "1997/3000", "1/3"]),
-        (["1/2", "0.25", "0.08333", "0.16666"], ["1/2", "1/4", "1/12", "1/6"]),
+        (["0.333"] * 3, ["1/3"] * 3),
+        (["0.125", *["0.2916666667"] * 3], ["1/8", *["7/24"] * 3]),
+        (["1/2", "0.25", *["0.08333"] * 3], ["1/2", "1/4", *["1/12"] * 3]),
         (["0.333", "0.667"], ["333/1000", "667/1000"]),
     ],
 )
 def test_rounded_chances_are_read_as_simple_fractions(chances, meant):
     file = read_game(lottery(*chances))
-    assert list(map(str, file.graph.move(0, 0).lottery.chances)) == meant
+    assert [str(chance) for chance, _, _ in file.model.moves(0)[0].outcomes()] == meant
     assert file.rounded == {
         text: exact for text, exact in zip(chances, meant, strict=True) if F(text) != F(exact)
     }
@@ -111,6 +108,13 @@ def test_rounded_chances_are_read_as_simple_fractions(chances, meant):
     [
         ("", "line 1: expected EFG or NFG at the start, found the end"),
         (lottery(0.3, 0.3, 0.3), "line 2: the chances sum to 9/10"),
+        (lottery("0.500", "0.499"), "line 2: the chances sum to 999/1000"),
+        (lottery("0.333", "0.666"), "line 2: the chances sum to 999/1000"),
+        (lottery("0,5", "0,5"), "line 2: .*decimal comma"),
+        (BLUFF.replace("{ 2 -2 }", "{ 2,000 -2,000 }"), "line 7: .*thousands separator"),
+        (BLUFF.replace("{ 2 -2 }", "{ 2’000 -2’000 }"), "line 7: .*thousands separator"),
+        (MATRIX.replace("3 -3", "3,5 -3,5"), "line 2: .*decimal comma"),
+        (MATRIX.replace('"A"', "“A”"), "line 1: .*not curly"),
         (lottery(0.5001, 0.4), "line 2: the chances sum to"),
         (lottery(1.5, -0.5), "line 2: the chance -0.5 is negative"),
         (lottery("1/0"), "line 2: expected the action's chance, found 1/0"),
@@ -143,6 +147,28 @@ def test_refusals(source, message):
         values(source)
 
 
+def test_a_typeset_minus_is_read():
+    assert values(MATRIX.replace("-", "−")) == values(MATRIX)
+
+
+def test_payoffs_that_a_script_wrote_as_floats_have_their_constant_sum(capsys):
+    source = 'NFG 1 R "" { "A" "B" } { 2 2 } ' + " ".join(f"{p} {1 - p}" for p in (0.7, 0.4, 0.2, 0.6))
+    assert values(source) == {"A": F(17, 35), "B": F(18, 35)}
+    assert "those of B are read as 1 less those of A" in capsys.readouterr().err
+
+
+def test_one_player_may_have_secrets():
+    """Monty Hall. The player has picked door 1."""
+    choice = 'p "" 1 {door} "" {{ "stay" "switch" }} 0 t "" {stay} t "" {switch}\n'
+    won, lost = '1 "" { 1 }', "0"
+    source = 'EFG 2 R "" { "You" } c "" 1 "" { "" 1/6 "" 1/6 "" 1/3 "" 1/3 } 0\n' + "".join(
+        choice.format(door=door, stay=stay, switch=switch)
+        for stay, switch in ((won, lost), (lost, won))
+        for door in (2, 3)
+    )
+    assert values(source) == {"You": F(2, 3)}
+
+
 def test_limits_on_depth_and_size(monkeypatch):
     def chain(depth):
         return HEAD + "".join(f'p "" 1 {n} "" {{ "go" }} 0\n' for n in range(depth)) + 't "" 1 "" { 1 -1 }'
@@ -159,7 +185,7 @@ def test_a_damaged_file_is_solved_or_refused_and_never_crashes():
     chance, solved_count = random.Random(0), 0
     spare = ["{", "}", '"', '""', "0", "1", "2", "-1", "1/2", "p", "c", "t", "\\", "\n", "x", ".", "1e5", "٣"]
     for _ in range(1000):
-        words = re.split(r"(\s+)", chance.choice([BLUFF, MATRIX, OUTCOMES, lottery("0.333", "0.666")]))
+        words = re.split(r"(\s+)", chance.choice([BLUFF, MATRIX, OUTCOMES, lottery(*["0.333"] * 3)]))
         for _ in range(chance.randint(1, 2)):
             words[chance.randrange(len(words))] = chance.choice([*spare, "", chance.choice(words)])
         with suppress(OddsbookError):
@@ -175,13 +201,9 @@ def outcome_of(source):
         return str(error)
 
 
-def exported(game, writer=write_efg):
-    spec = spec_of({"family": "custom"} | game, HOME)
-    solution = solved(spec)
-    best = solved_game(spec, solution)
-    if writer is write_nfg:
-        return solution.quantities, write_nfg(best.graph, "a title", in_words)
-    return solution.quantities, write_efg(best.graph, best.tree, 'a "title" \\', in_words)
+def exported(game, writer=efg_text):
+    solution = solved(spec_of({"family": "custom"} | game, HOME))
+    return solution.quantities, writer(solution.model, 'a "title" \\')
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -193,6 +215,11 @@ def test_a_written_game_reads_back_with_its_value(seed):
     quantities, text = exported({"source": source, "players": ["A", "B"], "goal": goal})
     assert read_game(text).title == 'a "title" \\'
     assert values(text)["A"] == sign * quantities["value"]
+
+
+def test_no_exported_player_is_named_chance():
+    source = rules_of(random_table(0)).replace("'A'", "'Chance'")
+    assert '{ "Chance (2)" "B" }' in exported({"source": source, "players": ["Chance", "B"]})[1]
 
 
 def test_one_player_games_export_unless_they_have_cycles():
@@ -210,7 +237,7 @@ def player(state): return "B", "A"
 def moves(state):
     return {} if state else {(b, a): [(1, 1, (a - 2 * b) ** 2)] for b in (0, 1) for a in (0, 1, 3)}
 """
-    quantities, text = exported({"source": source, "players": ["A", "B"]}, write_nfg)
+    quantities, text = exported({"source": source, "players": ["A", "B"]}, nfg_text)
     assert values(text) == quantities["player_values"]
     assert '{ { "0" "1" "3" } { "0" "1" } }' in text
 
@@ -257,7 +284,7 @@ def verdict_on(source, player, strategy):
     spec = gambit(source)
     claim, solution = read_claim(spec, {"player": player, "strategy": strategy}), solved(spec)
     verdict = as_stored(judge(spec, solution, claim))
-    assert as_stored(judge(spec, solution, verdict)) == verdict
+    assert as_stored(judge(spec, solution, verdict))["loss"] == verdict["loss"]
     return verdict
 
 

@@ -1,23 +1,23 @@
 """Two opponents with hidden information: known answers, brute force, mistakes and the proof."""
 
-import copy
 import csv
 from fractions import Fraction as F
 
 import pytest
+from flint import fmpq
 
 from brute_trees import matrix_value, normal_form, plays, rules_of, small_table
+from oddsbook.config.claims import read_claim
 from oddsbook.exact.rational import to_fraction
-from oddsbook.families.custom import claims
-from oddsbook.families.custom.hidden.sight import part_names
-from oddsbook.families.custom.replay import solved_game
-from oddsbook.model.behaviour import behaviour_of
-from oddsbook.model.solution import Solution
-from oddsbook.publish.hidden.story import HiddenStory
-from oddsbook.results.checks import audit_solution
+from oddsbook.frontends.rules.repeatability import digest
+from oddsbook.model.strategy import Strategy
+from oddsbook.publish.games.cases import case_table
+from oddsbook.publish.games.tables import policy_csv
+from oddsbook.solve.games import played_out
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
-from solving import as_stored, assert_simulation_agrees, solved, spec_of
+from rules_games import failures, with_part
+from solving import assert_simulation_agrees, judged, solved, spec_of
 
 # From the tests of the noregret library.
 LEDUC = F(-1454920850547486749701863871533, 16995463438839962469905132501930)
@@ -125,7 +125,7 @@ def test_a_constant_sum_makes_opponents():
 
 def test_the_order_of_a_moves_outcomes_changes_nothing():
     backwards = POKER.replace("for deal in deals", "for deal in sorted(deals, reverse=True)")
-    assert as_stored(vars(solved(hidden(backwards)))) == as_stored(vars(solved(hidden(POKER))))
+    assert digest(solved(hidden(backwards)).model) == digest(solved(hidden(POKER)).model)
 
 
 def test_a_lone_choice_in_a_simultaneous_move_is_no_decision():
@@ -147,7 +147,7 @@ def moves(state): return {} if state else {("wait", n): [(1, 1, n)] for n in (4,
         ("(player)], bets", "(player)], object()", r"line 8.*when asked again"),
         ("(player)], bets", "(player)], bets[5]", r"line 8.*in state.*`sees` raised IndexError"),
         ('"call": pay(2 * lead)', '"call": [(1, (hands, ()), 0)]', r"line \d+.*in state.*can come back"),
-        ('"over", amount)', '"over", (amount, 0))', "needs two opponents"),
+        ('"over", amount)', '"over", (amount, 0))', "solved only for one player or two opponents"),
     ],
 )
 def test_mistakes_are_named(old, new, message):
@@ -168,35 +168,32 @@ def moves(state): return {move: [(1, state + 1, 0)] for move in "lr" if state < 
 
 def test_any_exploitable_or_malformed_mix_fails_the_proof():
     spec = hidden(POKER)
-    record = as_stored(vars(solved(spec)))
-
-    def passes(number, mix):
-        altered = copy.deepcopy(record)
-        altered["certificate"]["behaviour"][number] = mix
-        return audit_solution(spec, Solution.from_record(altered)).passed
-
-    stored = record["certificate"]["behaviour"]
+    solution, nudge = solved(spec), fmpq(1, 10**30)
+    model, behaviour = solution.model, solution.strategy.behaviour(solution.model)
     # B's two mixes of a third are the only optimal ones.
-    thirds = [number for number, mix in enumerate(stored) if mix == ["1/3", "2/3"]]
-    nudge = F(1, 10**30)
+    thirds = [number for number, mix in enumerate(behaviour) if mix == {0: fmpq(1, 3), 1: fmpq(2, 3)}]
     assert len(thirds) >= 2
     for number in thirds:
-        assert passes(number, stored[number])
-        for mix in ([F(1, 3) + nudge, F(2, 3) - nudge], [1], [], [1, 1], [2, -1], [0, 0, 1]):
-            assert not passes(number, list(map(str, mix)))
+        for mix in ({0: fmpq(1, 3) + nudge, 1: fmpq(2, 3) - nudge}, {0: fmpq(1)}):
+            play = played_out(model, Strategy.of_behaviour(model, with_part(behaviour, [number], mix)))
+            assert failures(spec, with_part(solution, ("certificate", "play"), play), answer_only=True)
+    for mix in ({}, {0: 1, 1: 1}, {0: 2, 1: -1}, {2: 1}):
+        path = "certificate", "play", "strategy", "mixes", min(solution.strategy.mixes), 0
+        assert failures(spec, with_part(solution, path, mix)) == ["The certificate can be read"]
 
 
 def verdict(spec, player, strategy):
-    return claims.judge(spec, solved(spec), claims.read(spec, {"player": player, "strategy": strategy}))
+    claim = read_claim(spec, {"player": player, "strategy": strategy})
+    return judged(spec, solved(spec, [claim]), claim)
 
 
 def test_a_claimed_strategy_gets_its_loss_and_the_best_reply():
     spec = hidden(POKER)
-    assert verdict(spec, "B", "balanced").word == "optimal"
-    figures = verdict(spec, "B", "honest").figures
+    assert verdict(spec, "B", "balanced")["verdict"] == "optimal"
+    figures = verdict(spec, "B", "honest")
     # A bluffs with the 1, for -1/2 in place of -1, and wins 0 with the 2 and 1 with the 3.
     assert (figures["value"], figures["loss"]) == (F(-1, 6), F(1, 6) + F(1, 18))
-    assert {"sees": "hands: 1", "plays": "bet", "chance": F(1, 3)} in figures["reply"]
+    assert {"sees": "hands: 1", "plays": "bet", "chance": fmpq(1, 3)} in figures["reply"]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -206,28 +203,22 @@ def test_a_claimed_strategys_loss_agrees_with_the_normal_form(seed):
     matrix = normal_form(table)
     # The first pure strategy of each player is to go left.
     worst = max(row[0] for row in matrix) if player else min(matrix[0])
-    figures = verdict(spec, "AB"[player], "left").figures
+    figures = verdict(spec, "AB"[player], "left")
     assert figures["value"] == (-worst if player else worst)
     assert figures["loss"] == abs(worst - matrix_value(matrix))
 
 
-def story_of(spec):
-    return HiddenStory(solved_game(spec, solved(spec)), part_names(spec.source))
-
-
 def test_the_table_and_the_sheet_give_the_strategy_by_what_is_seen():
-    story = story_of(hidden(POKER))
-    table = story.tables[1]
+    spec = hidden(POKER)
+    table = case_table(solution := solved(spec), 1, 100)
     assert table.columns == ["hands: 1", "hands: 2", "hands: 3"]
-    assert {row.words: list(map(dict, row.cells)) for row in table.rows} == {
+    assert {words: list(map(dict, cells)) for words, cells in table.rows} == {
         "bets: bet": [{"fold": 1}, {"call": F(1, 3), "fold": F(2, 3)}, {"call": 1}],
         "bets: check": [{"bet": F(1, 3), "check": F(2, 3)}, {"check": 1}, {"bet": 1}],
     }
-    assert sum(row.chance for row in table.rows) == 1
-    lines = csv.DictReader(story.sheet().decode().splitlines())
+    lines = csv.DictReader(policy_csv(solution, spec).decode().splitlines())
     facing = [(r["choice"], r["chance"]) for r in lines if (r["sees hands"], r["sees bets"]) == ("2", "bet")]
     assert facing == [("call", "1/3"), ("fold", "2/3")]
-    assert sum(node.style == "text" for node in story.figures()["tree"].nodes) == 30
 
 
 def test_a_memory_is_shown_where_it_decides():
@@ -241,12 +232,11 @@ def moves(state):
     if state[1] == "look": return {move: [(1, (state[0], "guess"), 0)] for move in ("nod", "wink")}
     return {guess: [(1, "over", int(guess == state[0]))] for guess in "HT"}
 """
-    story = story_of(hidden(source))
-    guesses = {
-        row.words[-2]: row.cells for row in story.tables[0].rows if "a wall (earlier, chose" in row.words
-    }
+    solution = solved(hidden(source))
+    rows = case_table(solution, 0, 100).rows
+    guesses = {words[-2]: cells for words, cells in rows if "a wall (earlier, chose" in words}
     assert guesses == {"H": [(("H", 1),)], "T": [(("T", 1),)]}
-    assert not story.tables[1].rows
+    assert not case_table(solution, 1, 100).rows
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -255,18 +245,18 @@ def test_questions_count_each_visited_state_once(seed):
     asked = {"odd": {"total": "is_odd"}}
     spec = hidden(rules_of(table) + "def is_odd(state): return state % 2", ask=asked)
     solution = solved(spec)
-    game = solved_game(spec, solution)
+    sets, behaviour = solution.model.information_sets, solution.strategy.behaviour(solution.model)
     mixes = {}
-    for number, (known, mix) in enumerate(zip(game.tree.information_sets, behaviour_of(game), strict=True)):
+    for number, (known, mix) in enumerate(zip(sets, behaviour, strict=True)):
         before = mixes[known.previous] if known.previous else ((), 1)
         for index, choice in enumerate(known.choices):
             mixes[number, index] = (
-                (*before[0], known.seen, choice),
+                (*before[0], known.words, choice),
                 before[1] * to_fraction(mix.get(index, 0)),
             )
     plans = [{(): 1}, {(): 1}]
     for (number, _), (memory, chance) in mixes.items():
-        plans[game.tree.information_sets[number].player][memory] = chance
+        plans[sets[number].player][memory] = chance
     weighted = [(luck * plans[0][a] * plans[1][b], visited) for luck, _, visited, (a, b) in plays(table)]
     assert solution.quantities["odd"] == sum(p * sum(s % 2 for s in visited) for p, visited in weighted)
     assert solution.quantities["expected_moves"] == sum(p * (len(visited) - 1) for p, visited in weighted)

@@ -1,6 +1,5 @@
 """Games of several players in the open: known answers, brute force, refusals and forged certificates."""
 
-import copy
 import random
 from fractions import Fraction
 from itertools import product
@@ -11,26 +10,19 @@ from flint import fmpq
 
 import oddsbook
 from brute_players import equilibria, random_game
-from oddsbook.check.audit import Audit
-from oddsbook.check.ending import endless_states
-from oddsbook.check.equilibrium import prove_equilibrium
+from oddsbook.check.equilibrium import Disproved, prove_play
 from oddsbook.exact.rational import to_float
-from oddsbook.families.custom.players.solve import best_play
-from oddsbook.families.custom.replay import solved_game
-from oddsbook.model.certificates import UnreadableCertificate
-from oddsbook.model.lottery import Lottery
-from oddsbook.model.opponents import remaining_sums
-from oddsbook.model.replies import own_mix
-from oddsbook.model.solution import Solution
-from oddsbook.model.state_graph import NO_MOVES, Menu, StateGraph
-from oddsbook.model.strategy import Chain
-from oddsbook.results.checks import checked_solution
+from oddsbook.frontends.rules.moves import menu_of
+from oddsbook.model import graphs
+from oddsbook.model.builder import Builder
+from oddsbook.model.model import OVER, Refusal
+from oddsbook.results.answering import checked_answer
 from oddsbook.results.claims import judge
-from oddsbook.solve.graphs.player_refusals import Refusal
-from oddsbook.solve.graphs.players import solve_open
+from oddsbook.solve.induction import best_play
 from oddsbook.solve.linear.matrix_game import solve_by_program
 from oddsbook.support.errors import OddsbookError
-from solving import as_stored, assert_simulation_agrees, solved, spec_of
+from rules_games import failures, forged, play_of, with_part
+from solving import as_stored, assert_simulation_agrees, judged, solved, spec_of
 
 RULES = Path(__file__).parents[1] / "config/examples/rules"
 PIGLET = """
@@ -81,18 +73,20 @@ def passing(a_ends, b_ends, a_pays=0, b_pays=0):
 
 def verdict_on(game, player, strategy):
     spec = spec_of(game)
-    solution, claim = solved(spec), {"player": player, "strategy": strategy, "source": ""}
-    verdict = judge(spec, solution, claim)
-    assert as_stored(judge(spec, solution, as_stored(verdict))) == as_stored(verdict)
+    claim = {"player": player, "strategy": strategy, "source": ""}
+    solution = solved(spec, [claim])
+    verdict = judged(spec, solution, claim)
+    again = judged(spec, solution, as_stored(verdict))
+    assert again | {"certificate": None} == verdict | {"certificate": None}
     return verdict
 
 
-def is_proved(graph, quantities, certificate):
-    audit = Audit(Solution(quantities))
+def is_proved(model, play):
     try:
-        return bool(prove_equilibrium(graph, certificate, audit)) and audit.passed
-    except UnreadableCertificate:
+        prove_play(model, play)
+    except Disproved:
         return False
+    return True
 
 
 @pytest.mark.parametrize(("target", "value"), [(10, "7776/10961"), (20, "15116544/24557443")])
@@ -113,22 +107,16 @@ def test_morra():
     spec = spec_of(example("morra", ["Odd", "Even"], fingers=2))
     solution = solved(spec)
     assert solution.at("player_values") == {"Odd": Fraction(1, 12), "Even": Fraction(-1, 12)}
-    game = solved_game(spec, solution)
-    assert own_mix(game, 0, 0) == own_mix(game, 0, 1) == {0: fmpq(7, 12), 1: fmpq(5, 12)}
+    assert solution.strategy.mixes[0] == ({0: fmpq(7, 12), 1: fmpq(5, 12)},) * 2
     assert_simulation_agrees(spec, solution, 20_000)
 
 
 def test_goofspiel():
-    spec = spec_of(example("goofspiel", cards=5))
-    with spec.running() as rules:
-        game = best_play(rules).game
-    state = next(number for number, state in enumerate(game.graph.states) if state[0] == 1)
+    game = checked_answer(spec_of(example("goofspiel", cards=5)))
+    state = next(number for number, state in enumerate(game.model.labels.states) if state[0] == 1)
+    shares = game.strategy.own_mix(game.model, state, 0).values()
     assert game.values[0] == 0
-    assert [round(to_float(share), 4) for share in own_mix(game, state, 0).values()] == [
-        0.047,
-        0.8327,
-        0.1203,
-    ]
+    assert [round(to_float(share), 4) for share in shares] == [0.047, 0.8327, 0.1203]
 
 
 def test_counting_to_twenty():
@@ -174,11 +162,10 @@ def test_a_draw_by_repetition_is_refused_only_if_best_play_reaches_it(draw):
     with pytest.raises(OddsbookError, match="This cycle can repeat"):
         solved(spec_of(tabled(before(draw, -1))))
     # The same certificate, for the game in which going on is best, is right in all but that play ends.
-    graph = solved_game(spec, solution).graph
-    graph.lotteries[1] = Lottery((1,), 1, (-1,))
-    certificate = as_stored(solution.certificate)
-    certificate["values"][0][0], certificate["policy"][0] = "0", 0
-    assert not prove_equilibrium(graph, certificate, Audit(Solution({})))
+    other, (values, policy) = spec_of(tabled(before(draw, -1))), (solution.values, solution.strategy.policy)
+    assert failures(other, forged(other, [0, *policy[1:]], [0, *list(values)[1:]]), True) == [
+        "Best play ends"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -214,27 +201,24 @@ def test_refusals(game, message):
 def test_opponents_are_solved_exactly_when_brute_force_finds_a_value():
     outcomes = set()
     for seed in range(200):
-        graph = random_game(random.Random(seed), 2, is_zero_sum=True)
-        sign = -1 if graph.minimises else 1
-        expected = equilibria(graph, [(0, sign), (0, -sign)])
+        model = random_game(random.Random(seed), 2, is_zero_sum=True)
+        sign = -1 if model.minimises else 1
+        expected = equilibria(model, [(0, sign), (0, -sign)])
         outcomes.add(bool(expected))
         try:
-            best = solve_open(graph)
+            best = best_play(model)
         except Refusal as refusal:
             assert not expected, seed
             assert "This cycle can repeat" in str(refusal)
             continue
         if expected:
-            assert expected[tuple(best.game.strategy.policy[:-1])][0] == best.game.values[:-1], seed
+            assert expected[tuple(best.strategy.policy[:-1])][0] == list(best.values[0])[:-1], seed
         else:
             # Then some state is a draw, and play from the start must avoid it.
-            chosen = StateGraph(graph.states, graph.players, graph.minimises)
-            for state, move in enumerate(best.game.strategy.policy):
-                moves = [] if graph.is_over(state) else [graph.move(state, move)]
-                chosen.add_state(Menu((0,)) if moves else NO_MOVES, moves)
-            endless = endless_states(Chain(chosen, range(len(graph))))
-            assert endless and not set(endless) & set(best.game.chain.reached), seed
-        assert is_proved(graph, best.quantities, as_stored(best.certificate)), seed
+            links = graphs.links(model, best.strategy.is_played(model))
+            endless = ~graphs.can_reach(links, model.is_over)
+            assert endless.any() and not (endless & graphs.reached(links)).any(), seed
+        assert is_proved(model, best), seed
     assert outcomes == {True, False}
 
 
@@ -242,18 +226,17 @@ def test_opponents_are_solved_exactly_when_brute_force_finds_a_value():
 def test_other_players_get_an_equilibrium_that_brute_force_finds(has_cycles):
     settled = 0
     for seed in range(150):
-        graph = random_game(random.Random(seed), 2 + seed % 2, is_zero_sum=False, has_cycles=has_cycles)
-        if remaining_sums(graph) is not None:
+        model = random_game(random.Random(seed), 2 + seed % 2, is_zero_sum=False, has_cycles=has_cycles)
+        if model.has_one_value:
             continue
         try:
-            best = solve_open(graph)
+            best = best_play(model)
         except Refusal:
             assert has_cycles
             continue
-        expected = equilibria(graph, [(player, 1) for player in range(len(graph.players))])
-        values = [column[:-1] for column in best.game.player_values]
-        assert expected[tuple(best.game.strategy.policy[:-1])] == values, seed
-        assert is_proved(graph, best.quantities, as_stored(best.certificate)), seed
+        expected = equilibria(model, [(player, 1) for player in range(model.seats)])
+        assert expected[tuple(best.strategy.policy[:-1])] == [list(own)[:-1] for own in best.values], seed
+        assert is_proved(model, best), seed
         settled += 1
     assert settled > 30
 
@@ -261,90 +244,59 @@ def test_other_players_get_an_equilibrium_that_brute_force_finds(has_cycles):
 @pytest.mark.parametrize("seed", range(12))
 def test_simultaneous_rounds_agree_with_their_normal_form(seed):
     rng, rounds = random.Random(seed), 3
-    graph = StateGraph(list(range(rounds + 1)), ("A", "B"), minimises=seed % 3 == 0)
-    pairs = tuple(product(range(2), repeat=2))
+    builder, pairs = Builder(("A", "B"), minimises=seed % 3 == 0), tuple(product(range(2), repeat=2))
     for state in range(rounds):
-        moves = [([rng.randint(state + 1, rounds)], Lottery((1,), 1, (rng.randint(-5, 5),))) for _ in pairs]
-        graph.add_state(Menu(pairs, rng.choice([(0, 1), (1, 0)])), moves)
-    graph.add_state(NO_MOVES, ())
+        moves = [[(1, rng.randint(state + 1, rounds), rng.randint(-5, 5))] for _ in pairs]
+        builder.add_state(menu_of(pairs, rng.choice([(0, 1), (1, 0)]), "AB"), moves)
+    builder.add_state(OVER)
+    model = builder.model()
 
     def total(*plans, state=0):
-        if graph.is_over(state):
+        if model.is_over[state]:
             return fmpq(0)
-        (target,), lottery = graph.move(
-            state, pairs.index(tuple(plans[p][state] for p in graph.menus[state].choosers))
-        )
-        return lottery.rewards[0] + total(*plans, state=target)
+        move = model.moves(state)[pairs.index(tuple(plans[p][state] for p in model.menu(state).choosers))]
+        return move.rewards[0] + total(*plans, state=move.targets[0])
 
-    plans, sign = list(product(range(2), repeat=rounds)), -1 if graph.minimises else 1
-    best = solve_open(graph)
-    assert (
-        sign * best.game.values[0]
-        == solve_by_program([[sign * total(a, b) for b in plans] for a in plans]).value
-    )
-    assert is_proved(graph, best.quantities, as_stored(best.certificate))
+    plans, sign = list(product(range(2), repeat=rounds)), -1 if model.minimises else 1
+    best, matrix = best_play(model), [[sign * total(a, b) for b in plans] for a in plans]
+    assert sign * best.values[0][0] == solve_by_program(matrix).value
+    assert is_proved(model, best)
 
 
-def test_the_proof_accepts_no_profile_that_brute_force_rejects():
-    """Every profile that ends is offered with its true values, and with ranks that show that it ends."""
-    accepted = rejected = 0
+def test_the_proof_accepts_just_the_profiles_that_brute_force_does():
+    """Every profile that ends is offered with its true values."""
+    verdicts = []
     for seed in range(120):
-        graph = random_game(random.Random(seed), 2, is_zero_sum=True)
-        sign = -1 if graph.minimises else 1
-        sound = equilibria(graph, [(0, sign), (0, -sign)])
-        for profile, (values, _) in equilibria(graph, [(0, 1), (0, 1)], may_be_beaten=True).items():
-            ranks = {len(graph) - 1: 0}
-            for _, state in product(profile, range(len(profile))):
-                if ranks.keys() & graph.move(state, profile[state]).targets:
-                    ranks.setdefault(state, len(ranks))
-            for levels in ([], [0 if graph.is_over(state) else 1 for state in range(len(graph))]):
-                certificate = {
-                    "values": [[*values, 0]],
-                    "policy": [*profile, 0],
-                    "ranks": [ranks[state] for state in range(len(graph))],
-                    "levels": [levels, levels],
-                    "mixes": [],
-                    "largest_rewards": {},
-                }
-                if prove_equilibrium(graph, certificate, Audit(Solution({}))):
-                    assert profile in sound, seed
-                    accepted += 1
-                else:
-                    rejected += 1
-    assert min(accepted, rejected) > 30
+        model = random_game(random.Random(seed), 2, is_zero_sum=True)
+        sign = -1 if model.minimises else 1
+        sound = equilibria(model, [(0, sign), (0, -sign)])
+        for profile, (values, _) in equilibria(model, [(0, 1), (0, 1)], may_be_beaten=True).items():
+            verdicts.append(is_proved(model, play_of([*profile, 0], [*values, 0])))
+            assert verdicts[-1] == (profile in sound), seed
+    assert min(verdicts.count(True), verdicts.count(False)) > 30
 
 
-def forged(solution, path, value):
-    record = entry = copy.deepcopy(as_stored(vars(solution)))
-    for key in path[:-1]:
-        entry = entry[key]
-    assert entry[path[-1]] != value
-    entry[path[-1]] = value
-    return Solution.from_record(record)
-
-
+PLAY = ("certificate", "play")
+MIXES = (*PLAY, "strategy", "mixes")
 FORGERIES = [
     (example("morra", ["Odd", "Even"], fingers=2), [
-        (("certificate", "mixes", 0, 1), [[0, "1/2"], [1, "1/2"]]),
-        (("certificate", "mixes", 0, 2), [[0, "1"]]),
-        (("certificate", "mixes", 0, 2), [[0, "7/6"], [1, "5/6"]]),
-        (("certificate", "mixes"), []),
-        (("certificate", "values", 0, 0), "1/11"),
-        (("quantities", "player_values", "Even"), "1/12"),
+        ((*MIXES, 0, 0), {0: fmpq(1, 2), 1: fmpq(1, 2)}),
+        ((*MIXES, 0, 1), {0: fmpq(1)}),
+        ((*MIXES, 0, 1), {0: fmpq(7, 6), 1: fmpq(5, 6)}),
+        (MIXES, {}),
+        ((*PLAY, "values", 0, 0), fmpq(1, 11)),
+        (("quantities", "player_values", "Even"), Fraction(1, 12)),
     ]),
     (example("pig", target=4), [
-        (("certificate", "values", 0, 3), "1/2"),
-        (("certificate", "policy", 1), 7),
-        (("certificate", "ranks", 0), -1),
-        (("certificate", "levels"), [[]]),
-        (("certificate", "player_rules", "B", "reply", "values", 0), "0"),
-        (("quantities", "player_rule_values", "A"), "1"),
-        (("quantities", "tie_states"), "5"),
+        ((*PLAY, "values", 0, 3), fmpq(1, 2)),
+        ((*PLAY, "strategy", "policy", 1), 7),
+        (("certificate", "rules", 1, "reply", "values", 0, 0), 0),
+        (("quantities", "player_rule_values", "A"), 1),
+        (("quantities", "tie_states"), 5),
     ]),
     (example("counting", "ABC", names=list("ABC"), target=7), [
-        (("certificate", "values", 2, 0), "5"),
-        (("certificate", "largest_rewards", "C", 0), "0"),
-        (("quantities", "tie_conflicts"), "9"),
+        ((*PLAY, "values", 2, 0), 5),
+        (("quantities", "tie_conflicts"), 9),
     ]),
 ]  # fmt: skip
 
@@ -354,8 +306,7 @@ def test_forged_results_fail(game, changes):
     spec = spec_of(game)
     solution = solved(spec)
     for path, value in changes:
-        with pytest.raises(OddsbookError, match="fails its checks"):
-            checked_solution(spec, forged(solution, path, value))
+        assert failures(spec, with_part(solution, path, value)), path
 
 
 def test_a_claimed_mix_gets_its_loss_and_the_best_reply():
@@ -409,8 +360,8 @@ def test_a_value_that_no_way_to_break_ties_gives_is_wrong(quantity, published, v
 
 def test_a_forged_reply_is_refused():
     spec = spec_of({"family": "custom", "source": PIGLET, "players": ["A", "B"]})
-    solution = solved(spec)
-    verdict = as_stored(judge(spec, solution, {"player": "A", "strategy": "never_flip"}))
-    verdict["certificate"]["values"][0] = "4/7"
-    with pytest.raises(UnreadableCertificate, match="not a best reply"):
-        judge(spec, solution, verdict)
+    claim = {"player": "A", "strategy": "never_flip"}
+    solution = solved(spec, [claim])
+    verdict = as_stored(judge(spec, solution, claim))
+    with pytest.raises(OddsbookError, match="Bellman"):
+        judge(spec, solution, with_part(verdict, ("certificate", "value", "values", 0, 0), fmpq(4, 7)))

@@ -7,12 +7,21 @@ from fractions import Fraction
 import pytest
 
 import oddsbook
+from oddsbook.check.games import spread
+from oddsbook.config.custom import CustomSpec
 from oddsbook.config.problems import ConfigError
-from oddsbook.families.custom.spec import CustomSpec
+from oddsbook.exact.columns import Column
 from oddsbook.support.errors import OddsbookError
-from solving import gated, simulated, spec_of
-from test_custom_checks import failures, tamperings
-from test_custom_solving import HALF, example, linear_solution, random_table, reachable, solved, tabled
+from rules_games import (
+    HALF,
+    alterations,
+    example,
+    failures,
+    tabled,
+    with_part,
+)
+from solving import gated, simulated, solved, spec_of
+from test_custom_solving import linear_solution, random_table, reachable
 
 CRAPS = """
 DICE = [(Fraction(6 - abs(total - 7), 36), total) for total in range(2, 13)]
@@ -64,10 +73,10 @@ def test_the_simulation_rejects_a_wrong_answer(name):
 def test_every_altered_answer_or_column_is_caught():
     spec = craps()
     solution = solved(spec)
-    parts = [(solution.quantities, key) for key in ASK]
-    for holder, key in parts + [(solution.certificate, key) for key in ("visits", "reaching", "totals")]:
-        for path in tamperings(holder, key):
-            assert failures(spec, solution), path
+    parts = [(("quantities", key), solution.quantities[key]) for key in ASK]
+    for start, part in [*parts, (("certificate", "totals"), solution.certificate.totals)]:
+        for path, other in alterations(part, start):
+            assert failures(spec, with_part(solution, path, other)), path
 
 
 def test_a_question_changes_neither_the_game_nor_its_simulation():
@@ -138,7 +147,7 @@ def test_random_games_against_every_path():
             assert solution.at("chance" + suffix) == met / whole
             assert solution.at("total" + suffix) == (mean := sum(p * total for p, total in sums))
             assert solution.at("final" + suffix) == endings
-            variance = solution.certificate["totals"]["total" + suffix]["variance"]
+            variance = spread(solution, "total" + suffix).variance
             assert Fraction(variance) == sum(p * (total - mean) ** 2 for p, total in sums)
         totals = Counter()
         for chance, _, total in every:
@@ -279,7 +288,10 @@ def test_the_shares_of_another_closed_class_are_refused():
     table = {0: {"a": [(HALF, 1, 0), (HALF, 2, 0)]}, 1: {"a": [(1, 1, 0)]}, 2: {"a": [(1, 2, 0)]}}
     spec = asking(table, {"q": {"long_run": "k"}}, {"k": [0, 1, 2]})
     solution = solved(spec)
-    solution.certificate["shares"], solution.quantities["q"] = ["0", "1", "0"], {"0": 0, "1": 1, "2": 0}
+    solution.certificate.totals["shares"], solution.quantities["q"] = (
+        Column.of([0, 1, 0]),
+        {"0": 0, "1": 1, "2": 0},
+    )
     assert failures(spec, solution) == ["The shares are those of play from the start"]
 
 
@@ -328,9 +340,7 @@ def test_a_question_that_does_not_fit_the_loaded_file(function, words):
 
 
 def test_a_key_may_hold_dots_and_a_helper_any_name():
-    source = (
-        CRAPS + "def place(state): return f'St. {state}'\ndef features(): pass\ndef sees(): pass\nplayer = 3"
-    )
+    source = CRAPS + "def place(state): return f'St. {state}'\ndef features(): pass\nplayer = 3"
     result = oddsbook.solve(
         {"family": "custom", "source": source, "ask": {"at": {"final": "place"}}, "headline": "at.st. won"}
     )

@@ -70,17 +70,26 @@ def random_game(make, seed):
     simulation, audit = as_stored(simulation_record(spec, 0, tallies)), audit_solution(spec, solution)
     checks = {"simulation": check_simulation(spec, simulation, audit), "skipped": audit.skipped}
     audit.raise_on_failure(str(spec.record()))
-    records = {
-        "exact": {"spec": spec.record(), **vars(solution), "provenance": PROVENANCE},
-        "simulation": simulation,
-        "checks": checks | {"checks": list(map(vars, audit.checks))},
-    }
-    return StoredGame(f"game-{seed}", "Game", as_stored(records))
+    return stored_game(
+        f"game-{seed}", spec, solution, simulation, checks | {"checks": list(map(vars, audit.checks))}
+    )
+
+
+def stored_game(name, spec, solution, simulation, checks, **more):
+    records = {"model": {"model": solution.model}} if spec.has_model else {}
+    records |= {"exact": {"spec": spec.record(), **solution.record()}, "checks": checks, **more}
+    records = {key: record | {"provenance": PROVENANCE} for key, record in records.items()}
+    return StoredGame(
+        name, "Game", {key: as_stored(record) for key, record in records.items()} | {"simulation": simulation}
+    )
 
 
 def article_of(game):
     figures = parts.illustrator(game.spec).figures(game)
     game.records["plots"] = {"figures": {name: chart.alt for name, chart in figures.items()}, "files": {}}
+    game.records["plots"]["captions"] = {
+        name: chart.caption for name, chart in figures.items() if chart.caption
+    }
     order = {"digits": 6, "introduction": None, "games": {game.name: {"credit": "", "notes": ""}}}
     return Article(order, [game], None).markdown, figures
 

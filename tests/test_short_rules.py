@@ -1,22 +1,20 @@
 """Short rules and claimed strategies, against brute force and against forgeries."""
 
 import random
-import subprocess
-import sys
 from fractions import Fraction
 from itertools import product
 
 import pytest
 import sympy
 
-from oddsbook.check.short_rule import RuleCertificate
 from oddsbook.config.claims import read_claim
+from oddsbook.frontends.models import explaining
 from oddsbook.frontends.rules.features import Namer, in_words
-from oddsbook.model.certificates import read_certificate
-from oddsbook.model.features import Action, Condition, Line, ShortRule
-from oddsbook.results.checks import audit_solution
+from oddsbook.model.short_rule import Action, Condition, Line, ShortRule
 from oddsbook.results.claims import judge
+from oddsbook.results.models import strategies
 from oddsbook.support.errors import OddsbookError
+from rules_games import failures, with_part
 from solving import as_stored, solved, spec_of
 
 HALF = Fraction(1, 2)
@@ -90,7 +88,7 @@ def by_rule(table, rule):
 
 
 def rule_of(solution):
-    return read_certificate(RuleCertificate, solution.certificate).simple_rule
+    return next((stated.rule for stated in solution.certificate.rules), None)
 
 
 def rules_of_one_test():
@@ -175,24 +173,29 @@ def test_a_rule_with_a_loss_is_proved_and_a_forged_one_is_not(has_cycle):
     spec = tabled(parity_game(has_cycle))
     solution = solved(spec)
     assert solution.at("simple_rule_value") < solution.at("value")
-    assert (solution.certificate["simple_rule_values"] is not None) == has_cycle
-    solution.quantities["simple_rule_value"] = solution.at("value")
-    if has_cycle:
-        solution.certificate["simple_rule_values"][0] = str(solution.at("value"))
-    assert not audit_solution(spec, solution).passed
+    solution.quantities["simple_rule_value"] = value = solution.at("value")
+    reply = ("certificate", "rules", 0, "reply")
+    for forgery in (
+        solution,
+        with_part(solution, reply, None),
+        with_part(solution, (*reply, "values", 0, 0), value),
+    ):
+        assert failures(spec, forgery)
 
 
 def test_a_rule_that_never_ends_is_neither_stated_nor_accepted():
     spec = tabled({(0, 0): {"a wait": [(1, (0, 0), 0)], "try": [(1, "end", 1)]}})
     solution = solved(spec)
     assert rule_of(solution) == ShortRule((Line((), Action("try")),))
-    solution.certificate["simple_rule"]["lines"][0]["action"]["name"] = "a wait"
-    failed = [check.name for check in audit_solution(spec, solution).checks if not check.passed]
-    assert failed == ["The short rule ends the game"]
+    forgery = with_part(solution, ("certificate", "rules", 0, "rule", "lines", 0, "action", "name"), "a wait")
+    assert failures(spec, forgery) == ["The short rule ends the game"]
 
 
-def verdict_on(spec, solution):
-    return judge(spec, solution, read_claim(spec, {"strategy": "claimed"}))
+def verdict_on(spec):
+    claim = read_claim(spec, {"strategy": "claimed"})
+    solution = solved(spec, [claim])
+    with explaining(spec):
+        return solution, as_stored(judge(spec, solution, claim))
 
 
 def test_a_claimed_strategy_is_worth_what_brute_force_finds():
@@ -207,8 +210,7 @@ def test_a_claimed_strategy_is_worth_what_brute_force_finds():
             if "wait" in moves and seed % 2:
                 moves["wait"], played[state] = [(1, state, 0)], {"wait": 1}
         spec = tabled(table, played)
-        solution = solved(spec)
-        verdict = as_stored(verdict_on(spec, solution))
+        solution, verdict = verdict_on(spec)
         value, ending = brute_worth(table, played.__getitem__)
         assert (Fraction(verdict["value"]), Fraction(verdict["ending_chance"])) == (value, ending), seed
         assert Fraction(verdict["loss"]) == solution.at("value") - value
@@ -219,33 +221,22 @@ def test_a_claimed_strategy_is_worth_what_brute_force_finds():
 
 def test_a_strategy_that_pays_for_ever_has_no_value():
     spec = tabled({(0, 0): {"pay": [(1, (0, 0), 1)], "stop": [(1, "end", 5)]}}, {(0, 0): "pay"}, goal="min")
-    verdict = verdict_on(spec, solved(spec))
+    _, verdict = verdict_on(spec)
     assert [verdict[key] for key in ("verdict", "value", "loss", "ending_chance")] == [
         "suboptimal",
         None,
         None,
-        0,
+        "0",
     ]
 
 
-def test_a_stored_claim_is_checked_again_without_a_solver():
+def test_a_stored_claim_is_checked_again_without_a_solver(monkeypatch):
     spec = tabled(parity_game(has_cycle=True), {(x, 0): "a" for x in range(30)})
-    solution = solved(spec)
-    verdict = as_stored(verdict_on(spec, solution))
-    script = f"""
-import sys
-from oddsbook.config.spec import stored_spec
-from oddsbook.model.solution import Solution
-from oddsbook.results.claims import judge
-solution = Solution.from_record({as_stored(vars(solution))!r})
-again = judge(stored_spec({spec.record()!r}), solution, {verdict!r})
-print(again["value"], [name for name in sys.modules if name.startswith("oddsbook.solve")])
-"""
-    done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True, check=False)
-    assert done.stdout == f"{verdict['value']} []\n", done.stderr
-    verdict["certificate"]["value"][0] = "7"
-    with pytest.raises(OddsbookError, match="break their equations"):
-        judge(spec, solution, verdict)
+    solution, verdict = verdict_on(spec)
+    monkeypatch.delattr(strategies, "found_play")
+    assert str(judge(spec, solution, verdict)["value"]) == verdict["value"]
+    with pytest.raises(OddsbookError, match="Bellman"):
+        judge(spec, solution, with_part(verdict, ("certificate", "value", "values", 0, 0), 7))
 
 
 @pytest.mark.parametrize(
@@ -253,14 +244,14 @@ print(again["value"], [name for name in sys.modules if name.startswith("oddsbook
     [
         ("c", "returned the str c, which is not a move there"),
         ({"a": HALF}, "sum to 1/2, not 1"),
-        ({"a": 0.5, "b": 0.5}, "the float 0.5 as a chance"),
+        ({"a": 0.5, "b": 0.5}, "the float 0.5 as the chance"),
         (["a"], "which is not a move there"),
     ],
 )
 def test_a_bad_answer_of_a_strategy_names_the_state_and_the_line(answer, message):
     spec = tabled({(0, 0): {"a": [(1, "end", 1)], "b": [(1, "end", 0)]}}, {(0, 0): answer})
     with pytest.raises(OddsbookError, match=rf"line \d+ .*in state \(0, 0\).*{message}"):
-        verdict_on(spec, solved(spec))
+        verdict_on(spec)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from oddsbook.exact.rational import to_fraction
-from oddsbook.model.matrix_game import MatrixGame
-from oddsbook.model.state_graph import Menu
+from oddsbook.frontends.rules.moves import menu_of
 from oddsbook.solve.linear import simplex
 from oddsbook.solve.linear.matrix_game import solve_by_program, solve_matrix
 from oddsbook.solve.linear.simplex import Program
@@ -93,8 +92,8 @@ def test_a_method_that_fails_gives_way_to_the_other(monkeypatch):
 
 def test_the_first_player_has_the_rows_whoever_is_named_first():
     names = (("l", "up"), ("l", "down"), ("r", "up"), ("r", "down"))
-    assert MatrixGame.of(Menu(names, (0, 1))) == (("l", "r"), ("up", "down"), [[0, 1], [2, 3]])
-    assert MatrixGame.of(Menu(names, (1, 0))).payoffs([5, 6, 7, 8]) == [[5, 7], [6, 8]]
+    assert menu_of(names, (0, 1), "AB").matrix() == [[0, 1], [2, 3]]
+    assert menu_of(names, (1, 0), "AB").matrix() == [[0, 2], [1, 3]]
 
 
 def test_a_difference_that_floats_cannot_see_decides():

@@ -3,31 +3,22 @@
 import csv
 import io
 import re
-from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
-from flint import fmpq
-from oddsbook.families.custom.playbooks import solo_playbook
-from oddsbook.families.custom.strategy import rule_lines
-from oddsbook.model.choices import choices_of
-from oddsbook.publish.strategy import policy_sheet
-from oddsbook.publish.strategy.play_story import play_story
-from oddsbook.publish.strategy.playbook import Playbook
 
 import oddsbook
 from conftest import ROOT
 from oddsbook.config.claims import read_claim
-from oddsbook.frontends.rules.features import in_words
-from oddsbook.model.solution import Solution
 from oddsbook.publish import parts
 from oddsbook.publish.figures.drawing import figure_files
-from oddsbook.results.answering import solver
+from oddsbook.publish.games import tables
+from oddsbook.publish.games.story import rule_lines
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
-from oddsbook.results.stored import StoredGame
-from solving import as_stored, simulated, solved, spec_of
-from test_report_any_game import PROVENANCE, article_of
+from solving import simulated, solved, spec_of
+from test_report_any_game import article_of, stored_game
 
 RULES = ROOT / "config/examples/rules"
 FREE_WAIT = """
@@ -61,24 +52,18 @@ def example(name, **parameters):
 
 def stored(entry, *strategies, trials=0):
     spec = spec_of(entry)
-    solution = Solution.from_record(as_stored(vars(solver(spec).solve(spec))))
-    audit = audit_solution(spec, solution)
-    audit.raise_on_failure("The game")
-    claims = [judge(spec, solution, read_claim(spec, {"strategy": name})) for name in strategies]
-    records = {
-        "exact": {"spec": spec.record(), **vars(solution), "provenance": PROVENANCE},
-        "simulation": simulated(spec, solution, trials),
-        "checks": {"simulation": None, "skipped": [], "checks": list(map(vars, audit.checks))},
-        "claims": {"claims": claims, "provenance": PROVENANCE},
-    }
-    return StoredGame("game", "Game", as_stored(records))
+    claims = [read_claim(spec, {"strategy": name}) for name in strategies]
+    audit = audit_solution(spec, solution := solved(spec, claims))
+    checks = {"simulation": None, "skipped": [], "checks": list(map(vars, audit.checks))}
+    verdicts = {"claims": [judge(spec, solution, claim) for claim in claims]}
+    return stored_game("game", spec, solution, simulated(spec, solution, trials), checks, claims=verdicts)
 
 
 def read(game):
     """The section as plain text, and its figures."""
     markdown, figures = article_of(game)
     section = markdown.partition("# Where each result")[0]
-    return " ".join(re.sub(r"[\\*]", "", section).split()), figures
+    return " ".join(re.sub(r"[\\*>]", "", section).split()), figures
 
 
 def policy_file(game):
@@ -99,9 +84,9 @@ def test_two_coins():
         value,
         1,
     ]
-    assert "If score is above 0: small coin. - Otherwise: large coin." in text
+    assert "If score is above 0: small coin. Otherwise: large coin." in text
     assert "This rule is optimal" in text
-    assert re.search(r"The tempting answer.*keep to the small one.*worth about 0\.460205", text)
+    assert re.search(r"keep to the small one.*0\.460205.*Suboptimal", text)
     assert not re.search(r"\(\d+, [-−]?\d+\)|def moves", text)
     assert (cells(figures["policy"])["2", "1"], cells(figures["policy"])["-1", "1"]) == (
         "small coin",
@@ -117,9 +102,9 @@ def test_two_coins():
     [
         (
             example("secretary", candidates=10),
-            "If seen is 4 or more and standing is best so far: hire. - Otherwise: pass.",
+            "If seen is 4 or more and standing is best so far: hire. Otherwise: pass.",
         ),
-        (example("solitaire", cards=10), "If sum of drawn is 28 or more: stop. - Otherwise: draw."),
+        (example("solitaire", cards=10), "If sum of drawn is 28 or more: stop. Otherwise: draw."),
     ],
 )
 def test_a_classic_rule_is_stated(entry, rule):
@@ -129,39 +114,21 @@ def test_a_classic_rule_is_stated(entry, rule):
     assert "states" not in figures
 
 
-def test_a_rule_with_a_loss_and_its_exceptions_play_best():
+def test_a_rule_with_a_loss_is_given_with_it():
     game = stored(example("no_repeats", highest=8))
     text, _ = read(game)
-    assert "At 12 or less: draw. At 15 or more: stop. At 13 or 14, it depends" in text
-    assert "no short rule that is optimal" in text
-    book = solo_playbook(game.spec, game.solution)
-    listed = {book.graph.states[row.state]: row.played.name for row in play_story(book).rule.exceptions.rows}
-
-    def worth(hand):
-        move = (
-            listed.get(hand)
-            or ["draw", "stop"][book.rule.choose(book.namer.features(hand), ["draw", "stop"])]
-        )
-        fresh = set(range(1, 9)) - hand
-        return (
-            sum(hand)
-            if move == "stop"
-            else sum(Fraction(n, 36 - len(hand)) * worth(hand | {n}) for n in fresh)
-        )
-
-    assert worth(frozenset()) == game.solution.at("value") > game.solution.at("simple_rule_value")
+    assert game.solution.at("value") > game.solution.at("simple_rule_value")
+    assert re.search(r"If sum of hand is .* short of the best play. The whole strategy is in", text)
 
 
 def test_the_race_to_100_is_played_from_its_map():
     """Project Euler 232."""
-    spec = spec_of(example("race", target=100))
-    solution = solver(spec).solve(spec)
-    assert round(solution.at("value"), 8) == Fraction("0.83648556")
-    book = solo_playbook(spec, Solution.from_record(vars(solution)))
-    shown = cells(play_story(book).map.figure)
-    for state in book.choices.states.tolist():
-        yours, rivals = book.graph.states[state]
-        assert shown[str(rivals), str(yours)] == book.graph.menus[state].names[book.choices.policy[state]]
+    game = stored(example("race", target=100))
+    model, shown = game.solution.model, cells(parts.illustrator(game.spec).figures(game)["policy"])
+    assert round(game.solution.at("value"), 8) == Fraction("0.83648556")
+    for state in np.flatnonzero(model.move_counts > 1):
+        yours, rivals = model.features_at(state).values()
+        assert shown[str(rivals), str(yours)] == model.menu(state).names[game.solution.strategy.policy[state]]
 
 
 def test_a_third_feature_gets_panels_and_a_move_one_colour():
@@ -180,8 +147,8 @@ def test_a_move_that_never_ends_the_game_is_not_called_as_good():
     game = stored({"family": "custom", "source": FREE_WAIT}, "idle")
     text, _ = read(game)
     assert "equally good" not in text
-    assert "never ends the game. So try is played" in text
-    assert "It never ends the game. It is worth 0" in text
+    assert "Always: try" in text
+    assert "Suboptimal: it may never end" in text
     assert [(row["move"], row["best"], row["played"]) for row in policy_file(game)] == [
         ("a wait", "False", "False"),
         ("try", "True", "True"),
@@ -200,11 +167,11 @@ def test_the_words_fit_a_game_without_choices(entry, meaning):
     game = stored(entry)
     text, _ = read(game)
     assert game.glossary["value"].meaning == meaning
-    assert f"| {meaning}: " in text
+    assert meaning in text
     assert "best play" not in text.replace(meaning, "")
 
 
-def test_a_game_that_never_ends_has_its_shares_and_their_simulation():
+def test_a_game_that_never_ends_has_its_shares():
     source = """
 def start(): return "sun"
 def moves(day): return {"wait": [(Fraction(1, 3), "rain", 0), (Fraction(2, 3), "sun", 0)]}
@@ -214,7 +181,6 @@ def sky(day): return day
         stored({"family": "custom", "source": source, "ask": {"sky": {"long_run": "sky"}}}, trials=50)
     )
     assert "rain: 1/3" in text
-    assert "The counts of 50 such games agree" in text
     assert set(figures) == {"states", "ask_sky"}
 
 
@@ -228,7 +194,7 @@ def test_the_checks_of_long_run_shares_list_their_keys_in_an_order_that_verify_f
 def test_a_whole_table_can_be_the_headline():
     source = FREE_WAIT + "def where(place): return place"
     entry = {"family": "custom", "source": source, "ask": {"end": {"final": "where"}}, "headline": "end"}
-    assert "The counts of 50 simulated games agree" in read(stored(entry, trials=50))[0]
+    assert "jam: 2/3" in read(stored(entry, trials=50))[0]
 
 
 def test_a_rule_that_settles_ties_its_own_way_is_not_given_the_stored_plays_numbers():
@@ -239,27 +205,8 @@ def is_near(steps): return steps == 1
 """
     asked = {"meaning": "The distance", "ask": {"near": {"chance": "is_near"}}, "headline": "near"}
     text, _ = read(stored({"family": "custom", "source": source} | asked))
-    assert "The boxed rule may pick another" in text
-    assert "which is chosen for the number below" in text
+    assert "Another choice among tied moves could change the answers" in text
     assert "total reward" not in text
-
-
-def test_the_worked_step_adds_the_numbers_of_its_table():
-    text, _ = read(stored(example("coupons", faces=2)))
-    assert re.search(r"1/2\W+×\W+\(1\W+\+\W+2\)", text.replace("&nbsp;", " "))
-
-
-def test_rounded_values_give_the_same_map():
-    spec = spec_of(example("secretary", candidates=10))
-    book = solo_playbook(spec, solved(spec))
-    exact = book.choices.solved
-    rounded = replace(
-        exact,
-        values=[(value * 10**12).floor() / fmpq(10**12) for value in exact.values],
-        error=Fraction(1, 10**12),
-    )
-    rough = Playbook(choices_of(rounded, book.namer.features, in_words), book.namer)
-    assert cells(play_story(rough).map.figure) == cells(play_story(book).map.figure)
 
 
 def test_the_words_must_fit_a_sweep_too():
@@ -272,13 +219,12 @@ def test_the_users_features_make_the_rule_and_the_columns():
         RULES / "solitaire.py"
     ).read_text() + "def seen(drawn): return {'points': sum(drawn), 'move': 'x'}"
     game = stored({"family": "custom", "source": source, "parameters": {"cards": 4}, "features": "seen"})
-    assert re.fullmatch(r"If points is [56] or more: stop\.", rule_lines(game.spec, game.solution)[0])
+    assert re.fullmatch(r"If points is [56] or more: stop\.", rule_lines(game.solution)[0])
     assert list(policy_file(game)[0])[-2:] == ["points", "feature move"]
 
 
 def test_a_large_policy_file_keeps_the_move_played_in_every_state(monkeypatch):
-    monkeypatch.setattr(policy_sheet, "MOST_MOVES", 10)
-    monkeypatch.setattr(policy_sheet, "_ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr(tables, "MOST_MOVES", 10)
     rows = policy_file(stored(example("solitaire", cards=4)))
     assert [row["played"] for row in rows] == ["True"] * 2**4
 
@@ -291,12 +237,3 @@ def test_the_strategy_can_be_asked_from_python():
     assert "sum of hand" in strategy.rule
     with pytest.raises(oddsbook.OddsbookError, match="no play reaches"):
         strategy.value(frozenset({9}))
-
-
-def test_a_policy_file_in_pieces_is_the_same_file(monkeypatch):
-    game = stored(example("secretary", candidates=10))
-    files = parts.exporter(game.spec).files
-    usual = files(game)["policy.csv"]
-    monkeypatch.setattr(policy_sheet, "MOST_STATES_IN_ONE_PIECE", 0)
-    monkeypatch.setattr(policy_sheet, "_ROWS_AT_A_TIME", 3)
-    assert b"".join(files(game)["policy.csv"]) == usual

@@ -1,25 +1,23 @@
-"""The two walks share `Batch`, so each is compared with a naive reading of random rules."""
+"""Every proof trusts the walk, so it is compared with a naive reading of random rules."""
 
 import random
-from collections import OrderedDict, namedtuple
-from dataclasses import replace
+import sys
+from collections import Counter, OrderedDict, namedtuple
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from oddsbook.families.custom.spec import CustomSpec
-from oddsbook.frontends.rules import batch, fast_walk, plain_walk
+from oddsbook.frontends.loading import loaded
+from oddsbook.frontends.models import wanted_by
+from oddsbook.frontends.rules import walk
+from oddsbook.frontends.rules.exploration import Exploration
 from oddsbook.frontends.rules.labels import sort_key
-from oddsbook.model import state_graph
-from oddsbook.model.lottery import FlatLotteries
+from oddsbook.model import builder
 from oddsbook.support.errors import OddsbookError
+from solving import spec_of
 
-SOURCE = """
-def start(): return 0
-def moves(state): return OFFER(state)
-def player(state): return "AB"[len(repr(state)) % 2]
-"""
 Pair = namedtuple("Pair", "a b")
 NAMES = ["bet 2", "bet 10", "call"]  # In the order in which they are numbered.
 STATES = [
@@ -29,7 +27,6 @@ STATES = [
 ]
 # Each overflows the array that holds the one before it.
 SIZES = [2, 200, 40_000, 2**32, 2**70]
-WALKS = [fast_walk.fast_walk, plain_walk.plain_walk]
 
 
 def random_table(rng, players):
@@ -89,62 +86,55 @@ def naive(table, players):
         for name in filter(table[state].get, NAMES):
             outcomes = [outcome for outcome in table[state][name] if outcome[0]]
             states += sorted({target for _, target, _ in outcomes} - set(states), key=sort_key)
-            row.append((name, [(p, states.index(target), shares(paid)) for p, target, paid in outcomes]))
+            row.append(
+                (name, Counter((p, states.index(target), shares(paid)) for p, target, paid in outcomes))
+            )
         rows.append((row, (len(repr(state)) % 2 if players else 0,) if len(row) > 1 else ()))
     return states, rows
 
 
-def read_back(graph):
-    def outcomes(targets, lottery):
-        paid = [map(Fraction, map(str, lottery.rewards_to(who))) for who in range(len(graph.players) or 1)]
-        assert {type(lottery.scale), *map(type, lottery.weights)} == {int}
-        chances = [Fraction(weight, lottery.scale) for weight in lottery.weights]
-        return list(zip(chances, targets, zip(*paid, strict=True), strict=True))
+def read_back(model):
+    def outcomes(move):
+        scale = sum(weight for weight, _, _ in move)
+        return Counter(
+            (Fraction(weight, scale), target, tuple(Fraction(str(share)) for share in paid))
+            for weight, target, paid in move
+        )
 
-    return list(graph.states), [
-        ([(name, outcomes(*graph.move(state, at))) for at, name in enumerate(menu.names)], menu.choosers)
-        for state, menu in enumerate(graph.menus)
+    return list(model.labels.states), [
+        (
+            list(zip(model.menu(s).names, map(outcomes, model.moves_in_full(s)), strict=True)),
+            model.menu(s).choosers,
+        )
+        for s in range(len(model))
     ]
 
 
-@pytest.fixture(scope="module")
-def rules():
-    with CustomSpec.read({"source": SOURCE, "players": ["A", "B"]}).running() as rules:
-        yield rules
-
-
-def offering(rules, table, players, rng):
+def walked(table, players, rng):
     rarity = rng.choice([0, 0.02, 0.3])
-    rules.program.namespace["OFFER"] = lambda state: written(rng, table[state], rarity)
-    settings = replace(rules.settings, players=tuple("ABC"[:players]))
-    return replace(rules, settings=settings, player=rules.player if players else None)
+    rules = SimpleNamespace(start=lambda: 0, moves=lambda state: written(rng, table[state], rarity))
+    if players:
+        rules.player = lambda state: "AB"[len(repr(state)) % 2]
+    names = {"players": list("ABC"[:players])} if players else {}
+    spec = spec_of({"family": "custom", "rules": rules} | names)
+    with loaded(spec.rules_file) as file:
+        return Exploration(file, wanted_by(spec)).walked(sys.maxsize)
 
 
-@pytest.mark.parametrize(("players", "packs"), [(0, False), (0, True), (2, False), (3, False)])
-def test_both_walks_read_what_the_rules_say(rules, players, packs, monkeypatch):
-    monkeypatch.setattr(state_graph, "MOST_UNPACKED", 0)
-    monkeypatch.setattr(state_graph, "return_freed_memory", int)  # It is slow.
-    monkeypatch.setattr(batch, "_FLAT_FROM_LOTTERIES", 4)
-    monkeypatch.setattr(batch, "_MOST_REMEMBERED", 6)
-    monkeypatch.setattr(fast_walk, "_CLOSELY_WATCHED", 2)
-    monkeypatch.setattr(fast_walk, "_SAMPLE_EVERY", 5)
-    monkeypatch.setattr(plain_walk, "_STATES_AT_ONCE", 4)
-    went_flat = False
-    for seed in range(30):
+@pytest.mark.parametrize("players", [0, 2, 3])
+def test_the_walk_reads_what_the_rules_say(players, monkeypatch):
+    monkeypatch.setattr(walk, "_STATES_AT_A_TIME", 4)
+    monkeypatch.setattr(builder, "_OUTCOMES_IN_LISTS", 7)
+    for seed in range(40):
         table = random_table(rng := random.Random(seed), players)
-        for walk in WALKS:
-            graph = walk(offering(rules, table, players, rng), packs=packs)
-            assert read_back(graph) == naive(table, players), (seed, walk)
-            went_flat |= isinstance(graph.lotteries, FlatLotteries)
-    assert went_flat == packs
+        assert read_back(walked(table, players, rng)) == naive(table, players), seed
 
 
-def test_both_walks_refuse_a_chance_that_is_a_little_off(rules):
+def test_a_chance_that_is_a_little_off_is_refused():
     for seed in range(40):
         table = random_table(rng := random.Random(seed), 0)
         outcomes = rng.choice([move for state in naive(table, 0)[0] for move in table[state].values()])
         chance, target, reward = outcomes[at := rng.randrange(len(outcomes))]
         outcomes[at] = chance + Fraction(rng.choice([-1, 1]), rng.choice(SIZES) + 1), target, reward
-        for walk in WALKS:
-            with pytest.raises(OddsbookError, match=r"not 1|is negative"):
-                walk(offering(rules, table, 0, rng))
+        with pytest.raises(OddsbookError, match=r"not 1|is negative"):
+            walked(table, 0, rng)

@@ -1,11 +1,13 @@
 """Reads a Gambit file of either format."""
 
+import sys
 from dataclasses import replace
 
 from oddsbook.config.gambit import GambitSpec
 from oddsbook.frontends.gambit.efg_reader import read_efg
 from oddsbook.frontends.gambit.game_file import MOST_NODES, GameFile
 from oddsbook.frontends.gambit.nfg import read_nfg
+from oddsbook.frontends.gambit.rounding import without_float_noise
 from oddsbook.frontends.gambit.tokens import BrokenFile, Tokens
 from oddsbook.frontends.trees import unfold
 from oddsbook.model.model import Model
@@ -37,6 +39,9 @@ def gambit_model(spec: GambitSpec) -> Model:
         model = replace(
             file.model, description="\n\n".join(filter(None, [file.title, file.comment])), remarks=remarks
         )
+        model = without_float_noise(model)
+        for remark in model.remarks:
+            print(f"Warning: {spec.file}: {remark}", file=sys.stderr)
         if not file.sights:
             return model
         return unfold(

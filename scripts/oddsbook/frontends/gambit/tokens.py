@@ -9,9 +9,19 @@ from flint import fmpq
 from oddsbook.support.errors import OddsbookError, clipped
 
 # Commas count as space. A quote that is never closed is a word of its own.
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)
+_TEXT = r'"(?:[^"\\]|\\.)*+"'
+_TOKEN = re.compile(_TEXT + r'|[{}"]|[^\s,{}"]+', re.DOTALL)
 _FRACTION = re.compile(r"([+-]?[0-9]+)/([0-9]+)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]{1,3}))?")
+_MINUS = str.maketrans("−–", "--")
+# What a word processor or a spreadsheet does to a file, and how to undo it.
+_SLIPS = {
+    re.compile("[“”„‟″]"): 'Quotes must be straight ("), not curly',
+    re.compile(
+        r"[0-9],[0-9]"
+    ): "A comma separates numbers: write 0.5 and 1000, with no decimal comma or thousands separator",
+    re.compile(r"[0-9](['’_]|[\u00a0\u202f\u2009])[0-9]{3}"): "Write 1000 with no thousands separator",
+}
 MOST_DIGITS = 4_000
 
 
@@ -43,6 +53,8 @@ class Tokens:
         return taken
 
     def broken(self, fault: str, position: int | None = None) -> BrokenFile:
+        unquoted = re.sub(_TEXT, "", self._text, flags=re.DOTALL)
+        fault += next((f". {advice}" for slip, advice in _SLIPS.items() if slip.search(unquoted)), "")
         return BrokenFile(
             self._text.count("\n", 0, self.position if position is None else position) + 1, fault
         )
@@ -89,9 +101,10 @@ class Tokens:
     def number(self, role: str) -> Number:
         if len(self.next) > MOST_DIGITS and not self.at_text:
             raise self.broken(f"{role} has more than {MOST_DIGITS:,} digits")
-        if (match := _FRACTION.fullmatch(self.next)) and int(match[2]):
+        written = self.next.translate(_MINUS)
+        if (match := _FRACTION.fullmatch(written)) and int(match[2]):
             number = Number(fmpq(int(match[1]), int(match[2])))
-        elif match := _DECIMAL.fullmatch(self.next):
+        elif match := _DECIMAL.fullmatch(written):
             sign, whole, decimals, exponent = match.groups("")
             places = len(decimals) - int(exponent or 0)
             number = Number(int(sign + whole + decimals) * fmpq(10) ** -places, max(places, 0))

@@ -16,6 +16,7 @@ from oddsbook.frontends.rules.floats import FloatWatch
 from oddsbook.frontends.rules.labels import label, sort_key
 from oddsbook.frontends.rules.moves import Mistake
 from oddsbook.frontends.rules.states import identity, state_fault
+from oddsbook.frontends.rules.walk import ONLY_ARGUMENTS
 from oddsbook.model.model import Feature, Marks, Mix
 from oddsbook.model.short_rule import is_number
 from oddsbook.support.errors import OddsbookError, clipped, did_you_mean
@@ -162,12 +163,14 @@ class Views:
 
     def number(self, state: Any, player: int) -> int:
         name = self._players[player]
-        return answer_of(self.hook, lambda seen: self._number(name, seen), state, name)
+        return answer_of(self.hook, lambda seen: self._number(state, name, seen), state, name)
 
-    def _number(self, name: str, seen: Any) -> int:
+    def _number(self, state: Any, name: str, seen: Any) -> int:
         if fault := state_fault(seen):
             raise Mistake(f"what {name} sees, {fault}")
         if (number := self._numbers.setdefault((name, seen), len(self.seen))) == len(self.seen):
+            if _plain(self.hook(state, name)) != seen:
+                raise Mistake(f"{name} sees something else when asked again. `sees` {ONLY_ARGUMENTS}")
             self.seen.append(seen)
         elif identity(seen) != identity(known := self.seen[number]) and _kinds(seen) != _kinds(known):
             raise Mistake(
