@@ -1,26 +1,22 @@
-"""Runs the chosen rows and prints Markdown tables. Exits with 1 if answers disagree or a row fails."""
+"""Runs the chosen rows and prints a Markdown table. Exits with 1 if a row fails or misses a target."""
 
 import argparse
 import os
 import platform
 import sys
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections.abc import Iterator
+from statistics import geometric_mean
 
-from benchmarks import estimates, formulas, hidden, players, proved, rows
-from benchmarks.measure import Measurement, Side, Unfinished, measure
-from benchmarks.rows import Race
+from benchmarks.measure import Measurement, measure
+from benchmarks.rows import MEANS, ROWS, Row
 
-RACES = rows.RACES | players.RACES | hidden.RACES | formulas.RACES | estimates.RACES | proved.RACES
-LARGE = rows.LARGE | hidden.LARGE
-GROWTH = rows.GROWTH | formulas.GROWTH | estimates.GROWTH
-
-_measured = cache(measure)
+_HEADER = ["Work", "Oddsbook", "Baseline", "Its result", "Speed-up", "Peak memory of each", "Target"]
+_MISSED = "MISSED"
 
 
-def _in_turns(sides: tuple[Side, Side], rounds: int) -> list[Measurement | None]:
+def _in_turns(row: Row, rounds: int) -> list[Measurement | None]:
     """Each side's median round. Taking turns evens out a machine whose speed drifts."""
-    runs = [[measure(side) for side in sides] for _ in range(rounds)]
+    runs = [[side and measure(side) for side in (row.ours, row.baseline)] for _ in range(rounds)]
     return [
         sorted(own, key=lambda run: run.seconds if run else 0)[rounds // 2] for own in zip(*runs, strict=True)
     ]
@@ -30,90 +26,80 @@ def _figure(number: float) -> str:
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
-def _time(found: Measurement, per_game: bool = False) -> str:
-    if per_game:
-        return f"{_figure(found.answer.games / found.seconds / 1e6)} M games/s"
-    return f"{_figure(found.seconds)} s" if found.seconds >= 1 else f"{_figure(found.seconds * 1e3)} ms"
+def _result(row: Row, found: Measurement) -> str:
+    if not found.is_finished:
+        return f"stopped at {found.seconds} s"
+    if row.unit == "games":
+        return f"{_figure(found.answer.units / found.seconds / 1e6)} M games/s"
+    time = f"{_figure(found.seconds)} s" if found.seconds >= 1 else f"{_figure(found.seconds * 1e3)} ms"
+    return f"{time} for {found.answer.units:,} {row.unit}" if row.unit else time
 
 
-def _memory(found: Measurement) -> str:
-    return f"{found.peak_bytes / 1e6:,.0f} MB"
+def _speedup(row: Row, ours: Measurement, theirs: Measurement) -> float:
+    if row.is_same_game and ours.answer.contradicts(theirs.answer):
+        raise RuntimeError(f"the answers differ: {ours.answer.value} and {theirs.answer.value}")
+    return theirs.seconds / ours.seconds * (ours.answer.units / theirs.answer.units if row.unit else 1)
 
 
-def _race(name: str, rounds: int) -> list[str]:
-    race = RACES[name]
-    if rounds > 1 and not race.baseline.most_seconds:
-        return _compared(race, *_in_turns((race.ours, race.baseline), rounds))
-    ours = _measured(race.ours)
+def _verdict(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else _MISSED}"
+
+
+def _verdicts(row: Row, ours: Measurement, speedup: float | None) -> Iterator[str]:
+    if row.least_speedup and speedup:
+        yield _verdict(f"{_figure(row.least_speedup)}x", speedup >= row.least_speedup)
+    if row.most_megabytes:
+        yield _verdict(f"under {row.most_megabytes} MB", ours.peak_bytes < row.most_megabytes * 1e6)
+    if most := row.most_published_megabytes:
+        published = ours.answer.published_bytes / 1e6
+        yield _verdict(f"publishes {_figure(published)} MB, under {most}", published < most)
+
+
+def _run(row: Row, rounds: int) -> tuple[list[str], float | None]:
+    """Its cells, and its speed-up."""
+    ours, theirs = _in_turns(row, rounds)
     assert ours
-    try:
-        return _compared(race, ours, _measured(race.baseline))
-    except Unfinished:
-        stopped = race.baseline.most_seconds
-        ending = [f"stopped at {stopped} s", f"over {_figure(stopped / ours.seconds)}x", _memory(ours)]
-        return [race.work, _time(ours, race.per_game), race.baseline.label, *ending]
+    compared, speedup = [row.baseline.label, "not installed", ""] if row.baseline else [""] * 3, None
+    if theirs:
+        speedup = _speedup(row, ours, theirs)
+        compared[1:] = _result(row, theirs), f"{'' if theirs.is_finished else 'over '}{_figure(speedup)}x"
+    peaks = ", ".join(f"{own.peak_bytes / 1e6:,.0f} MB" for own in (ours, theirs) if own and own.peak_bytes)
+    return [row.work, _result(row, ours), *compared, peaks, "; ".join(_verdicts(row, ours, speedup))], speedup
 
 
-def _compared(race: Race, ours: Measurement | None, theirs: Measurement | None) -> list[str]:
-    assert ours
-    cells = [race.work, _time(ours, race.per_game), race.baseline.label]
-    if not theirs:
-        return [*cells, "not installed", "", _memory(ours)]
-    if not ours.answer.agrees_with(theirs.answer):
-        raise RuntimeError(f"the answers differ: {float(ours.answer.value)} and {float(theirs.answer.value)}")
-    ratio = theirs.seconds / ours.seconds * (ours.answer.games / theirs.answer.games if race.per_game else 1)
-    return [*cells, _time(theirs, race.per_game), f"{_figure(ratio)}x", f"{_memory(ours)}, {_memory(theirs)}"]
-
-
-def _large(name: str) -> list[str]:
-    large = _measured(LARGE[name])
-    assert large
-    return [LARGE[name].label, _time(large), _memory(large)]
-
-
-def _growth(name: str) -> list[str]:
-    usual, larger = map(_measured, GROWTH[name])
-    assert usual and larger
-    labels, growth = (side.label for side in GROWTH[name]), f"{_figure(larger.seconds / usual.seconds)}x"
-    return [*labels, f"{_time(usual)}, {_time(larger)}", growth, f"{_memory(usual)}, {_memory(larger)}"]
-
-
-def _tables(rounds: int) -> list[tuple[Iterable[str], Callable[[str], list[str]], str]]:
-    race = partial(_race, rounds=rounds)
-    return [
-        (RACES, race, "Work | Oddsbook | Baseline | Its result | Speed-up | Peak memory of each"),
-        (LARGE, _large, "Large work | Time | Peak memory"),
-        (GROWTH, _growth, "Usual size | Ten times that | Times | Growth | Peak memory of each"),
-    ]
+def _table(names: list[str], rounds: int) -> Iterator[list[str]]:
+    yield from (_HEADER, ["---"] * len(_HEADER))
+    speedups: dict[str, float | None] = {}
+    for name in names:
+        try:
+            cells, speedups[name] = _run(ROWS[name], rounds)
+        except Exception as error:  # The other rows are still worth having.
+            print(f"{name} failed: {error}", file=sys.stderr)
+            cells = [ROWS[name].work, "failed", *[""] * 4, _MISSED]
+        yield cells
+    for mean in MEANS:
+        if len(ratios := list(filter(None, map(speedups.get, mean.rows)))) == len(mean.rows):
+            verdict = _verdict(f"{mean.least_speedup}x", geometric_mean(ratios) >= mean.least_speedup)
+            yield [mean.work, "", "", "", f"{_figure(geometric_mean(ratios))}x", "", verdict]
 
 
 def main() -> int:
-    names = [*RACES, *LARGE, *GROWTH]
-    parser = argparse.ArgumentParser("python -m benchmarks", epilog=f"Rows: {' '.join(names)}")
+    parser = argparse.ArgumentParser("python -m benchmarks", epilog=f"Rows: {' '.join(ROWS)}")
     parser.add_argument("rows", nargs="*", help="names of rows, or their beginnings. Default: all")
     parser.add_argument("--rounds", type=int, default=1, help="how often the two sides of a row take turns")
     options = parser.parse_args()
     wanted = tuple(options.rows) or ("",)
-    if unknown := [start for start in wanted if not any(name.startswith(start) for name in names)]:
-        parser.error(f"no row begins with {unknown[0]!r}. Choose from: {', '.join(names)}")
+    if unknown := [start for start in wanted if not any(name.startswith(start) for name in ROWS)]:
+        parser.error(f"no row begins with {unknown[0]!r}. Choose from: {', '.join(ROWS)}")
     print(
-        f"{platform.system()} {platform.machine()}",
-        f"{os.cpu_count()} cores",
-        f"Python {platform.python_version()}",
-        sep=", ",
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
     )
     os.environ["ODDSBOOK_PROGRESS_SECONDS"] = "inf"
-    failed = False
-    for table, cells, header in _tables(options.rounds):
-        if chosen := [name for name in table if name.startswith(wanted)]:
-            print(f"\n| {header} |\n{'|---' * (header.count('|') + 1)}|")
-        for name in chosen:
-            try:
-                print(f"| {' | '.join(cells(name))} |", flush=True)
-            except Exception as error:  # The other rows are still worth having.
-                print(f"{name} failed: {error}", file=sys.stderr)
-                failed = True
-    return int(failed)
+    has_missed = False
+    for cells in _table([name for name in ROWS if name.startswith(wanted)], options.rounds):
+        print(f"| {' | '.join(cells)} |", flush=True)
+        has_missed |= _MISSED in cells[-1]
+    return int(has_missed)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,7 @@ import runpy
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import Side
-from benchmarks.rows import Race
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
 
 _RULES = Path(__file__).resolve().parent.parent / "config/examples/rules/higher_or_lower.py"
 _THRESHOLD = 0.5
@@ -15,7 +13,7 @@ _THRESHOLD = 0.5
 
 def experiment(games: int, is_compiled: bool = False) -> Work:
     """On one core, with the first batch, the tallies, the histogram and the checks."""
-    from oddsbook.api import read_entry
+    from oddsbook.config.entry import read_entry
     from oddsbook.results.answering import checked_answer, estimates_of
 
     entry: dict[str, Any] = {
@@ -49,24 +47,3 @@ def plain_loop(games: int) -> Work:
         return Answer.simulated(wins, wins, games)
 
     return work
-
-
-RACES = {
-    "experiment": Race(
-        "An experiment: two calls of higher or lower",
-        Side("", "estimates.experiment", 10**7),
-        Side("the same function on `random.Random`", "estimates.plain_loop", 10**6),
-        per_game=True,
-    ),
-    "experiment-compiled": Race(
-        "The same, compiled by its author with Numba",
-        Side("", "estimates.compiled_experiment", 10**8),
-        Side("the same function on `random.Random`", "estimates.plain_loop", 10**6),
-        per_game=True,
-    ),
-}
-GROWTH = {
-    "growth-experiment": [
-        Side(f"An experiment, {n:,} games", "estimates.experiment", n) for n in (10**6, 10**7)
-    ]
-}

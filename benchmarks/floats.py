@@ -1,10 +1,14 @@
 """Baselines in NumPy and SciPy."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
+from scipy.sparse.linalg import spsolve
 
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
+from benchmarks.plain import start_and_moves
 
 _DECKS_AT_ONCE = 10_000
 
@@ -39,3 +43,26 @@ def highs_alone(hands: int) -> Work:
     rules = (sparse.vstack([fold, call]), np.zeros(2 * hands), running, np.zeros(hands))
     # Of the HiGHS methods that SciPy offers, the dual simplex is the quicker here.
     return lambda: Answer.floating(-linprog(costs, *rules, bounds, method="highs-ds").fun / hands)
+
+
+def walk_and_solve(game: dict[str, Any]) -> Work:
+    """For a game without choices."""
+    start, moves = start_and_moves(game)
+
+    def work() -> Answer:
+        states = [start()]
+        numbers, rows, columns, chances, rewards = {states[0]: 0}, [], [], [], []
+        for row, state in enumerate(states):
+            rewards.append(0.0)
+            for exact, target, reward in next(iter(moves(state).values()), ()):
+                if target not in numbers:
+                    numbers[target] = len(states)
+                    states.append(target)
+                rows.append(row)
+                columns.append(numbers[target])
+                chances.append(float(exact))
+                rewards[row] += chances[-1] * reward
+        steps = sparse.csc_array((chances, (rows, columns)), shape=(len(states), len(states)))
+        return Answer.floating(spsolve(sparse.eye_array(len(states), format="csc") - steps, rewards)[0])
+
+    return work

@@ -4,9 +4,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.measure import Side
-from benchmarks.rows import Race
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
 
 _RULES = Path(__file__).resolve().parent.parent / "config/examples/rules/ruin.py"
 # Both formulas are compared at this chance.
@@ -23,7 +21,7 @@ endmodule
 
 def ruin(chips: int) -> Work:
     """With the proof, the tidy form and the highest and lowest points, and without simulated points."""
-    from oddsbook.api import read_entry
+    from oddsbook.config.entry import read_entry
     from oddsbook.exact.rational import to_fmpq, to_fraction
     from oddsbook.results.answering import checked_answer
     from oddsbook.results.formulas.derivation import Sampling, derive_formula
@@ -62,17 +60,3 @@ def storm(chips: int) -> Work:
         return Answer(Fraction(str(function.evaluate(point))))
 
     return work
-
-
-RACES = {
-    "formula-ruin": Race(
-        "The gambler's ruin from 50 to 100, as a proved formula",
-        Side("", "formulas.ruin", 50),
-        Side("Storm's parametric mode", "formulas.storm", 50),
-    )
-}
-GROWTH = {
-    "growth-formula": [
-        Side(f"A formula for the gambler's ruin, of degree {2 * n}", "formulas.ruin", n) for n in (10, 100)
-    ]
-}

@@ -1,26 +1,54 @@
-"""Times one piece of work in a process of its own."""
+"""Times one piece of work in a process of its own. Setting it up is not timed."""
 
+import math
 import resource
 import signal
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from fractions import Fraction
 from importlib import import_module
 from multiprocessing import get_context
 from statistics import median
-from typing import Any
-
-from benchmarks.work import Answer
+from typing import Any, Self
 
 MOST_RUNS = 200
 ENOUGH_SECONDS = 3.0
 OPTIONAL_PEERS = ("pygambit", "pyspiel", "open_spiel", "cvxpy", "ecos", "stormpy")
 
 
+@dataclass(frozen=True)
+class Answer:
+    """`margin` is 0 for an exact value. `units` counts the games or states, for a row that compares rates."""
+
+    value: Fraction | None = None
+    margin: float = 0.0
+    units: int = 1
+    published_bytes: int = 0
+
+    @classmethod
+    def simulated(cls, total: float | Fraction, squares: float | Fraction, games: int) -> Self:
+        mean = Fraction(total) / games
+        return cls(mean, 5 * math.sqrt((squares / games - mean**2) / games), games)
+
+    @classmethod
+    def floating(cls, value: float) -> Self:
+        return cls(Fraction(value), 1e-6)
+
+    def contradicts(self, other: "Answer") -> bool:
+        if self.value is None or other.value is None:
+            return False
+        return abs(self.value - other.value) > self.margin + other.margin
+
+
+Work = Callable[[], Answer]
+
+
 class Side:
-    """A function of this package, as `module.function`, that sets up the work.
+    """A function of this package, as `module.function`, that returns the `Work`.
 
     With `most_seconds`, the work is stopped after so much processor time.
     """
@@ -30,31 +58,35 @@ class Side:
         self.most_seconds = most_seconds
 
 
-class Unfinished(Exception):
-    """A side was stopped at its `most_seconds`."""
-
-
 @dataclass(frozen=True)
 class Measurement:
     answer: Answer
     seconds: float
-    peak_bytes: int
+    peak_bytes: int = 0
+    is_finished: bool = True
+
+
+def _usages() -> list[resource.struct_rusage]:
+    """A build works in other processes."""
+    return [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+
+
+def _processor_time() -> float:
+    return sum(usage.ru_utime + usage.ru_stime for usage in _usages())
 
 
 def _measure_here(side: Side) -> Measurement:
     module, _, function = side.function.partition(".")
     work = getattr(import_module(f"benchmarks.{module}"), function)(*side.arguments)
-    # A pipeline works in other processes, on several cores.
-    clock = time.perf_counter if module == "pipeline" else time.process_time
     times: list[float] = []
     while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
         # The timer's signal ends the process, even inside compiled code.
         signal.setitimer(signal.ITIMER_PROF, side.most_seconds)
-        start = clock()
+        start = _processor_time()
         answer = work()
-        times.append(clock() - start)
-    own_peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measurement(answer, median(times), answer.peak_bytes or own_peak)
+        times.append(_processor_time() - start)
+    peak = max(usage.ru_maxrss for usage in _usages()) * (1 if sys.platform == "darwin" else 1024)
+    return Measurement(answer, median(times), peak)
 
 
 def measure(side: Side) -> Measurement | None:
@@ -65,7 +97,7 @@ def measure(side: Side) -> Measurement | None:
             return process.submit(_measure_here, side).result()
         except BrokenProcessPool:
             if 0 < side.most_seconds <= time.perf_counter() - start:
-                raise Unfinished from None
+                return Measurement(Answer(), side.most_seconds, is_finished=False)
             raise
         except ModuleNotFoundError as error:
             if (error.name or "").partition(".")[0] in OPTIONAL_PEERS:

@@ -1,10 +1,12 @@
 """Oddsbook's side of each comparison. Imports and compiling come before the clock starts."""
 
+from fractions import Fraction
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import oddsbook
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
 from oddsbook.config import families
 from oddsbook.config.game import read_game
 from oddsbook.config.spec import Spec
@@ -19,15 +21,20 @@ def _spec(game: dict[str, Any]) -> Spec:
     return read_game("game", game, Path()).spec
 
 
-def answer(game: dict[str, Any]) -> Work:
-    """From the config entry to the checked headline answer."""
-    name = _spec(game).family
-    families.load_part(name, "solve")
-    families.load_part(name, "check")
+def answer(game: dict[str, Any], known: str | None = None, margin: float = 0) -> Work:
+    """From the config entry to the checked headline answer. Where no baseline gives one, it is `known`."""
+    for part in ("solve", "check"):
+        families.load_part(_spec(game).family, part)
+    if "proved_digits" in game:
+        import_module("oddsbook.solve.bounds.sweeps")
 
     def work() -> Answer:
         result = oddsbook.solve(game)
-        return Answer(result.quantities[result.headline])
+        low, high = result.bounds["value"] if result.bounds else [result.quantities[result.headline]] * 2
+        found = Answer(low, float(high - low))
+        if known and found.contradicts(Answer(Fraction(known), margin)):
+            raise RuntimeError(f"the answer is {low}, and not {known}")
+        return found
 
     return work
 

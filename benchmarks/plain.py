@@ -1,17 +1,19 @@
 """Baselines in plain Python, as a puzzle writer would write them."""
 
+import inspect
 import math
 import random
+import runpy
+import sys
 from collections import Counter
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 from flint import fmpq
 
-from benchmarks.custom_baseline import memoised_value
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
 
 
 def shuffle_loop(games: int) -> Work:
@@ -121,5 +123,57 @@ def memoised_stopping(cards: list[int]) -> Work:
     return work
 
 
+def start_and_moves(game: dict[str, Any]) -> list[Callable[..., Any]]:
+    """Those two functions of its rules file, with their parameters filled in."""
+    rules = runpy.run_path(game["rules"])
+
+    def filled(function: Callable[..., Any]) -> Callable[..., Any]:
+        wanted = inspect.signature(function).parameters.keys() & game["parameters"].keys()
+        return (
+            partial(function, **{name: game["parameters"][name] for name in wanted}) if wanted else function
+        )
+
+    return [filled(rules["start"]), filled(rules["moves"])]
+
+
+def bare_walk(game: dict[str, Any]) -> Work:
+    """The least that any method must do. It keeps only the states, and solves nothing."""
+    start, moves = start_and_moves(game)
+
+    def work() -> Answer:
+        states = [start()]
+        seen = set(states)
+        for state in states:
+            for outcomes in moves(state).values():
+                for chance, target, _ in outcomes:
+                    if target not in seen and chance:
+                        seen.add(target)
+                        states.append(target)
+        return Answer(units=len(states))
+
+    return work
+
+
 def memoised_rules(game: dict[str, Any]) -> Work:
-    return lambda: Answer(memoised_value(Path(game["rules"]), game.get("parameters"))[0])
+    """For the highest total, with whole rewards and no cycles."""
+    start, moves = start_and_moves(game)
+    sys.setrecursionlimit(10**7)
+
+    def work() -> Answer:
+        known: dict[Any, fmpq] = {}
+
+        def value(state: Any) -> fmpq:
+            if (found := known.get(state)) is None:
+                worths = []
+                for outcomes in moves(state).values():
+                    worth = fmpq(0)
+                    for chance, target, reward in outcomes:
+                        if chance:
+                            worth += fmpq(chance.numerator, chance.denominator) * (value(target) + reward)
+                    worths.append(worth)
+                found = known[state] = max(worths, default=fmpq(0))
+            return found
+
+        return Answer(Fraction(str(value(start()))))
+
+    return work

@@ -4,7 +4,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.work import Answer, Work
+from benchmarks.measure import Answer, Work
 
 
 def _chutes(squares: int) -> str:

@@ -44,7 +44,7 @@ games:
   lopsided: {family: poker, weights: [1, 1000000000, 3], bets: 1000001/1000003}
   b-never-acts: {family: poker, weights_a: [1, 0], weights_b: [0, 1], may_check: false}
   bushy: {family: poker, hands: 3, bets: 1..10, raises: 1, claims: [{player: A, check: 1}]}
-  no-joker: {family: stopping, cards: 1..3, jokers: 0}
+  no-joker: {family: stopping, sweep: {jokers: [0, 1, 2]}, cards: 1..3, jokers: 0}
   one-of-each: {family: stopping, cards: 5, sweep: {jokers: 1}}
   all-losers: {family: stopping, cards: [-1, -2]}
   all-zero: {family: stopping, cards: {0: 2}, sweep: {replace: [true, false]}}

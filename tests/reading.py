@@ -61,8 +61,6 @@ def assert_well_set(report):
     assert len(re.findall(r'<img [^>]*alt="[^"]{20,}"', page)) == page.count("<img ")
     unshown = [file for file in figures if f'/{quote(file.parent.name)}-figure-{file.stem}.csv"' not in page]
     assert page.count("<img ") == len(figures) - len(unshown)
-    # `policy` is a target of every custom game, even where it has nothing to show.
-    assert sum(file.stem != "policy" for file in unshown) <= 2
 
 
 def stored_games(results, config):

@@ -22,7 +22,7 @@ PLAYED = {game: [f"simulate {game}", *CHECKED[game]] for game in GAMES} | {
     "snap": [*["simulate_shard snap"] * 3, "join_shards snap", *CHECKED["snap"]]
 }
 KUHN = ["solve_lp kuhn", *PLAYED["kuhn"]]
-WALK = ["solve_dp walk", *PLAYED["walk"]]
+WALK = ["explore walk", "solve_dp walk", *PLAYED["walk"]]
 
 CONFIG_EDITS = {
     "the same, typed differently": ("trials: 1000", "# A comment\ntrials: 1e3", None),

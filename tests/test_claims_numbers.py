@@ -27,14 +27,14 @@ def judged(family, quantity, published, trials=None, **keys):
     return as_stored(judge(spec, solution, as_stored(claim)))
 
 
-def test_the_default_config_finds_the_write_ups_two_errors():
+def test_the_default_config_finds_the_write_ups_error():
     verdicts = {
         name: [judge(*game(entry.spec.family), claim)["verdict"] for claim in entry.claims]
         for name, entry in load_book([DEFAULT_CONFIG]).games.items()
     }
     assert {name: " ".join(found) for name, found in verdicts.items()} == {
         "frustration": "rounded rounded consistent",
-        "baby-poker": "exact rounded rounded optimal optimal wrong",
+        "baby-poker": "exact rounded rounded optimal optimal",
         "riddler-solitaire": "exact exact exact rounded rounded optimal consistent exact wrong exact",
     }
 

@@ -209,7 +209,7 @@ def test_names_are_checked_once_they_are_known():
     )
     game, _ = experiment("def play(rng, n=0): return {f'top{n}': rng.random()}", sweep={"n": [1, 2]})
     with pytest.raises(oddsbook.OddsbookError, match="at 2, the first result of `play` is top2, not top1"):
-        solve_sweep(game.sweep, Sampling(0, 100, False)).csv()
+        solve_sweep(game, Sampling(0, 100, False)).csv()
 
 
 def test_whole_numbers_do_not_overflow():

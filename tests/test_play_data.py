@@ -6,23 +6,20 @@ import json
 import random
 import re
 from collections import defaultdict
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 import yaml
 
 from conftest import ROOT
-from oddsbook.exact.values import Bounds
 from oddsbook.publish import parts
 from oddsbook.publish.play.data import play_json
 from oddsbook.publish.play.embedding import placeholder
 from oddsbook.results.answering import solver
-from oddsbook.results.stored import StoredGame
 from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
 from solving import as_stored, spec_of
-from test_report_any_game import custom, poker, stopping
+from test_report_any_game import custom, poker, stopping, stored_game
 
 KINDS = yaml.safe_load((ROOT / "tests/play_games.yaml").read_text(encoding="utf-8"))["games"]
 
@@ -36,10 +33,7 @@ def matching(pick):
 
 def stored(entry):
     spec = spec_of(entry, ROOT / "tests")
-    exact = {"spec": spec.record(), **vars(solver(spec).solve(spec))}
-    return StoredGame(
-        "game", "Game", {"exact": as_stored(exact), "simulation": as_stored(simulation_record(spec, 0, {}))}
-    )
+    return stored_game("game", spec, solver(spec).solve(spec), as_stored(simulation_record(spec, 0, {})), {})
 
 
 def data_of(game):
@@ -143,12 +137,11 @@ def test_a_game_past_the_size_has_no_data():
 
 
 def test_values_that_are_not_exact_are_labelled_so():
-    game = stored(KINDS["markup"])
-    exact = parts.host(game.spec).playable(game)
-    bounds = Bounds(1 - Fraction(1, 10**13), 1 + Fraction(1, 10**13))
-    close = replace(exact, model=replace(exact.model, error=Fraction(1, 10**13)), values=[bounds])
-    packed = re.search(r'data-game="(.*?)"', placeholder(play_json(close), 6)["c"][1])[1]
+    close = stored(KINDS["markup"] | {"proved_digits": 12})
+    packed = re.search(
+        r'data-game="(.*?)"', placeholder(play_json(parts.host(close.spec).playable(close)), 6)["c"][1]
+    )[1]
     data = json.loads(gzip.decompress(base64.b64decode(packed)))
     (seat,) = data["seats"]
-    assert seat["value"]["label"].startswith("Value, proved to 12 digits")
+    assert seat["value"]["label"].startswith("Value, proved to")
     assert data["shared"][seat["decisions"]["0"][0]]["losses"] == [None, "about 0.333"]

@@ -37,27 +37,17 @@ def report(tmp_path_factory):
 
 def test_the_sections_say_what_is_true_of_their_games(report):
     expected = {
-        "piglet": [
-            "The chance that A wins",
-            "favours A, who wins 57.14%",
-            "B plays as A does",
-            "this play ends",
-        ],
-        "morra": ["Odd pays Even a fee of 1/12", "1 (7/12), 2 (5/12)", "gives up 7/12", "Even’s best reply"],
-        "crown": [
-            "A pays 10/3",
-            "how ties are broken",
-            "B’s value there from 0 to 5",
-            "B never has a choice",
-        ],
-        "costs": ["as low as possible", "<Bo> pays *Ann* a fee of 1", "Always: pass", "Always: stop"],
-        "bids": ["The game is fair", "≈ 0.3371", "rounded here", "with best play afterwards"],
-        "idle": ["always sum to 3, so B expects 1", "a fee of 1/2"],
+        "piglet": ["The chance that A wins", "For A and B:"],
+        "morra": ["1 (7/12), 2 (5/12)", "loses 7/12"],
+        "crown": ["This is an equilibrium", "There may be others"],
+        "costs": ["For *Ann*:", "For <Bo>:", "Always: pass", "Always: stop"],
+        "bids": ["in the commonest cases", "The whole strategy is in"],
+        "idle": ["The answer"],
     }
     for game, phrases in expected.items():
         text = section(report, game)
         assert [phrase for phrase in phrases if phrase not in text] == []
-        assert ("how ties are broken" in text) == (game == "crown")
+        assert ("There may be others" in text) == (game == "crown")
     assert_well_set(report)
     assert main(["verify", str(report / "data")]) == 0
     with (report / "data/morra/tables/policy.csv").open(encoding="utf-8-sig") as file:

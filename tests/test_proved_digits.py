@@ -340,7 +340,7 @@ def test_a_condition_that_is_never_met_stops_the_search(game, monkeypatch):
     ask = {"c": {"chance": "even", "given": "over"}}
     entry = game(SIXES, parameters={"total": 10**9}, proved_digits=6, future_rewards=[1, 10], ask=ask)
     with pytest.raises(OddsbookError, match="after 512 states `over` has been true in none"):
-        oddsbook.solve(entry)
+        oddsbook.solve(entry | {"headline": "c"})
 
 
 def test_bounds_that_close_slowly_are_pursued_or_get_fewer_digits(game, monkeypatch):

@@ -15,19 +15,10 @@ from oddsbook.simulate.agreement import check_simulation
 from oddsbook.simulate.play import play_blocks
 from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
+from rules_games import HALF, tabled
 from solving import as_stored, spec_of
 
 PROVENANCE = {"rule": "rule", "oddsbook": "1", "code": "0" * 64, "libraries": {}}
-RANDOM_RULES = """
-import random
-def start(): return 0
-def moves(state, seed, size):
-    pick = random.Random(seed * 100 + state)
-    def lottery():
-        targets = [pick.randrange(size + 1), pick.randrange(state + 1, size + 1)]
-        return [(Fraction(1, 2), target, pick.randrange(-1, 2)) for target in targets]
-    return {f"move {n}": lottery() for n in range(pick.randrange(1, 7))} if state < size else {}
-"""
 
 
 def matching(pick):
@@ -53,8 +44,14 @@ def stopping(pick):
 
 
 def custom(pick):
-    parameters = {"seed": pick.randrange(10**6), "size": pick.randrange(30)}
-    return {"source": RANDOM_RULES, "parameters": parameters, "goal": pick.choice(["min", "max"])}
+    size = pick.randrange(30)
+
+    def lottery(state):
+        targets = [pick.randrange(size + 1), pick.randrange(state + 1, size + 1)]
+        return [(HALF, target, pick.randrange(-1, 2)) for target in targets]
+
+    table = {s: {f"move {n}": lottery(s) for n in range(pick.randrange(1, 7))} for s in range(size)}
+    return {"source": tabled(table).source, "goal": pick.choice(["min", "max"])}
 
 
 def random_game(make, seed):

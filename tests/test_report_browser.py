@@ -154,7 +154,7 @@ def test_each_figure_links_to_its_data_under_a_name_of_its_own(opened):
     page = opened("odd", 1300)
     names = [link.get_attribute("download") for link in page.locator("figcaption a.download").all()]
     assert len(set(names)) == page.locator("figure").count()
-    assert page.locator("a[download='all-zero-sweep.csv']").count() >= 1
+    assert page.locator("a[download='no-joker-sweep.csv']").count() >= 1
 
 
 def test_a_download_from_disk_bears_its_games_name(browser, built):
@@ -163,9 +163,9 @@ def test_a_download_from_disk_bears_its_games_name(browser, built):
     page.goto((report / "index.html").as_uri())
     for name, original in [("sweep", "data"), ("figure-sweep", "figures")]:
         with page.expect_download() as saving:
-            page.locator(f"a[download='all-zero-{name}.csv']").first.click()
-        assert saving.value.suggested_filename == f"all-zero-{name}.csv"
-        assert saving.value.path().read_bytes() == (report / original / "all-zero/sweep.csv").read_bytes()
+            page.locator(f"a[download='no-joker-{name}.csv']").first.click()
+        assert saving.value.suggested_filename == f"no-joker-{name}.csv"
+        assert saving.value.path().read_bytes() == (report / original / "no-joker/sweep.csv").read_bytes()
     page.close()
 
 

@@ -1,6 +1,5 @@
 """The default report: what it says, and that it says only what is stored."""
 
-import copy
 import io
 import re
 import shutil
@@ -14,6 +13,7 @@ from oddsbook.exact.addresses import leaves, steps
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError
 from reading import assert_well_set, compile_tex, page_text, pdf_text, section, stored_games, typeset
+from solving import as_stored
 
 CONFIG = ROOT / "config/config.yaml"
 
@@ -156,7 +156,7 @@ def test_altering_any_boxed_value_changes_every_format(results, games, name):
     assert keys
     before = _boxes(files)
     for key in keys:
-        records = copy.deepcopy(game.records)
+        records = {name: as_stored(record) for name, record in game.records.items()}
         _alter(records, key)
         altered = typeset(results, [StoredGame(name, game.title, records)])
         assert all(old != new for old, new in zip(before, _boxes(altered), strict=True)), key

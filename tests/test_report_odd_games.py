@@ -38,8 +38,8 @@ def report(built):
         ("all-zero", ["the same at all of them"], ["highest, at"]),
         ("halves", ["score of 1/3 or more", "A joker ends"], []),
         ("harmless-penalty", ["a threshold is optimal all the same"], ["No threshold"]),
-        ("tied", ["<b>both</b> cost $1 & 50%", "@ride (or walk | run)", "the lowest"], []),
-        ("over", ["over before the first move"], ["A game lasts"]),
+        ("tied", ["<b>both</b> cost $1 & 50%", "Always: @ride"], []),
+        ("over", ["The answer"], ["How to play"]),
     ],
 )
 def test_sentences_follow_the_facts(report, game, said, unsaid):

@@ -19,7 +19,6 @@ from oddsbook.config.python_source import docstring_of
 from oddsbook.config.spec import stored_spec
 from oddsbook.frontends.loading import loaded
 from oddsbook.pipeline import rule_inputs, watch
-from oddsbook.results.claims import judge
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of
 from test_custom_mistakes import message
@@ -375,7 +374,7 @@ def test_a_float_in_a_claimed_mix_is_no_finding_against_its_author():
     source += "\ndef mix(s): return {'go': Fraction(1 / 3), 'stay': 1 - Fraction(1 / 3)}"
     spec = spec_of({"family": "custom", "source": source})
     with pytest.raises(OddsbookError, match=r"line 4 .* got into a fraction"):
-        judge(spec, solved(spec), {"strategy": "mix"})
+        solved(spec, [{"strategy": "mix"}])
 
 
 def test_outcomes_without_end_are_refused():
@@ -396,7 +395,7 @@ def test_progress_names_the_state_of_a_call_that_hangs(monkeypatch, capsys):
     source = """import sys
 def start(): return "stuck here"
 def moves(state):
-    while "has not answered" not in sys.stderr.getvalue():
+    while hasattr(sys.stderr, "getvalue") and "has not answered" not in sys.stderr.getvalue():
         pass
     return {}
 """

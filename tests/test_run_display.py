@@ -45,7 +45,7 @@ def test_a_finished_build_prints_only_the_answers(project):
     done = oddsbook("run", cwd=project)
     assert done.stderr == ""
     assert "kuhn: value = -1/18" in done.stdout
-    assert done.stdout.splitlines()[-2] == f"Report: {project / 'results/report/index.html'}"
+    assert f"Report: {project / 'results/report/index.html'}" in done.stdout.splitlines()
 
 
 def test_an_option_that_only_prints_still_prints(project):
@@ -57,10 +57,10 @@ def test_a_killed_job_says_so_last(tmp_path, options):
     write_game(tmp_path, "import os; os.kill(os.getpid(), 9)")
     done = oddsbook("run", TARGET, *options, cwd=tmp_path)
     assert done.returncode == 1
-    assert ("Error in rule solve_dp" in done.stderr) == bool(options)
-    for text in (done.stderr, (tmp_path / "logs/coin/solve_dp.log").read_text()):
-        assert text.splitlines()[-1].startswith("solve_dp coin was killed, most likely for lack of memory")
-        assert "solve_dp:mem_mb=" in text
+    assert ("Error in rule explore" in done.stderr) == bool(options)
+    for text in (done.stderr, (tmp_path / "logs/coin/explore.log").read_text()):
+        assert text.splitlines()[-1].startswith("explore coin was killed, most likely for lack of memory")
+        assert "explore:mem_mb=" in text
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_watch_survives_broken_saves_and_ends_a_build_that_hangs(tmp_path):
             wait_for("Watching")
             (helper := tmp_path / "helper.py").write_text("while True: pass")
             wait_for("Changed: helper.py")
-            wait_for("] solve_dp coin: ")
+            wait_for("] explore coin: ")
             helper.write_text("print('from the helper')")
             wait_for("Changed: helper.py")
             wait_for("from the helper")

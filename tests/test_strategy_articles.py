@@ -134,9 +134,9 @@ def test_the_race_to_100_is_played_from_its_map():
 def test_a_third_feature_gets_panels_and_a_move_one_colour():
     game = stored({"family": "custom", "source": PIG})
     text, figures = read(game)
-    assert list(figures["policy"].panels) == [f"turns left {turns}" for turns in range(1, 5)]
+    assert list(figures["policy"].panels) == [f"turns left: {turns}" for turns in range(1, 5)]
     assert "State(" not in text
-    assert b"turns left 2" in figure_files(figures, "Pig")["policy.svg"]
+    assert b"turns left: 2" in figure_files(figures, "Pig")["policy.svg"]
     _, figures = read(stored(example("secretary", candidates=3)))
     colours = {shade.name: shade.colour for shade in figures["policy"].shades}
     arrows = [arrow for arrow in figures["states"].edges if arrow.strong and arrow.label.startswith("pass")]

@@ -71,7 +71,8 @@ def test_verify_loads_no_solver_and_no_snakemake(small):
         command, cwd=ROOT / "scripts", capture_output=True, text=True, check=True
     ).stdout.split()
     assert words.count("verified") == 4
-    forbidden = r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solve\..*|families\.\w+\.(solve|simulate))"
+    # The policy table is made again, and needs the parts of `solve` that read a strategy.
+    forbidden = r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solve\.(?!floats|short_rules$|short_rules.choices).*|families\.\w+\.(solve|simulate))"
     assert [word for word in words if re.fullmatch(forbidden, word)] == []
 
 
@@ -219,7 +220,14 @@ def test_a_font_of_the_reports_data_is_compared_with_its_original(published, tmp
 
 
 def test_a_users_own_files_are_named_and_fail_nothing(published, capsys):
-    own = ["notes.txt", "report/CNAME", "report/data/mine.csv", "pig/tables/mine.csv", "pig/figures/mine.svg", "drafts/a.html"]
+    own = [
+        "notes.txt",
+        "report/CNAME",
+        "report/data/mine.csv",
+        "pig/tables/mine.csv",
+        "pig/figures/mine.svg",
+        "drafts/a.html",
+    ]
     for name in own:
         (published / name).parent.mkdir(exist_ok=True)
         (published / name).write_text("mine")

@@ -93,11 +93,11 @@ def _decided(model: Model, stated: StatedRule) -> tuple[Array, Array]:
         name for line in stated.rule.lines for each in line.conditions for name in (each.feature, each.other)
     }
     columns = [
-        (name, [*marks.levels, None], memoryview(marks.codes))
+        (name, [*marks.levels, None], marks.codes.data)
         for name, marks in model.features.items()
         if name in tested
     ]
-    for state, menu in zip(memoryview(states), memoryview(model.menu_of[states]), strict=True):
+    for state, menu in zip(states.data, model.menu_of[states].data, strict=True):
         features = {
             name: level for name, levels, codes in columns if (level := levels[codes[state]]) is not None
         }

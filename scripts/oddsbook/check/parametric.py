@@ -125,8 +125,8 @@ def prove_play(
             direction, rows = model.aim(0)[1], menu.matrix()
             game = SequenceGame.of_matrix([[worths[move] * direction for move in row] for row in rows])
             plans = [
-                [ONE, *(strategy.own_mix(model, state, player).get(i, ZERO) for i in range(len(side)))]
-                for player, side in enumerate((rows, rows[0]))
+                [ONE, *(strategy.own_mix(model, state, player).get(i, ZERO) for i in range(count))]
+                for player, count in enumerate((len(rows), len(rows[0])))
             ]
             value = equilibrium_value(game, plans, signs) * direction
         else:

@@ -105,7 +105,7 @@ class _Proof:
         for state, outcomes in self.chain.items():
             rewards = [outcome.reward.constant for outcome in outcomes]
             require(None not in rewards, "the rewards depend on the parameter")
-            rises[state], falls[state] = any(r > 0 for r in rewards), any(r < 0 for r in rewards)
+            rises[state], falls[state] = any(r and r > 0 for r in rewards), any(r and r < 0 for r in rewards)
         rises, falls = graphs.can_reach(links, rises), graphs.can_reach(links, falls)
         for (state, due), stored in zip(self.play.nodes, chances, strict=True):
             require(state in self.chain, MISFIT)

@@ -146,8 +146,8 @@ class _RulesParameter(Parameter["CustomSpec"]):
 
 def parameter_of(spec: Spec, request: Request) -> Parameter[Any]:
     own = getattr(families.load_part(spec.family, "spec"), "PARAMETER", Parameter)
-    parameter: Parameter[Any] = (_RulesParameter if spec.family == "custom" else own)(spec, request)
-    return parameter
+    kind: type[Parameter[Any]] = _RulesParameter if spec.family == "custom" else own
+    return kind(spec, request)
 
 
 def _between(raw: Any) -> tuple[Fraction, Fraction]:

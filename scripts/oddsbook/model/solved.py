@@ -107,8 +107,9 @@ class Solved(Solution):
     @classmethod
     def of(cls, model: Model, solution: Solution) -> "Solved":
         """From a solution as it was stored. It is not yet proved."""
-        certificate = read_certificate(Certificate, solution.certificate)
-        return cls(model=model, **solution.record() | {"certificate": certificate})
+        solved = cls(model=model, **solution.record())
+        solved.certificate = read_certificate(Certificate, solution.certificate)
+        return solved
 
     @property
     def strategy(self) -> Strategy:

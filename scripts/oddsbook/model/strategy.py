@@ -162,7 +162,7 @@ def _with_more_moves(
 def alone(model: Model, column: int, sign: int) -> Model:
     """A game with at most one chooser, as one of a single player who seeks the most of `sign` times a total."""
     menus = [Menu.turn(0, menu.names) for menu in model.menus]
-    payoffs = [(payoff[column],) for payoff in model.payoffs]
+    payoffs = [payoff[column : column + 1] for payoff in model.payoffs]
     return replace(model, players=(), minimises=sign < 0, menus=menus, payoffs=payoffs)
 
 

@@ -73,7 +73,7 @@ def _enter(artifact: Path) -> None:
             raise
         raise InTheWay(artifact) from None
     ledger.enter(artifact, file_sha256(artifact))
-    faults = []
+    faults: list[OddsbookError] = []
     for path, digest in _listing(artifact).items():
         ledger.enter(path, digest)
         if path.is_symlink() or path.is_dir():

@@ -80,7 +80,7 @@ def _without_latex(record: Record) -> Record:
     if not _is_first_edition(record):
         return record
     points = record.get("points")
-    if isinstance(points, list) and all(isinstance(point, dict) for point in points):
+    if isinstance(points, list) and all(isinstance(point, dict) and "spec" in point for point in points):
         return record | {"points": [p if "edition" in p else p | {"formulas": {}} for p in points]}
     return record | {"formulas": {}}
 
@@ -298,17 +298,16 @@ def _solved_again(spec: Spec, stored: Solution, claims: Sequence[Any], value_onl
     if stored.bounds:
         digits = math.ceil(old.enclosure["bits"] * math.log10(2)) + _SPARE_DIGITS
         today = solve_bounded(model, digits, value_only, _strategy(model, old))
-        parts = stored.record() | {"certificate": today.certificate}
-        return _Rebounded(model=model, today=today, **parts)
+        return _Rebounded(model=model, today=today, **replace(stored, certificate=today.certificate).record())
     if model.never_ends or (value_only and not model.has_secrets):
         certificate = solve.solve_explored(spec, model, value_only).certificate
-        return Solved(model=model, **stored.record() | {"certificate": certificate})
+        return Solved.of(model, replace(stored, certificate=certificate))
     if model.has_secrets:
         play = played_out(model, _strategy(model, old))
     else:
         columns = cast(list[Any], old.values if isinstance(old.values[0], list) else [old.values])
         play = Play(_strategy(model, old), list(map(Column.of, columns)))
-    solved = Solved(model=model, **stored.record() | {"certificate": Certificate(play)})
+    solved = Solved.of(model, replace(stored, certificate=Certificate(play)))
     check_solved(solved, audit := Audit(solved), value_only=True)
     if value_only or not audit.passed:
         return solved

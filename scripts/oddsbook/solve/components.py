@@ -28,8 +28,8 @@ def components_last_first(links: Any) -> Iterator[Component]:
     """SciPy numbers them in that order, as Pearce's method does. The checkers do not rely on it."""
     component_of, has_loop = graphs.strong_components(links), links.diagonal()
     states = np.argsort(component_of, kind="stable")
-    lone = memoryview(np.where(has_loop[states], -1, states))
-    for first, stop in pairwise(memoryview(firsts_of(np.bincount(component_of)))):
+    lone = np.where(has_loop[states], -1, states).data
+    for first, stop in pairwise(firsts_of(np.bincount(component_of)).data):
         yield lone[first] if stop == first + 1 and lone[first] >= 0 else states[first:stop].tolist()
 
 

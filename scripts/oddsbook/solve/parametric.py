@@ -90,7 +90,7 @@ def components(successors: Mapping[int, Sequence[int]]) -> list[list[int]]:
     targets = np.array([places[target] for own in successors.values() for target in own], np.int32)
     links = graphs.links_of(firsts_of(list(map(len, successors.values()))), targets)
     label = dict(zip(successors, graphs.strong_components(links).tolist(), strict=True))
-    members, later = defaultdict(list), defaultdict(set)
+    members, later = defaultdict(list), defaultdict[int, set[int]](set)
     for state, own in successors.items():
         members[label[state]].append(state)
         later[label[state]] |= {label[target] for target in own} - {label[state]}

@@ -110,7 +110,9 @@ class _Quantities:
             raise OddsbookError("the rewards depend on the parameter, so a total has no chance as a formula.")
         links, states = graphs.links(model, self.strategy.is_played(model)), np.arange(len(model))
         can_rise, can_fall = (
-            graphs.can_reach(links, np.isin(states, [state for state, reward in paid if reward * way > 0]))
+            graphs.can_reach(
+                links, np.isin(states, [state for state, reward in paid if (reward or 0) * way > 0])
+            )
             for way in (1, -1)
         )
         nodes.append((0, wanted))

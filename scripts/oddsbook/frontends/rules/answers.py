@@ -117,7 +117,7 @@ def feature_marks(
     for state, features in described_states:
         for name, feature in features.items():
             if name not in columns:
-                columns[name] = {}, memoryview(np.full(size, -1, np.int32))  # type: ignore[arg-type]
+                columns[name] = {}, np.full(size, -1, np.int32).data
             found, codes = columns[name]
             codes[state] = found.setdefault(feature, len(found))
     return {name: _in_order(found, np.asarray(codes)) for name, (found, codes) in columns.items()}

@@ -120,11 +120,11 @@ class Exploration:
 
     def with_features(self, model: Model) -> Model:
         """The user's own are asked for only where there is a choice, and are then the words for those states."""
-        states, choices = self._states, memoryview(np.flatnonzero(model.move_counts > 1))
+        states, choices = self._states, np.flatnonzero(model.move_counts > 1).data
         if model.has_secrets:
             return model
         if not self.wanted.features or not choices:
-            numbers = chain(choices, memoryview(np.flatnonzero(model.move_counts == 1)))
+            numbers = chain(choices, np.flatnonzero(model.move_counts == 1).data)
             described = ((number, self._namer.features(states[number])) for number in numbers)
             return replace(model, features=answers.feature_marks(described, len(model)))
         hook, read = self.hooks[self.wanted.features], partial(answers.read_features, self.wanted.features)

@@ -94,7 +94,7 @@ class ExactReader:
     def outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
         try:
             return self._named_outcomes(state, listed) if self._named else self._usual_outcomes(state, listed)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             listed = self._in_usual_form(listed)
             is_named = any(len(outcome) == 4 for outcome in listed)
             return (self._named_outcomes if is_named else self._usual_outcomes)(state, listed)
@@ -179,9 +179,10 @@ class ExactReader:
         return tuple([self._share(state, share) for share in reward])
 
     def _share(self, state: Any, number: Any) -> int | Fraction:
-        if type(number) is not int:
-            self._watch(self._moves, state, (number := exact(number, "reward")).denominator)
-        return number
+        if type(number) is int:
+            return number
+        self._watch(self._moves, state, (amount := exact(number, "reward")).denominator)
+        return amount
 
     def _watch(self, hook: Hook, state: Any, denominator: int) -> None:
         if not denominator % SUSPECT:

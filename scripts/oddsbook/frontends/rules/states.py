@@ -23,9 +23,9 @@ def identity(thing: Any) -> Hashable:
 
     What is made of int, str, None, tuple and frozenset alone is its own identity.
     """
-    kind = type(thing)
+    kind: Any = type(thing)
     if kind is tuple or kind is frozenset:
-        return thing if _PLAIN.issuperset(map(type, thing)) else kind(map(identity, thing))  # type: ignore[no-any-return]
+        return thing if _PLAIN.issuperset(map(type, thing)) else kind(map(identity, thing))
     if kind in _PLAIN:
         return thing  # type: ignore[no-any-return]
     if kind is Fraction:

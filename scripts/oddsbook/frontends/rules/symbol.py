@@ -55,7 +55,8 @@ class Domain:
     def users_line(self) -> str | None:
         """None unless the user's code is running."""
         stack = traceback.walk_stack(sys._getframe())
-        return self.program and next(filter(None, (self.program.place_of(*step) for step in stack)), None)
+        places = (self.program.place_of(*step) for step in stack if self.program)
+        return next(filter(None, places), None)
 
     def refuse(self, fault: str) -> NoReturn:
         if self.program and not self.refusal:
@@ -174,7 +175,7 @@ class Symbol(Fraction):
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
 
-    def __pow__(self, exponent: Any) -> Any:  # type: ignore[override]
+    def __pow__(self, exponent: Any) -> Any:
         if not isinstance(exponent, numbers.Rational) or exponent.denominator != 1:
             self._refuse_number()
         self._require_degree(self.function.degree * (size := abs(int(exponent.numerator))))
@@ -187,7 +188,7 @@ class Symbol(Fraction):
     def __pos__(self, *_: Any) -> Self:
         return self
 
-    __copy__ = __deepcopy__ = __pos__
+    __copy__ = __deepcopy__ = __pos__  # type: ignore[assignment]
 
     def __abs__(self) -> Fraction:
         return -self if set(self.domain.signs(self.function)) <= {-1, 0} or self < 0 else self
@@ -195,7 +196,7 @@ class Symbol(Fraction):
     def __bool__(self) -> bool:
         return bool(self != 0)
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         """A set would miss the value at which it holds the parameter. A cache may miss without harm."""
         if not self.domain.is_in_cache:
             self.domain.refuse(

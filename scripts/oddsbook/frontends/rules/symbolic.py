@@ -151,7 +151,9 @@ def explore_with_number(spec: CustomSpec) -> Model:
 
 def explore_with_symbol(spec: CustomSpec, request: Request) -> tuple[Model, list[RationalFunction]]:
     """The model, and the functions at whose roots the rules may give another, such as their divisors."""
-    domain = Domain(request.parameter, *(Algebraic.of(to_fmpq(end)) for end in (request.low, request.high)))
+    domain = Domain(
+        request.parameter, Algebraic.of(to_fmpq(request.low)), Algebraic.of(to_fmpq(request.high))
+    )
     with _loaded_with(spec, domain) as rules:
         # The game's own functions tell whether the parameter is used at all.
         Exploration(rules, wanted_by(spec), _Reader(domain))

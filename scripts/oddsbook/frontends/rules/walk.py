@@ -133,9 +133,9 @@ class Walk:
     def _offer(self, state: Any, names: tuple[Any, ...]) -> Offer:
         named = self._player(state) if self._player and len(names) > 1 else None
         if (offer := self._known_offers.get(key := identity((named, *names)))) is None:
-            players, who = self.settings.players, (0,)
+            players = self.settings.players
             try:
-                who = choosers(named, players) if self._player and len(names) > 1 else who
+                who = choosers(named, players) if self._player and len(names) > 1 else (0,)
             except Mistake as mistake:
                 assert self._player
                 raise self._player.mistake(str(mistake), state) from None

@@ -184,9 +184,8 @@ def exact_and_simulated(
 ) -> list[Series]:
     """A table of quantities, and a sample of its simulated points. Keys that are no numbers need `places`."""
     entries = children(game.solution.quantities[table])
-    x = dict(
-        zip(keys or entries, places or [to_float(Fraction(key)) for key in keys or entries], strict=True)
-    )
+    numbers = (to_float(Fraction(key)) for key in keys or entries)
+    x: dict[str, float] = dict(zip(keys or entries, places or numbers, strict=True))
     series = [Series("Exact", list(x.values()), [to_float(entries[key]) for key in x], style)]
     played = [key for key in x if f"{table}.{key}" in game.simulated]
     if played := even_sample(played, MOST_SIMULATED_POINTS):

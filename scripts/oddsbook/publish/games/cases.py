@@ -155,7 +155,7 @@ def case_table(solved: Solved, player: int, most_words: int) -> CaseTable:
         words, place = _row_words(case, column), parts.index(case.seen[column]) if column else 0
         is_apart = grouped[words, 0].get(place, case).plays != case.plays
         grouped[words, case.number + 1 if is_apart else 0][place] = case
-    kept = set()
+    kept: set[tuple[str, int]] = set()
     for row in sorted(grouped, key=lambda row: -sum(case.chance for case in grouped[row].values())):
         cells = [case.plays for case in grouped[row].values()]
         most_words -= len(row[0].split())

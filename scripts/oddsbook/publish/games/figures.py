@@ -50,7 +50,7 @@ def _mix_grid(solved: Solved, player: int) -> MixGrid | None:
 def _value_chart(solved: Solved) -> Curves:
     """Against a number that tells the states apart, or else for the first states by name."""
     model, alt = solved.model, "The value of each state that is still in play."
-    states = even_sample(np.flatnonzero(~model.is_over), _MOST_DOTS) or [0]
+    states = even_sample(np.flatnonzero(~model.is_over).tolist(), _MOST_DOTS) or [0]
     heights = [to_float(solved.values[state]) for state in states]
     for name, marks in model.features.items():
         levels = list(map(marks.at, states))

@@ -176,7 +176,7 @@ def _grid(best: BestMoves, columns: Sequence[FeatureColumn], rows: Array) -> Mov
     )
     kinds = sorted(set(held.tolist()) - {_EMPTY}, key=lambda kind: (kind < 0, abs(kind)))
     colours, has_marks = best.colours(), sum(kind >= 0 for kind in kinds) > _MOST_UNMARKED_MOVES
-    shades, cells = [], np.full(len(held), _EMPTY)
+    shades, cells = list[Shade](), np.full(len(held), _EMPTY)
     for kind in kinds:
         cells[held == kind] = len(shades)
         if kind < 0:

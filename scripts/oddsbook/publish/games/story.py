@@ -84,7 +84,7 @@ def rule_lines(solved: Solved, player: int = 0) -> list[str]:
     rule = next((stated.rule for stated in solved.certificate.rules if stated.player == player), None)
     if rule is None:
         return []
-    (passed_over, fallbacks), said = _gaps(Choices(solved, player), rule), []
+    (passed_over, fallbacks), said = _gaps(Choices(solved, player), rule), list[str]()
     for line, may_lack in zip(rule.lines, passed_over, strict=True):
         tests = " and ".join(map(_test_words, line.conditions))
         move = _move_words(line.action) + (", if you can" if may_lack and tests else "")

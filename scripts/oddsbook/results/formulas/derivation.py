@@ -96,13 +96,17 @@ def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
     record = None
     # A chance of 0 can make the game endless. The formula then says nothing of this point.
     with suppress(OddsbookError):
-        record = model and solve_model(model, proof.request.is_value).record()
+        record = solve_model(model, proof.request.is_value).record() if model else None
     return SolvedPoint(cut.low, model if is_singular else None, record)
 
 
 def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
     model, exceptions = explore_with_symbol(spec, request) if isinstance(spec, CustomSpec) else (None, [])
-    proof, plays, stored = Proof(spec, request, model, exceptions), [], set[RationalFunction]()
+    proof, plays, stored = (
+        Proof(spec, request, model, exceptions),
+        list[ParametricPlay](),
+        set[RationalFunction](),
+    )
     with watching(lambda: f"{len(plays):,} intervals of the formula found, {len(proof.gaps):,} gaps left"):
         while proof.gaps:
             if len(plays) + len(proof.gaps) > MOST_INTERVALS:

@@ -129,7 +129,9 @@ class Proof:
             )
             return
         require_symbolic_game(model)
-        poles = (RationalFunction(reward.bottom) for payoff in model.payoffs for reward in payoff)
+        poles = (
+            RationalFunction(as_function(reward).bottom) for payoff in model.payoffs for reward in payoff
+        )
         self._singular |= {*model.weights, *poles}
         if model.has_secrets:
             require(request.is_value, "with secrets, only the value has a formula")

@@ -31,4 +31,4 @@ def check_answer(spec: Spec, solved: Solved, audit: Audit) -> None:
 
 
 def spread(spec: Spec, solved: Solved, address: str) -> Spread:
-    return (games if solved.is_exact else bounded_quantities).spread(solved, address)
+    return (games.spread if solved.is_exact else bounded_quantities.spread)(solved, address)

@@ -92,7 +92,7 @@ def _sweep(model: Model, order: list[int], numbers: list[int], bits: int) -> tup
     for state, moves in model.moves_by_state(order).items():
         menu = model.menu(state)
         sign = model.aim(menu.choosers[0])[1] if menu.choosers else 1
-        worths = [
+        worths: list[fmpq] = [
             sign * sum(chance * (paid * (1 << bits) + numbers[to]) for chance, to, paid in move.outcomes())
             for move in moves
         ]

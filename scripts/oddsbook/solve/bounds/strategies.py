@@ -101,8 +101,8 @@ def _guaranteed(model: Model, strategy: Strategy, side: int, near: Array, bits: 
 def _idle_moves(game: Model, near: Array, bits: int) -> Array:
     """Marks those that can be repeated for ever unpaid. With a margin, they would gain without limit."""
     # They keep the value, which rules most moves out at little cost.
-    steps = near[game.targets[game.first_outcome[:-1]]] - near[game.owners]
-    return graphs.repeatable(game, ~game.pays(0) & (abs(steps) >> (bits // 2) == 0))
+    steps: Array = near[game.targets[game.first_outcome[:-1]]] - near[game.owners]
+    return graphs.repeatable(game, ~game.pays(0) & (abs(steps) < 1 << (bits // 2)))
 
 
 def _merged(game: Model, is_idle: Array) -> tuple[Model, Array]:
