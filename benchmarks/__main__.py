@@ -92,7 +92,8 @@ def main() -> int:
     if unknown := [start for start in wanted if not any(name.startswith(start) for name in ROWS)]:
         parser.error(f"no row begins with {unknown[0]!r}. Choose from: {', '.join(ROWS)}")
     print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
+        f"{platform.python_version()}\n"
     )
     os.environ["ODDSBOOK_PROGRESS_SECONDS"] = "inf"
     has_missed = False

@@ -10,7 +10,10 @@ _EXAMPLES = Path(__file__).resolve().parents[1] / "config/examples/rules"
 
 
 class Row(NamedTuple):
-    """With a `unit`, the sides are compared by their time for each. For the same game, their answers must agree."""
+    """With a `unit`, the sides are compared by their time for each.
+
+    For the same game, their answers must agree.
+    """
 
     work: str
     ours: Side

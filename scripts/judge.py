@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from oddsbook.frontends.models import explaining
-
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
 from oddsbook.results.claims import judge

@@ -1,4 +1,7 @@
-"""A large game is solved in layers and blocks, and kept on disk. With the sizes lowered, a small one is too."""
+"""A large game is solved in layers and blocks, and kept on disk.
+
+With the sizes lowered, a small one is too.
+"""
 
 import random
 

@@ -62,7 +62,9 @@ def data(project, tmp_path):
 
 def test_claimed_strategies_are_valued_from_the_model(project):
     game = StoredGame.read(project / "results/toss", "toss", ["claims"])
-    figures = [[claim[key] for key in ("verdict", "value", "loss", "ending_chance")] for claim in game.claims[:2]]
+    figures = [
+        [claim[key] for key in ("verdict", "value", "loss", "ending_chance")] for claim in game.claims[:2]
+    ]
     assert figures == [["suboptimal", "0", "1", "0"], ["suboptimal", "3/4", "1/4", "1"]]
     assert game.claims[1]["description"] == "Quit or toss."
 
@@ -127,7 +129,9 @@ def test_the_answers_are_proved_against_the_stored_arrays(data, capsys):
 
 
 @pytest.mark.parametrize("name", ["model.npz", "exact.npz", "sweep.npz", "claims.npz"])
-@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-99])])
+@pytest.mark.parametrize(
+    "damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-99])]
+)
 def test_lost_or_damaged_arrays_are_named(data, name, damage, capsys):
     damage(data / "toss" / name)
     assert name in fails(data / "toss", capsys)
@@ -141,7 +145,13 @@ def test_only_the_rules_and_the_claimed_functions_decide_the_model(project, tmp_
         (tmp_path / "config.yaml").write_text(CONFIG.replace(old, new))
         return Plan(load_book([tmp_path / "config.yaml"], ())).params("toss", "model").digest
 
-    edits = [("", ""), ("published: 1", "published: 2"), ("A note", "More"), ("Ann", "Bo"), ("trials: 500", "seed: 5")]
+    edits = [
+        ("", ""),
+        ("published: 1", "published: 2"),
+        ("A note", "More"),
+        ("Ann", "Bo"),
+        ("trials: 500", "seed: 5"),
+    ]
     assert len({digest_after(*edit) for edit in edits}) == 1
     assert digest_after("{strategy: dawdle}, ", "") != digest_after("", "")
 
@@ -149,7 +159,13 @@ def test_only_the_rules_and_the_claimed_functions_decide_the_model(project, tmp_
 def test_deleted_arrays_are_made_again_and_pieces_leave_none(project, tmp_path):
     for name in ("rules.py", "config.yaml"):
         shutil.copy(project / name, tmp_path)
-    options = ["--configfile", tmp_path / "config.yaml", "--", "results/toss/model.json", "results/toss/sweep.json"]
+    options = [
+        "--configfile",
+        tmp_path / "config.yaml",
+        "--",
+        "results/toss/model.json",
+        "results/toss/sweep.json",
+    ]
     assert jobs_of(snakemake(tmp_path, *options)) == ["explore toss", "sweep toss", "sweep_part toss"]
     built = contents(tmp_path / "results")
     assert {name for name in built if name.endswith(".npz")} == {"toss/model.npz", "toss/sweep.npz"}
@@ -163,7 +179,8 @@ def test_python_asks_about_the_users_own_states_and_moves():
     source = """
 def start(): return frozenset()
 def moves(held):
-    return {} if held else {(size, "coins"): [(Fraction(1, 2), frozenset({size}), size), (Fraction(1, 2), frozenset({0}), 0)] for size in (1, 2)}
+    toss = lambda size: [(Fraction(1, 2), frozenset({size}), size), (Fraction(1, 2), frozenset({0}), 0)]
+    return {} if held else {(size, "coins"): toss(size) for size in (1, 2)}
 """
     strategy = solve({"family": "custom", "source": source}).strategy
     assert dict(strategy) == {frozenset(): (2, "coins")}

@@ -72,7 +72,10 @@ def test_verify_loads_no_solver_and_no_snakemake(small):
     ).stdout.split()
     assert words.count("verified") == 4
     # The policy table is made again, and needs the parts of `solve` that read a strategy.
-    forbidden = r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solve\.(?!floats|short_rules$|short_rules.choices).*|families\.\w+\.(solve|simulate))"
+    forbidden = (
+        r"snakemake.*|numba|scipy\.optimize|oddsbook\.(solve\.(?!floats|short_rules$|"
+        r"short_rules.choices).*|families\.\w+\.(solve|simulate))"
+    )
     assert [word for word in words if re.fullmatch(forbidden, word)] == []
 
 

@@ -37,7 +37,9 @@ class Disproved(OddsbookError):
 
 
 class Ties(NamedTuple):
-    """Marks the moves that are as good as the one played, and the states where those differ for another player."""
+    """Marks the moves that are as good as the one played, and the states where those differ for another
+    player.
+    """
 
     is_best: Array
     is_conflict: Array
@@ -60,7 +62,10 @@ def q_value(move: Move, values: Sequence[fmpq]) -> fmpq:
 
 
 def gaps(model: Model, values: Column, player: int = 0) -> Array:
-    """For each move, the sign of its worth less its state's value. Where play is over, the value must be 0."""
+    """For each move, the sign of its worth less its state's value.
+
+    Where play is over, the value must be 0.
+    """
     ends = np.flatnonzero(model.is_over)
     require_none(BELLMAN, model, ends[values.take(ends).signs() != 0])
     signs, progress = np.zeros(len(model.owners), np.int8), Progress("moves proved", len(model.owners))

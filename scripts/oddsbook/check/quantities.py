@@ -34,7 +34,10 @@ _ABOVE_E = Fraction(2719, 1000)
 def require_totals(
     chain: Model, column: Column, gains: Callable[[Array], Ratios], at_ends: bool = True
 ) -> None:
-    """x(s) = gain(s) + the mean of x after s. Where play is over, x is the gain with `at_ends`, and else 0."""
+    """x(s) = gain(s) + the mean of x after s.
+
+    Where play is over, x is the gain with `at_ends`, and else 0.
+    """
     require(len(column) == len(chain), "totals: expected an entry for each state")
     for ends in np.array_split(np.flatnonzero(chain.is_over), len(chain) // PAGE_SIZE + 1):
         rest = column.take(ends) - gains(ends) if at_ends else column.take(ends)

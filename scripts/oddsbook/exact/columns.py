@@ -52,7 +52,9 @@ def _common_denominator(denominators: Iterable[int]) -> int | None:
 
 @dataclass(frozen=True)
 class Ratios:
-    """Entry i is `tops[i] / bottom`. Over one denominator nothing is reduced, which is where fractions are slow.
+    """Entry i is `tops[i] / bottom`.
+
+    Over one denominator nothing is reduced, which is where fractions are slow.
 
     The tops are whole numbers, or else all `fmpq`, where no common denominator is short enough.
     """

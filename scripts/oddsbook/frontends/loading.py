@@ -50,7 +50,10 @@ class LoadedRules:
         return docstring_of(self.file.source)
 
     def source_of(self, name: str) -> str:
-        """The text in which a function is defined, if it can be found. It lends its names to the parts of a state."""
+        """The text in which a function is defined, if it can be found.
+
+        It lends its names to the parts of a state.
+        """
         function = inspect.unwrap(self.namespace[name]) if callable(self.namespace.get(name)) else None
         if not inspect.isroutine(function) or getattr(function, "__module__", None) == inputs.RULES_MODULE:
             return self.file.source

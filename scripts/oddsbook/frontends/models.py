@@ -22,7 +22,8 @@ Claims = Sequence[Mapping[str, Any]]
 
 # For a value alone, rules that make no set are walked a second time only so far.
 _FIRST_STATES = 250
-# Under each further hash seed: a small share of the states, so that no state is asked about three times on average.
+# Under each further hash seed: a small share of the states, so that no state is asked about three times on
+# average.
 _PROBED_STATES = 12
 
 
@@ -101,7 +102,10 @@ def exploring(
 
 
 def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
-    """`claims` are those of the config. Without `described`, the model has no features or claims, and serves for a value."""
+    """`claims` are those of the config.
+
+    Without `described`, the model has no features or claims, and serves for a value.
+    """
     if isinstance(spec, GambitSpec):
         return gambit_model(spec)
     assert isinstance(spec, CustomSpec)

@@ -1,4 +1,6 @@
-"""Unfolds a game with secrets by what each player remembers: what they saw and chose at their own decisions."""
+"""Unfolds a game with secrets by what each player remembers: what they saw and chose at their own
+decisions.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -45,7 +47,10 @@ def unfold(
     describe: Callable[[View], tuple[str, dict[str, int | str]]],
     most_nodes: int,
 ) -> Tree[View]:
-    """`sees` takes the numbers of a state and a player. `describe` gives a view's words, and its parts by name."""
+    """`sees` takes the numbers of a state and a player.
+
+    `describe` gives a view's words, and its parts by name.
+    """
     for state in np.flatnonzero(graphs.on_cycles(graphs.links(game)))[:1].tolist():
         raise Refusal(
             "play can come back to this state, so the game has no sure end, and one with hidden information "
@@ -70,7 +75,8 @@ def unfold(
         elif sets[number].choices != choices:
             here, there = (clipped(", ".join(names), 200) for names in (choices, sets[number].choices))
             raise Refusal(
-                f"{game.players[player]} cannot tell this state from {game.label(firsts[number][0])}, since in both "
+                f"{game.players[player]} cannot tell this state from "
+                f"{game.label(firsts[number][0])}, since in both "
                 f"they see {sets[number].words}, but the moves differ: {here} here, and {there} there. "
                 "Let what they see show what decides the moves.",
                 state,
@@ -96,7 +102,8 @@ def unfold(
         require_room(None, "unfolding its tree")
         if len(nodes) > most_nodes:
             raise Refusal(
-                f"the game tree has passed {most_nodes:,} nodes, since a state is a node for each way in which "
+                f"the game tree has passed {most_nodes:,} nodes, since a state is a node for "
+                "each way in which "
                 "the players can remember getting there. Shorten the game, or raise `max_states`.",
                 state,
             )

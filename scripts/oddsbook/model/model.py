@@ -99,7 +99,9 @@ OVER, PLAY_ON = Menu(()), Menu(("play on",))
 
 
 class Move(NamedTuple):
-    """Outcome i has the chance `weights[i] / scale`, leads to `targets[i]` and pays one player `rewards[i]`."""
+    """Outcome i has the chance `weights[i] / scale`, leads to `targets[i]` and pays one player
+    `rewards[i]`.
+    """
 
     targets: list[int]
     weights: list[int]
@@ -153,7 +155,10 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class ClaimedStrategy:
-    """In a state s where the player chooses, it plays `mixes[mix_of[s]]`. It gave no answer where that is -1."""
+    """In a state s where the player chooses, it plays `mixes[mix_of[s]]`.
+
+    It gave no answer where that is -1.
+    """
 
     name: str
     player: int
@@ -164,7 +169,9 @@ class ClaimedStrategy:
 
 @dataclass(frozen=True)
 class InformationSet:
-    """All that a player knows at a decision: what they see, and their `previous` choice, in an earlier set."""
+    """All that a player knows at a decision: what they see, and their `previous` choice, in an earlier
+    set.
+    """
 
     player: int
     choices: tuple[str, ...]
@@ -210,7 +217,8 @@ class Model:
     # With secrets, each state is a node of the game tree, and its decision k lies in the set `set_of[s, k]`.
     information_sets: list[InformationSet] = field(default_factory=list)
     set_of: Integers | None = None
-    # Of an endless game: the first `explored` states have their moves, and these later ones are still in play.
+    # Of an endless game: the first `explored` states have their moves, and these later ones are still in
+    # play.
     explored: int | None = None
     frontier: Integers | None = None
     # The least and the most that those are assumed to be worth. An outcome that leads to one pays the middle.

@@ -23,7 +23,10 @@ from oddsbook.model.strategy import Strategy, chain_under
 
 @dataclass(frozen=True, eq=False)
 class Intervals(Sequence[fmpq]):
-    """State s has a number from `low[s]` to `high[s]`, in units of 2^-bits. Read as a column, it gives the middle."""
+    """State s has a number from `low[s]` to `high[s]`, in units of 2^-bits.
+
+    Read as a column, it gives the middle.
+    """
 
     bits: Whole
     low: Integers
@@ -158,7 +161,9 @@ class Solved(Solution):
         return self.own_total(player, self.certificate.play.values[self.model.aim(player)[0]][state], state)
 
     def as_told(self, player: int, total: Fraction) -> Fraction:
-        """A player's own total or, where that is only the first one's win negated, their chance of winning."""
+        """A player's own total or, where that is only the first one's win negated, their chance of
+        winning.
+        """
         if player and self.model.is_won_or_lost and not any(map(sum, self.model.payoffs)):
             return -total if self.model.minimises else 1 + total
         return total
@@ -191,8 +196,14 @@ class Solved(Solution):
         for own in np.split(states, np.flatnonzero(np.diff(marks.codes[states])) + 1) if len(states) else ():
             key = str(marks.at(own[0]))
             if clashing := spellings.get(address := tuple(steps(key))):
-                fault = f"`{question.function}` gives the key {key!r}, and another value elsewhere gives {clashing!r}"
-                advice = "As keys of a table they clash, since an address is text and ignores letter case. Rename one."
+                fault = (
+                    f"`{question.function}` gives the key {key!r}, and another value elsewhere "
+                    f"gives {clashing!r}"
+                )
+                advice = (
+                    "As keys of a table they clash, since an address is text and ignores letter "
+                    "case. Rename one."
+                )
                 raise Refusal(f"{fault}. {advice}", int(own[0]), function=question.function)
             table[key], spellings[address] = own, key
         return table

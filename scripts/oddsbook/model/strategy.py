@@ -18,7 +18,9 @@ STALL = "keep play going for ever"
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """Everyone's play. State s makes its move `policy[s]`, unless `mixes[s]` gives a mix for each decision there."""
+    """Everyone's play. State s makes its move `policy[s]`, unless `mixes[s]` gives a mix for each
+    decision there.
+    """
 
     policy: Integers
     mixes: dict[int, tuple[Mix, ...]] = field(default_factory=dict)
@@ -144,7 +146,9 @@ def _mixed_outcomes(model: Model, state: int, mix: Mix) -> list[tuple[fmpq, int,
 def _with_more_moves(
     model: Model, is_kept: Array, more: Model, owners: Array, menus: list[Menu], menu_of: Array
 ) -> Model:
-    """Each state's kept moves, and then those that `owners` gives it of `more`, whose rewards number payoffs."""
+    """Each state's kept moves, and then those that `owners` gives it of `more`, whose rewards number
+    payoffs.
+    """
     moves = np.flatnonzero(is_kept)
     if len(owners):
         order = np.argsort(np.concatenate([model.owners[moves], owners]), kind="stable")
@@ -160,7 +164,9 @@ def _with_more_moves(
 
 
 def alone(model: Model, column: int, sign: int) -> Model:
-    """A game with at most one chooser, as one of a single player who seeks the most of `sign` times a total."""
+    """A game with at most one chooser, as one of a single player who seeks the most of `sign` times a
+    total.
+    """
     menus = [Menu.turn(0, menu.names) for menu in model.menus]
     payoffs = [payoff[column : column + 1] for payoff in model.payoffs]
     return replace(model, players=(), minimises=sign < 0, menus=menus, payoffs=payoffs)

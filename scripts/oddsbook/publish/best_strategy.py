@@ -26,7 +26,8 @@ class UnknownState(OddsbookError, KeyError):
 class BestStrategy(Mapping[Any, Any]):
     """From each state in play to the move played there, or to {move: chance}. It can also be called.
 
-    With proved digits it is play that guarantees the bounds, and each value and worth is a pair `(low, high)`.
+    With proved digits it is play that guarantees the bounds, and each value and worth is a pair `(low,
+    high)`.
     """
 
     _solved: Solved

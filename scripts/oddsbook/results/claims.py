@@ -43,7 +43,9 @@ class StrategyJudge(Protocol):
 
 
 class OtherOptima(Protocol):
-    """The `other_optima` part of a family in which a quantity can depend on which optimal strategy is played."""
+    """The `other_optima` part of a family in which a quantity can depend on which optimal strategy is
+    played.
+    """
 
     def optima(
         self, spec: Spec, solution: Solution, address: str, near: Published, witnesses: Witnesses, /
@@ -77,7 +79,9 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     if "formula" in claim:
         return judge_formula(claim, formula)
     if "quantity" in claim:
-        return NumberJudge(spec.as_solved(solution), solution, read_certificate(ClaimedNumber, claim)).verdict()
+        return NumberJudge(
+            spec.as_solved(solution), solution, read_certificate(ClaimedNumber, claim)
+        ).verdict()
     if (strategies := load_optional_part(spec.family, "judge")) is None:
         raise OddsbookError(f"a {spec.family} game has no strategy to claim.")
     return cast(StrategyJudge, strategies).judge(spec, solution, claim)

@@ -94,7 +94,10 @@ class Totals:
 
 
 class Flow:
-    """Solves x(t) = inflow(t) + the sum of x(s) p(s, t), for any inflow. From every state, chance must drain away."""
+    """Solves x(t) = inflow(t) + the sum of x(s) p(s, t), for any inflow.
+
+    From every state, chance must drain away.
+    """
 
     def __init__(self, links: Links) -> None:
         self.links, self.components = links, components_of([[target for target, _ in own] for own in links])

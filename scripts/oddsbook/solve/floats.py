@@ -71,7 +71,8 @@ def visits(model: Model, shares: Array) -> Array:
 
 
 def proposed_policy(model: Model, signs: Array) -> list[int]:
-    """By value iteration, a likely best move for each state, which seeks the highest (1) or lowest (-1) total.
+    """By value iteration, a likely best move for each state, which seeks the highest (1) or lowest (-1)
+    total.
 
     Nothing is promised: the values may not have settled, and the policy may never end.
     """

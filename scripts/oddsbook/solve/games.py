@@ -57,7 +57,10 @@ def played_out(model: Model, strategy: Strategy) -> Play:
 
 
 def completed(solved: Solved, known: dict[str, Any], rules: dict[int, ShortRule] | None = None) -> Solved:
-    """With all that follows from its play, beside the quantities that are known. It finds short rules if given none."""
+    """With all that follows from its play, beside the quantities that are known.
+
+    It finds short rules if given none.
+    """
     model, values, found = solved.model, solved.values, Quantities(solved)
     assert isinstance(values, Column)
     quantities = solved.quantities | known | found.counts() | found.of_play(values)

@@ -45,7 +45,8 @@ def best_play(model: Model) -> Play:
 class Induction:
     """There is a column of values for each total that someone cares for.
 
-    `is_tied` marks the states with several best moves, and `is_conflict` those where they differ for another player.
+    `is_tied` marks the states with several best moves, and `is_conflict` those where they differ for
+    another player.
     """
 
     def __init__(self, model: Model, max_megabytes: float = math.inf) -> None:
@@ -56,7 +57,8 @@ class Induction:
         self._aims = [model.aim(player) for player in range(model.seats)]
         # The states that best play repeats for ever with nothing paid, each with its cycle.
         self._draws: dict[int, EndlessPlay] = {}
-        # For each column: the moves of the states that are being solved in turn, and the values that they need.
+        # For each column: the moves of the states that are being solved in turn, and the values that they
+        # need.
         self._moves: list[dict[int, list[Move]]] = []
         self._values: list[dict[int, fmpq]] = []
 
@@ -188,7 +190,10 @@ class Induction:
         self.strategy.policy[list(choice)] = list(choice.values())
 
     def _require_no_stalling(self, player: int, steps: cycles.Graph, best: Allowed) -> None:
-        """The player, whose best moves are in `best`, must gain nothing by endless play. Also notes their ties."""
+        """The player, whose best moves are in `best`, must gain nothing by endless play.
+
+        Also notes their ties.
+        """
         (column, sign), policy, chooser = self._aims[player], self.strategy.policy, self.model.chooser
         replies = {s: moves if chooser[s] == player else [int(policy[s])] for s, moves in best.items()}
         if tied := [state for state, moves in replies.items() if len(moves) > 1]:

@@ -137,7 +137,10 @@ class Quantities:
         return table
 
     def _sum(self, name: str, amounts: Ratios, gains: Gains, stops: Array | None = None) -> fmpq:
-        """Also its mean square, by which a simulation is judged. X = f + X' has the square f (2 X - f) + X'^2."""
+        """Also its mean square, by which a simulation is judged.
+
+        X = f + X' has the square f (2 X - f) + X'^2.
+        """
         sums = self._total(f"sum of {name}", gains, stops=stops)
         self._total(f"square of {name}", lambda s: amounts[s] * (sums.take(s) * 2 - gains(s)), stops=stops)
         return fmpq(sums[0])

@@ -7,7 +7,9 @@ from oddsbook.solve.cycles import EndlessPlay
 
 _MOST_STEPS_SHOWN = 12
 _ALONE = {
-    "trapped": "play can reach states from which it never ends. End the game there, or ask a `long_run` question",
+    "trapped": (
+        "play can reach states from which it never ends. End the game there, or ask a `long_run` question"
+    ),
     "gains": "a strategy that never ends does better without limit, so the game has no value. "
     "Check `goal` and the signs of the rewards, or limit the number of moves",
     "stalls": "repeating moves that pay nothing for ever beats every way to end the game. "

@@ -1,4 +1,5 @@
-"""One player or two opponents with perfect recall, as one sparse linear program (Koller, Megiddo and von Stengel, 1994).
+"""One player or two opponents with perfect recall, as one sparse linear program (Koller, Megiddo and
+von Stengel, 1994).
 
 The first player's plan x gives each choice the chance of all their own choices up to it. They maximise
 v(start), where for each choice c of the opponent, at an information set I,

@@ -1,6 +1,7 @@
 """Several players who take turns, on one strongly connected component.
 
-Between opponents, the minimiser improves until no switch helps, and then the maximiser switches once (Hoffman and Karp,
+Between opponents, the minimiser improves until no switch helps, and then the maximiser switches once
+(Hoffman and Karp,
 1966). Two additions cope with play that never ends. Each player may resign, at a cost beyond any value,
 which gives a start from which no cycle traps them. And endless play that pays nothing is worth 0, so a
 player who is behind, and whom no single switch helps, switches to stalling if they can force it.

@@ -47,7 +47,9 @@ def _tree(rules: PlainGame) -> tuple[Model, list[_Seen]]:
     builder.add_state(Menu(("The deal",)), [[(p, nodes[hands, ()], 0) for hands, p in chances.items()]])
     for hands, position in places:
         for after in position.moves.values():
-            builder.add_move([1], [nodes[hands, after.actions]], [0 if after.moves else winnings(after, hands)])
+            builder.add_move(
+                [1], [nodes[hands, after.actions]], [0 if after.moves else winnings(after, hands)]
+            )
         builder.end_state(Menu.turn(position.mover, map(str, position.moves)) if position.moves else OVER)
         set_of.append(numbers.get((hands[position.mover], position.actions), -1))
     words = ["", *(f"A holds {a + 1}, and B holds {b + 1}." for (a, b), _ in places)]

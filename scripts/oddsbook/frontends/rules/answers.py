@@ -154,7 +154,10 @@ def read_mix(floats: FloatWatch, seen: Any, choices: Sequence[Hashable], answer:
 
 
 class Views:
-    """Numbers what the players see. Views that are equal are one, so they must not differ in a way that tells."""
+    """Numbers what the players see.
+
+    Views that are equal are one, so they must not differ in a way that tells.
+    """
 
     def __init__(self, sees: Hook, players: Sequence[str]) -> None:
         self.hook, self._players = sees, players
@@ -174,8 +177,10 @@ class Views:
             self.seen.append(seen)
         elif identity(seen) != identity(known := self.seen[number]) and _kinds(seen) != _kinds(known):
             raise Mistake(
-                f"{name} sees {clipped(repr(seen))} here and {clipped(repr(known))} elsewhere. These are equal in "
-                "Python, but of different kinds. Return the same value if they look the same, and else unequal ones"
+                f"{name} sees {clipped(repr(seen))} here and {clipped(repr(known))} "
+                "elsewhere. These are equal in "
+                "Python, but of different kinds. Return the same value if they look the "
+                "same, and else unequal ones"
             )
         return number
 

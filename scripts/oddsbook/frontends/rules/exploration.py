@@ -119,7 +119,9 @@ class Exploration:
         )
 
     def with_features(self, model: Model) -> Model:
-        """The user's own are asked for only where there is a choice, and are then the words for those states."""
+        """The user's own are asked for only where there is a choice, and are then the words for those
+        states.
+        """
         states, choices = self._states, np.flatnonzero(model.move_counts > 1).data
         if model.has_secrets:
             return model

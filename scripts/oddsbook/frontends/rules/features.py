@@ -145,7 +145,8 @@ class Namer:
     """Names any state from the state alone, with the names that the rules use."""
 
     names: PartNames
-    # Most states are tuples of whole numbers. By its length: the names of such a tuple's parts, and their words.
+    # Most states are tuples of whole numbers. By its length: the names of such a tuple's parts, and their
+    # words.
     _flat: dict[int, tuple[list[str], str]] = field(default_factory=dict)
 
     @classmethod

@@ -108,7 +108,10 @@ class ExactReader:
         return amount
 
     def _usual_outcomes(self, state: Any, listed: Sequence[Any]) -> _Lists:
-        """This runs for every outcome, so it only notices that something is amiss. `_in_usual_form` says what."""
+        """This runs for every outcome, so it only notices that something is amiss.
+
+        `_in_usual_form` says what.
+        """
         weights: list[int] = []
         targets, rewards, last, scale = [], [], _NO_CHANCE, 1
         for chance, target, reward in listed:
@@ -165,7 +168,8 @@ class ExactReader:
         if not isinstance(reward, tuple | list):
             if (amount := self._share(state, reward)) and self._players > 2:
                 raise Mistake(
-                    f"the reward is one number. With {self._players} players, give a tuple with a number for each"
+                    f"the reward is one number. With {self._players} players, give a tuple "
+                    "with a number for each"
                 )
             return amount
         if not self._players:
@@ -174,7 +178,8 @@ class ExactReader:
             )
         if len(reward) != self._players:
             raise Mistake(
-                f"the reward is {described(reward)}. Expected a number for each of the {self._players} players"
+                f"the reward is {described(reward)}. Expected a number for each of the "
+                f"{self._players} players"
             )
         return tuple([self._share(state, share) for share in reward])
 

@@ -139,7 +139,9 @@ def digest(model: Model) -> str:
 
 
 class Request:
-    """A walk for another process to repeat: of the first states alone or, if `is_answered`, with all the hooks."""
+    """A walk for another process to repeat: of the first states alone or, if `is_answered`, with all
+    the hooks.
+    """
 
     def __init__(self, file: RulesFile, wanted: Wanted, most_states: int, is_answered: bool) -> None:
         self.file, self.wanted, self.most_states, self.is_answered = file, wanted, most_states, is_answered
@@ -218,7 +220,9 @@ def serve() -> None:
 def require_repeated(
     exploration: Exploration, request: Request, model: Model, drawn: list[bytes], processes: list[_Process]
 ) -> None:
-    """`model` is what this process made of the request, and `drawn` what loading the file did to the generators."""
+    """`model` is what this process made of the request, and `drawn` what loading the file did to the
+    generators.
+    """
     name, own = exploration.rules.file.name, digest(model)
     for process in processes:
         if isinstance(reply := process.ask(request), str):

@@ -60,14 +60,18 @@ class LimitReached(OddsbookError):
 
 
 class Walk:
-    """A walk that can be taken further. Of the `states` found, those with an entry in `offers` have their moves."""
+    """A walk that can be taken further.
+
+    Of the `states` found, those with an entry in `offers` have their moves.
+    """
 
     def __init__(self, rules: LoadedRules, settings: Settings, reader: Reader | None = None) -> None:
         self.settings, start, self.moves = settings, rules.hook("start", ()), rules.hook("moves")
         for name in ("sees", "player") if not settings.players else ():
             if callable(rules.namespace.get(name)):
                 raise OddsbookError(
-                    f"{rules.file.name} defines `{name}`, and the config names no players. Add `players: [A, B]` "
+                    f"{rules.file.name} defines `{name}`, and the config names no players. "
+                    "Add `players: [A, B]` "
                     f"with their names, or `players: [You]` for one. If `{name}` is only a helper, rename it."
                 )
         self._player = rules.hook("player") if len(settings.players) > 1 else None
@@ -202,7 +206,10 @@ class Walk:
         )
 
     def ask_again(self) -> None:
-        """About a sample of the states. Rules that change shared data may answer otherwise after other states."""
+        """About a sample of the states.
+
+        Rules that change shared data may answer otherwise after other states.
+        """
         model, size = self.builder.model(), len(self.offers)
         step = max(_ONE_IN, size // _MOST_ASKED_AGAIN)
         for number in [

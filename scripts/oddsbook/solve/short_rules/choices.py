@@ -135,7 +135,10 @@ class Choices:
 
     @cached_property
     def is_best(self) -> Array:
-        """For each move of the model. One that loses nothing is not best if keeping to it never ends the game."""
+        """For each move of the model.
+
+        One that loses nothing is not best if keeping to it never ends the game.
+        """
         is_best = self.is_own & (self.losses == 0)
         if self.has_cycles and is_best.sum() > len(self):
             is_best[_stalling_moves(self.model, is_best, is_best | (self.shares > 0))] = False
