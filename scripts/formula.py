@@ -5,8 +5,9 @@ from pathlib import Path
 from oddsbook.config.formula import Request
 from oddsbook.pipeline import job
 from oddsbook.results import artifacts
-from oddsbook.results.formulas.derivation import Sampling, derive_formula
+from oddsbook.results.formulas.derivation import derive_formula
 from oddsbook.results.stored import StoredGame, made_from
+from oddsbook.simulate.blocks import Sampling
 
 
 def formula(params: job.Params, output: Path) -> None:

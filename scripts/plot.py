@@ -4,9 +4,8 @@ from pathlib import Path
 
 from oddsbook.pipeline import job, ledger
 from oddsbook.publish import parts
+from oddsbook.publish.figures.catalogue import figures_of
 from oddsbook.publish.figures.drawing import figure_files
-from oddsbook.publish.figures.formula import formula_figure
-from oddsbook.publish.figures.sweep import sweep_figure
 from oddsbook.publish.play.data import FILE_NAME, play_json
 from oddsbook.publish.quantity_tables import quantity_tables
 from oddsbook.results import artifacts
@@ -16,14 +15,10 @@ from oddsbook.support.files import Content, write_file
 
 
 def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
-    game = StoredGame.read(output.parent, params["title"], params["extras"])
-    figures = parts.illustrator(game.spec).figures(game)
-    if "sweep" in game.records and (figure := sweep_figure(game)):
-        figures["sweep"] = figure
-    if "formula" in game.records:
-        figures["formula"] = formula_figure(game)
+    game = StoredGame.read(output.parent, params["game"], params["extras"])
+    figures = figures_of(game)
     folders: dict[str, dict[str, Content]] = {
-        "figures": {**figure_files(figures, game.title)},
+        "figures": {**figure_files(figures)},
         "tables": {**quantity_tables(game)},
     }
     if exporter := parts.exporter(game.spec):

@@ -8,7 +8,7 @@ from oddsbook.publish.documents.report import copied_files, documents, summary_l
 from oddsbook.results import artifacts
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.files import write_file
-from oddsbook.support.paths import RESULTS
+from oddsbook.support.paths import OWN_FIGURES, RESULTS
 
 
 def report(params: job.Params, output: Path) -> None:
@@ -20,10 +20,14 @@ def report(params: job.Params, output: Path) -> None:
     for game in games:
         for artifact, digest in params["digests"][game.name].items():
             job.require_params(RESULTS / game.name / f"{artifact}.json", game.records[artifact], digest)
+    post_folder = Path(os.environ.get("ODDSBOOK_POST_FOLDER", ""))
+    figures = {name: OWN_FIGURES / f"_{name}" for name in params["figures"]}
     copies = copied_files(RESULTS, games)
     files: dict[str, bytes | Path] = {
         **copies,
-        **documents(params, games, copies, Path(own_templates) if own_templates else None),
+        **documents(
+            params, games, copies, Path(own_templates) if own_templates else None, post_folder, figures
+        ),
     }
     record: artifacts.Record = {"summary": [summary_line(game, params["digits"]) for game in games]}
     record |= {"files": artifacts.digests(files), "provenance": params["provenance"]}

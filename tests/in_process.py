@@ -1,10 +1,12 @@
 """Runs a config's jobs in this process, for tests of what a report says. It spares each job its imports."""
 
 import json
+import os
 import runpy
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from oddsbook.config.book import load_book
 from oddsbook.pipeline import rule_inputs
@@ -25,7 +27,7 @@ def build_in_process(folder, config, *overrides):
 
     folder.mkdir(exist_ok=True)
     with chdir(folder):
-        rule_inputs.write_homes(plan.book.games)
+        rule_inputs.write_homes(plan.rules_files())
         for name in plan.book.games:
             game = SimpleNamespace(game=name)
             path = {artifact: artifact_path(name, artifact) for artifact in plan.artifacts(name)}
@@ -43,4 +45,9 @@ def build_in_process(folder, config, *overrides):
                     job("sweep", name, "sweep", part)
                 job("sweep", name, "sweep", path["sweep"], *plan.sweep_parts(game))
             job("plot", name, "plots", path["plots"])
-        job("report", "report", "report", REPORT)
+        for name, path in zip(plan.book.figures, plan.own_figures(), strict=True):
+            job("draw", f"_{name}", "figure", path)
+        with patch.dict(
+            os.environ, ODDSBOOK_POST_FOLDER=str(plan.book.post.path.parent) if plan.book.post else ""
+        ):
+            job("report", "report", "report", REPORT)

@@ -38,7 +38,7 @@ CONFIG_EDITS = {
     "a claim": ("threshold: 2", "threshold: 3", ["judge pile"]),
     "a sweep": ("ranks: 2..4", "ranks: 2..5", [*SWEEP, "plot snap"]),
     "notes": ("hands: 3", "hands: 3\n    notes: It is worth << value >>.", []),
-    "a game's title": ("hands: 3", "hands: 3\n    title: Kuhn poker", ["plot kuhn"]),
+    "a game's title": ("hands: 3", "hands: 3\n    title: Kuhn poker", []),
     "a new game": (
         "games:",
         "games:\n  new: {family: poker}",

@@ -256,11 +256,11 @@ def test_a_citation_names_a_game_an_address_and_a_style(typed, citation):
     ],
 )
 def test_a_misspelt_citation_lists_the_near_names(typed, own_game, message):
-    (fault,) = citations.faults(f"It is {typed}, yes {typed}.", GLOSSARIES, own_game)
+    ((_, fault),) = citations.faults(f"It is {typed}, yes {typed}.", GLOSSARIES, own_game)
     assert fault.startswith(typed)
     assert message in fault
 
 
 def test_code_and_maths_make_no_citation():
     text = "`<< a >>` and\n```\n<< b >>\n```\n$p << 1$ while $n >> 1$, but << c >>"
-    assert [fault[:7] for fault in citations.faults(text, GLOSSARIES, "Kuhn")] == ["<< c >>"]
+    assert [fault[:7] for _, fault in citations.faults(text, GLOSSARIES, "Kuhn")] == ["<< c >>"]

@@ -104,7 +104,7 @@ def test_no_kind_of_figure_has_small_text():
         "heat": HeatMap("", "x", "y", "z", "ab", "cd", [[1, 2], [3, 4]], [(1, 1)]),
         "diagram": Diagram("", nodes, [Edge("a", "b", "go")], is_tree=False),
     }
-    files = figure_files(figures, "Title")
+    files = figure_files(figures)
     for name in figures:
         assert min(map(float, re.findall(r"([\d.]+)px", files[f"{name}.svg"].decode()))) == 9
 

@@ -1,18 +1,19 @@
 """Every example config builds."""
 
+import pypdf
 import pytest
 
 from conftest import ROOT
-from reading import assert_well_set, section
+from reading import assert_well_set, page_text, section
 
 EXAMPLES = ROOT / "config/examples"
 SAYINGS = {
     "article": ("ten-sided", "A checks in"),
     "classic-pokers": ("kuhn", "Suboptimal: loses 2/9"),
-    "custom": ("secretary", "The best first move is pass"),
+    "custom": ("secretary", "If seen is 4 or more"),
     "experiments": ("tower", "standard error"),
     "formulas": ("first-basket", "so the game is fair at 1/3"),
-    "hidden": ("leduc", "best reply"),
+    "hidden": ("leduc", "The whole strategy is in"),
     "matching-classics": ("sicilian", "That is too high"),
     "players": ("morra", "7/12"),
     "proved-digits": ("darts", "2.71828"),
@@ -21,7 +22,22 @@ SAYINGS = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in EXAMPLES.glob("*.yaml")))
+# Each with a phrase, and a smaller sweep.
+POSTS = {
+    "risk": ("succeeds in 57% of battles", "games={risk: {sweep: {attack: [1, 5, 6], defence: [1, 5]}}}"),
+    "shut-the-box": ("shuts the box in 7.1% of games", "games={shut: {sweep: {tiles: [3, 4]}}}"),
+}
+
+
+@pytest.mark.parametrize("name", POSTS)
+def test_the_post_builds_on_two_pages(built, name):
+    phrase, smaller = POSTS[name]
+    report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", smaller, in_process=True) / "report"
+    assert phrase in page_text((report / "index.html").read_text(encoding="utf-8"))
+    assert len(pypdf.PdfReader(report / "report.pdf").pages) <= 2
+
+
+@pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES.glob("*.yaml")} - POSTS.keys()))
 def test_the_example_builds(built, name):
     report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", in_process=True) / "report"
     assert_well_set(report)

@@ -55,7 +55,7 @@ class Job:
 
     def plan(self):
         game = read_game("game", {"family": "custom", "rules": "rules/game.py"} | self.keys, self.folder)
-        rule_inputs.write_homes({"game": game})
+        rule_inputs.write_homes({"game": game.spec.rules_file})
         return published(game.spec.record())
 
     def run(self):

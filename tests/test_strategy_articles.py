@@ -136,7 +136,7 @@ def test_a_third_feature_gets_panels_and_a_move_one_colour():
     text, figures = read(game)
     assert list(figures["policy"].panels) == [f"turns left: {turns}" for turns in range(1, 5)]
     assert "State(" not in text
-    assert b"turns left: 2" in figure_files(figures, "Pig")["policy.svg"]
+    assert b"turns left: 2" in figure_files(figures)["policy.svg"]
     _, figures = read(stored(example("secretary", candidates=3)))
     colours = {shade.name: shade.colour for shade in figures["policy"].shades}
     arrows = [arrow for arrow in figures["states"].edges if arrow.strong and arrow.label.startswith("pass")]

@@ -9,9 +9,8 @@ games:
     title: Pig
     rules: rules/pig.py
     players: [A, B]              # turns on `player(state)`
-    parameters: {target: 10}
-    # With a target of 20, try judging a rule of thumb:
-    # claims: [{player: B, strategy: hold_at_ten}]
+    parameters: {target: 25}
+    claims: [{player: B, strategy: hold_at_ten}]
 
   morra:
     family: custom

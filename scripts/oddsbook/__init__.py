@@ -9,10 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from oddsbook.api import OddsbookError, Result, solve
+    from oddsbook.api import OddsbookError, Result, load, solve
 
 __version__ = "2.0.0"
-__all__ = ["OddsbookError", "Result", "__version__", "solve"]
+__all__ = ["OddsbookError", "Result", "__version__", "load", "solve"]
 
 # The folder solve/ shares its name with the function. Python binds a folder's name only on its first import.
 import_module("oddsbook.solve")

@@ -1,23 +1,31 @@
-"""The Python interface: one game in, checked quantities out."""
+"""The Python interface: solve one game, or open the results of a build."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from functools import cache, cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from oddsbook.config.entry import read_entry
-from oddsbook.config.game import Game
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.model.solution import Solution
-from oddsbook.results.answering import checked_answer, checked_in_full, estimates_of
+from oddsbook.publish.text.answers import answer_line
+from oddsbook.results.answering import checked_answer, checked_in_full, solved_whole
+from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError, clipped
 
 if TYPE_CHECKING:
-    from oddsbook.model.solved import Solved
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
-__all__ = ["OddsbookError", "Result", "solve"]
+__all__ = ["OddsbookError", "Result", "load", "solve"]
+
+_CELL = "text-align: left; white-space: pre-wrap"
+_EXTRAS = ("formula", "claims", "sweep")
+_BOOKKEEPING = ("certificate", "made_from", "provenance", "files", "format", "digest")
 
 
 class _Quantities(Mapping[str, Any]):
@@ -49,7 +57,7 @@ def _text(value: Any) -> str:
     return to_text(value) if isinstance(value, Fraction) else str(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result:
     """`quantities` maps names to a `Fraction`, a bool, None, or lists and dicts of them.
 
@@ -64,12 +72,86 @@ class Result:
     quantities: Mapping[str, Any]
     bounds: Mapping[str, Any] = field(default_factory=dict)
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
-    _find_strategy: Callable[[], Any] | None = field(default=None, repr=False, compare=False)
+    _answer: Any = field(kw_only=True, repr=False, compare=False)
+    _whole: Callable[[], StoredGame] = field(kw_only=True, repr=False, compare=False)
+
+    @cached_property
+    def _game(self) -> StoredGame:
+        return self._whole()
+
+    @property
+    def value(self) -> Any:
+        """The headline: a `Fraction`, or else its entry in `bounds` or in `estimates`."""
+        return _pairs(self._answer)
 
     @cached_property
     def strategy(self) -> Any:
-        """The best play of a custom game, which can be asked about a state. None for other games."""
-        return self._find_strategy() if self._find_strategy else None
+        """The best play, as a mapping. None if nobody ever chooses."""
+        game = self._game
+        if not game.spec.has_model:
+            return {name: game.solution.numbers[name] for name in game.spec.strategy_quantities} or None
+        from oddsbook.model.solved import Solved
+        from oddsbook.publish.best_strategy import BestStrategy, SecretStrategy
+
+        if not isinstance(solved := game.solution, Solved):
+            raise OddsbookError("these results are from before models were stored. Build them again.")
+        if solved.model.never_ends:
+            return None
+        return (SecretStrategy if solved.model.has_secrets else BestStrategy)(solved, game.claims)
+
+    @property
+    def sweep(self) -> "DataFrame | None":
+        """The headline at each point, indexed by the swept keys."""
+        return self.table("sweep") if "sweep" in self._game.records else None
+
+    @property
+    def claims(self) -> "DataFrame | None":
+        """Each claim's verdict, and a strategy's value and loss."""
+        return self.table("claims") if self._game.claims else None
+
+    @property
+    def formula(self) -> dict[str, Any] | None:
+        """What formula.json says. Its mathematics is text that SymPy reads."""
+        record = self._game.records.get("formula")
+        return record and {key: part for key, part in record.items() if key not in _BOOKKEEPING}
+
+    def table(self, name: str) -> "DataFrame":
+        """A quantity that has entries, or `quantities`, `policy`, `sweep` or `claims`."""
+        from oddsbook.publish.frames import table_named
+
+        return table_named(self._game, name)
+
+    def figure(self, name: str, **options: Any) -> "Figure":
+        """A Matplotlib figure. It takes the options of a figure in a post, except `caption`."""
+        from oddsbook.publish.figures import catalogue, drawing
+
+        with drawing.styled():
+            figure: Figure = drawing.drawn(catalogue.figure_named(self._game, name, **options))
+        return figure
+
+    def _lines(self) -> list[tuple[str, str]]:
+        name, _, answer = answer_line(self.headline, self._answer, 6).partition(" = ")
+        return [("family", self.family), (name, clipped(answer, 300))]
+
+    def __repr__(self) -> str:
+        return f"<Result of a {self.family} game: {' = '.join(self._lines()[1])}>"
+
+    def _repr_html_(self) -> str:
+        lines, game = self._lines(), self._game
+        if hasattr(game.solution, "model") and self.strategy is not None:
+            lines.append(("strategy", str(self.strategy)))
+        lines += [("formula", piece["expression"]) for piece in (self.formula or {}).get("pieces", ())]
+        rows = "".join(
+            f'<tr><th>{escape(name)}</th><td style="{_CELL}">{escape(text)}</td></tr>'
+            for name, text in lines
+            if text
+        )
+        tables = [
+            frame.drop(columns=["exact", "value", "loss"], errors="ignore")
+            for frame in (self.claims, self.sweep)
+            if frame is not None
+        ]
+        return f"<table>{rows}</table>" + "".join(frame.to_html(max_rows=12, na_rep="") for frame in tables)
 
 
 def _pairs(value: Any) -> Any:
@@ -84,41 +166,41 @@ def _bounds(solution: Solution) -> dict[str, Any]:
     return {name: _pairs(solution.numbers[name]) for name in solution.bounds}
 
 
-@dataclass
-class _Later:
-    """What needs the full solution."""
-
-    game: Game
-
-    @cached_property
-    def solution(self) -> Solution:
-        return checked_in_full(self.game.spec, self.game.claimed_functions)
-
-    def quantities(self) -> dict[str, Any]:
-        return self.solution.quantities
-
-    def bounds(self) -> dict[str, Any]:
-        return _bounds(self.solution)
-
-    def strategy(self) -> object:
-        if self.game.spec.family != "custom":
-            return None
-        from oddsbook.publish.best_strategy import BestStrategy
-
-        solved = cast("Solved", self.solution)
-        return None if solved.model.has_secrets or solved.model.never_ends else BestStrategy(solved)
-
-
-def solve(game: Mapping[str, Any], *, limits: Mapping[str, int] | None = None) -> Result:
-    """Solve one config entry, and check the result by an independent route.
+def solve(game: Mapping[str, Any] | Callable[..., Any], *, limits: Mapping[str, int] | None = None) -> Result:
+    """Solve one config entry, or a function that plays one game, and check the result by another route.
 
     `limits` lifts size limits, as the config key does. Raises `OddsbookError` for a bad entry.
     """
-    entry = read_entry(game, limits)
-    answer, later = checked_answer(entry.spec, entry.claimed_functions), _Later(entry)
+    entry = read_entry({"rules": game} if callable(game) else game, limits)
+    is_extended = entry.sweep or entry.claims or entry.formula
+    answer = (checked_in_full if is_extended else checked_answer)(entry.spec, entry.claimed_functions)
     spec = entry.spec.as_solved(answer)
-    # An experiment's answer is already all there is.
-    quantities = answer.quantities if spec.is_estimated else _Quantities(answer.quantities, later.quantities)
-    bounds = _Quantities(_bounds(answer), later.bounds) if answer.bounds else {}
-    estimates = estimates_of(entry, answer)
-    return Result(spec.family, spec.headline, spec.record(), quantities, bounds, estimates, later.strategy)
+    if is_extended or spec.is_estimated:
+        return _result(solved_whole(entry, answer))
+    whole = cache(lambda: solved_whole(entry, checked_in_full(entry.spec, entry.claimed_functions)))
+    quantities = _Quantities(answer.quantities, lambda: whole().solution.quantities)
+    bounds = _Quantities(_bounds(answer), lambda: _bounds(whole().solution)) if answer.bounds else {}
+    parts = spec.family, spec.headline, spec.record(), quantities, bounds
+    return Result(*parts, _answer=answer.at(spec.headline), _whole=whole)
+
+
+def _result(game: StoredGame) -> Result:
+    spec, solution = game.spec, game.solution
+    estimates = {name: value for name, value in solution.numbers.items() if isinstance(value, Estimate)}
+    parts = spec.family, spec.headline, spec.record(), solution.quantities, _bounds(solution), estimates
+    return Result(*parts, _answer=solution.at(spec.headline), _whole=lambda: game)
+
+
+def load(folder: str | Path = "results") -> dict[str, Result]:
+    """Each game's stored results by name.
+
+    It takes a build's folder, its results, its report or one game's.
+    """
+    from oddsbook.results.migration import opened
+
+    root = Path(folder).absolute()
+    for pattern in ("exact.json", "*/exact.json", "results/*/exact.json", "data/*/exact.json"):
+        if games := sorted(path.parent for path in root.glob(pattern)):
+            extras = {game: [name for name in _EXTRAS if (game / f"{name}.json").is_file()] for game in games}
+            return {game.name: _result(opened(game, extras[game])) for game in games}
+    raise OddsbookError(f"{folder} holds no results. Expected a folder for each game, with an exact.json.")

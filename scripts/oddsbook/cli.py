@@ -32,6 +32,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--verbose", action="count", default=0, help="show Snakemake's output; twice, its debugging output"
     )
+    draft = commands.add_parser("draft", help="write a first post.md beside the config")
+    draft.add_argument("config", nargs="?", type=Path, metavar="CONFIG")
     solve = commands.add_parser("solve", help="print one checked answer, with no pipeline")
     solve.add_argument("family", help=", ".join(families.names()))
     solve.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as in the config")
@@ -81,6 +83,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             from oddsbook.pipeline.commands import init_command
 
             return init_command(arguments.folder)
+        if arguments.command == "draft":
+            from oddsbook.pipeline.commands import draft_command
+
+            with never_silent():
+                return draft_command(arguments.config)
         if arguments.command == "run":
             from oddsbook.pipeline.commands import run_command
 

@@ -45,11 +45,33 @@ rule plot_file:
         '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" plot {input.params:q} {log:q} results/{wildcards.game:q}/plots.json {output:q}'
 
 
+rule draw:
+    """Draw one of the writer's own figures."""
+    input:
+        params=plan.params_for("figure"),
+        results=plan.report_inputs(),
+    output:
+        f"{OWN_FIGURES}/{{game}}/figure.json",
+    log:
+        "logs/draw{game}.log",
+    wildcard_constraints:
+        game="_[^/]+",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=needs.reporting.megabytes,
+        runtime=needs.reporting.minutes,
+    shell:
+        '"$ODDSBOOK_PYTHON" "$ODDSBOOK_SCRIPTS/start.py" draw {input.params:q} {log:q} {output:q}'
+
+
 rule report:
     """Write the article as HTML, LaTeX and PDF. It is a draft, so that a failure leaves the last one in place."""
     input:
         params=plan.params_for("report"),
         results=plan.report_inputs(),
+        figures=plan.own_figures(),
     output:
         temp(directory(DRAFT)),
     log:

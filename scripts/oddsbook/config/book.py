@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,12 +26,17 @@ from oddsbook.config.fields import (
 )
 from oddsbook.config.formula import citable
 from oddsbook.config.game import Game, Trials, family_of, name_problem, placed, read_game
+from oddsbook.config.post import Post, figure_script, named_lines
 from oddsbook.config.problems import MOST_SHOWN, ConfigError, Place, Problem, under
+from oddsbook.config.rules_file import RulesFile
 from oddsbook.exact.quantity import Glossary
 
 # The rate of false alarms from a build's simulations rests on this bound.
 MOST_GAMES = 500
-_VERBATIM_KEYS = ("title", "date", "introduction", "templates")
+_VERBATIM_KEYS = ("title", "date", "introduction", "templates", "post")
+_NAMED = WithJsonSchema({"type": "object", "additionalProperties": {"type": "string"}})
+_figures = partial(named_lines, name=r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", example="{my-chart: chart.py}")
+_macros = partial(named_lines, name="[A-Za-z]+", example="{WinRate: value | percent(1)}, of letters alone")
 
 
 def _digits(raw: Any) -> int:
@@ -58,6 +64,15 @@ class Settings(Model):
     ] = Field([], description="One name or a list")
     date: Line | None = Field(None, description="Printed as typed. Default: no date")
     introduction: Text | None = Field(None, description="Your own Markdown, printed after the summary")
+    post: Line | None = Field(
+        None, description="Your own Markdown file, relative to the config. It is then the whole article"
+    )
+    figures: Annotated[dict[str, str], parsed(_figures), _NAMED] = Field(
+        {}, description="Your own Matplotlib figures by name, each a file with `draw(axes, games)`"
+    )
+    macros: Annotated[dict[str, str], parsed(_macros), _NAMED] = Field(
+        {}, description="More macros for `numbers.tex` by name, each a citation without its brackets"
+    )
     digits: Annotated[int, parsed(_digits), WithJsonSchema(NUMBER)] = Field(
         6, description="Significant digits in decimals, from 1 to 30"
     )
@@ -76,6 +91,8 @@ class Book:
     settings: Settings
     games: dict[str, Game]
     templates: Path | None
+    post: Post | None = None
+    figures: dict[str, RulesFile] = field(default_factory=dict)
 
     def trials(self, game: Game) -> int:
         return self.settings.trials if game.trials is None else game.trials
@@ -163,11 +180,28 @@ def read_book(document: Document, folders: Mapping[str, Path]) -> Book:
         templates = (folders.get("templates", Path()) / settings.templates).absolute()
         if not _is_folder(templates):
             problems.append(Problem(("templates",), f"expected a folder, found none at {templates}"))
-    problems += _citation_problems(sections.get("games"), games, settings.introduction or "")
+    post, figures = _own_files(settings, folders, problems)
+    problems += _citation_problems(sections.get("games"), games, settings.introduction or "", post)
     if problems or document.problems:
         located = [document.locate(problem) for problem in document.problems + problems]
         raise ConfigError(sorted(located, key=_reading_order))
-    return Book(settings, games, templates)
+    return Book(settings, games, templates, post, figures)
+
+
+def _own_files(
+    settings: Settings, folders: Mapping[str, Path], problems: list[Problem]
+) -> tuple[Post | None, dict[str, RulesFile]]:
+    post, figures, folder = None, {}, folders.get("figures", Path())
+    try:
+        post = Post.read(folders.get("post", Path()) / settings.post) if settings.post else None
+    except ValueError as error:
+        problems.append(Problem(("post",), str(error)))
+    for name, file in settings.figures.items():
+        try:
+            figures[name] = figure_script(folder / file, folder)
+        except ValueError as error:
+            problems.append(Problem(("figures", name), str(error)))
+    return post, figures
 
 
 def _reading_order(problem: Problem) -> tuple[str, int]:
@@ -203,7 +237,9 @@ def _read_games(raw: Any, folder: Path, problems: list[Problem]) -> dict[str, Ga
     return games
 
 
-def _citation_problems(raw: Any, games: Mapping[str, Game], introduction: str) -> list[Problem]:
+def _citation_problems(
+    raw: Any, games: Mapping[str, Game], introduction: str, post: Post | None
+) -> list[Problem]:
     if not isinstance(raw, dict) or not 0 < len(raw) <= MOST_GAMES:
         return []  # The games' own problems are listed already.
     glossaries: dict[str, Glossary | None] = dict.fromkeys(raw)
@@ -216,10 +252,12 @@ def _citation_problems(raw: Any, games: Mapping[str, Game], introduction: str) -
         if (glossary := glossaries[name]) and formula:
             glossaries[name] = citable(glossary)
     problems = [
-        Problem(("introduction",), fault) for fault in citations.faults(introduction, glossaries, None)
+        Problem(("introduction",), fault) for _, fault in citations.faults(introduction, glossaries, None)
     ]
+    for line, fault in citations.faults(post.text, glossaries, None) if post else ():
+        problems.append(Problem((), fault, post and Place(post.path.name, line)))
     for name, entry in raw.items():
         if len(problems) <= MOST_SHOWN and isinstance(notes := picked(entry, ["notes"]).get("notes"), str):
             faults = citations.faults(notes, glossaries, name)
-            problems += [Problem(("games", name, "notes"), fault) for fault in faults]
+            problems += [Problem(("games", name, "notes"), fault) for _, fault in faults]
     return problems

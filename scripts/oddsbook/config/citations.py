@@ -1,4 +1,4 @@
-"""How notes cite a quantity: `<< value >>`, `<< kuhn.value | fraction >>`, `<< value | box >>`."""
+"""Finds the citations in a note or a post, and checks the plain ones before anything is solved."""
 
 import difflib
 import re
@@ -8,15 +8,30 @@ from dataclasses import dataclass
 from oddsbook.config.claims import quantity_problem
 from oddsbook.config.formula import citation_problem, is_formula_address
 from oddsbook.config.problems import MOST_SHOWN
+from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.quantity import Glossary
 from oddsbook.support.errors import OddsbookError, clipped, did_you_mean
 
 STYLES = ("auto", "fraction", "decimal", "percent", "odds", "box")
+FILTERS = ("abs", "length", "max", "min", "sum")
+_A_MEMBER = "a member"
 # Each game's quantities by its name. None for a game with a problem of its own that hides them.
 Glossaries = Mapping[str, Glossary | None]
 # Code is matched so that it can be passed over: it shows a citation without making one.
 PATTERN = re.compile(
-    r"(?P<code>```.*?```|`[^`\n]*`)|<<(?P<name>[^<>|\n$]+)(?:\|(?P<style>[^<>|\n]*))?>>", re.S
+    r"""(?P<code>```.*?```|~~~.*?~~~|`[^`\n]*`)"""
+    r"""|<<(?P<expression>(?>"[^"\n]*"|(?!<<|>>|\n\s*\n)[^$])+)>>""",
+    re.S,
+)
+# What a game offers beside its quantities. docs/posts.md describes each.
+MEMBERS = (
+    *("claims", "sweep", "state", "parameters"),
+    *("rules", "answer", "strategy", "figure", "table", "play", "section"),
+)
+# An address with at most a style. Its keys may hold spaces, commas and fractions, which an expression cannot.
+_PLAIN = re.compile(
+    r"""(?![\s\d.+−-]*(\||$))(?P<name>(?:(?! [-/] | if )[^|()"“=<>*+~/%\n]|(?<=\d)/(?=\d))+)"""
+    r"(?:\|\s*(?P<style>\w+)\s*)?"
 )
 
 
@@ -27,17 +42,26 @@ class Citation:
     style: str
 
 
-def resolve(match: re.Match[str], glossaries: Glossaries, own_game: str | None) -> Citation:
-    name, style = match["name"].strip(), (match["style"] or "auto").strip().lower()
+def resolve(match: re.Match[str], glossaries: Glossaries, own_game: str | None) -> Citation | None:
+    """None unless it is the plain address of a quantity."""
+    if not (plain := _PLAIN.fullmatch(match["expression"])) or re.match(r"\s*(-|\d+/)", plain[0]):
+        return None
+    name, style = plain["name"].strip(), (plain["style"] or "auto").lower()
     first, _, rest = name.partition(".")
     cited = clipped(match[0], 100)
+    if style in FILTERS:
+        return None
     if style not in STYLES:
-        raise OddsbookError(f"{cited}: unknown style {clipped(style)!r}. {did_you_mean(style, STYLES)}")
+        raise OddsbookError(
+            f"{cited}: unknown style {clipped(style)!r}. {did_you_mean(style, STYLES + FILTERS)}"
+        )
     if own_game is None and len(glossaries) == 1:
         own_game = next(iter(glossaries))
 
     def problem(game: str, address: str) -> str | None:
         glossary = glossaries[game]
+        if steps(address)[0] in MEMBERS and not name_in(glossary or (), address):
+            return _A_MEMBER
         if glossary and "formula" in glossary and is_formula_address(address):
             return citation_problem(address)
         return quantity_problem(glossary, address, tables_too=True) if glossary else None
@@ -46,8 +70,8 @@ def resolve(match: re.Match[str], glossaries: Glossaries, own_game: str | None) 
     named = games.get(first.strip().lower()) if rest else None
     # A game may have the name of a table, so either reading of `terms.5` can be the one that exists.
     for game, address in ((named, rest), (own_game, name)):
-        if game and not problem(game, address):
-            return Citation(game, address, style)
+        if game and (found := problem(game, address)) in (None, _A_MEMBER):
+            return None if found else Citation(game, address, style)
     if named:
         raise OddsbookError(f"{cited}: {problem(named, rest)}")
     if own_game and not (rest and difflib.get_close_matches(first[:100].lower(), games)):
@@ -55,12 +79,19 @@ def resolve(match: re.Match[str], glossaries: Glossaries, own_game: str | None) 
     raise OddsbookError(f"{cited}: expected game.quantity. {did_you_mean(first, glossaries)}")
 
 
-def faults(markdown: str, glossaries: Glossaries, own_game: str | None) -> Iterator[str]:
-    found = 0
-    for match in {match[0]: match for match in PATTERN.finditer(markdown) if match["name"]}.values():
+def line_of(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
+
+
+def faults(markdown: str, glossaries: Glossaries, own_game: str | None) -> Iterator[tuple[int, str]]:
+    """Each with its line."""
+    seen, found = set[str](), 0
+    for match in PATTERN.finditer(markdown):
         try:
-            resolve(match, glossaries, own_game)
+            if match["expression"] and match[0] not in seen:
+                seen.add(match[0])
+                resolve(match, glossaries, own_game)
         except OddsbookError as error:
-            yield str(error)
+            yield line_of(match), str(error)
             if (found := found + 1) > MOST_SHOWN:
                 return

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
@@ -90,6 +91,8 @@ class RulesSpec(Spec):
         rules, source = entry.get("rules"), entry.get("source")
         if isinstance(source, Source) or (source is not None and isinstance(entry.get("files"), Mapping)):
             return entry  # It is the record of a spec.
+        if isinstance(rules, Mapping) and all(map(callable, rules.values())):
+            rules = SimpleNamespace(**rules, __name__="rules", __doc__="")
         if inspect.isroutine(rules) or inspect.ismodule(rules) or {"moves", "play"} & set(dir(rules)):
             name = getattr(rules, "__name__", type(rules).__name__)
             return entry | {"rules": name, "source": _live_source(rules)}

@@ -40,6 +40,8 @@ class Spec(Model):
     has_model: ClassVar[bool] = False
     # Its answers come from its simulation.
     is_estimated: ClassVar[bool] = False
+    # Without a model: the quantities that hold the best strategy.
+    strategy_quantities: ClassVar[tuple[str, ...]] = ()
     sweeps_whole_lists: ClassVar[tuple[str, ...]] = ()
 
     @property

@@ -74,3 +74,17 @@ def init_command(folder: Path) -> int:
     write_file(config, DEFAULT_CONFIG.read_bytes())
     print(f"Wrote {config}. Edit it, then build the report in that folder with: oddsbook run")
     return 0
+
+
+def draft_command(config: Path | None) -> int:
+    # They are slow to import, and `oddsbook run` does without them.
+    from oddsbook.config.book import load_book
+    from oddsbook.publish.draft import draft
+
+    config = config or _nearest_config(Path())
+    if os.path.lexists(post := config.with_name("post.md")):
+        raise OddsbookError(f"{post} exists already, and was left as it is. Move it away to get a new draft.")
+    # The config may name the post already.
+    write_file(post, draft(load_book([config], ["post="])).encode())
+    print(f"Wrote {post}. Put `post: post.md` in the config, edit the post, and build it with: oddsbook run")
+    return 0

@@ -165,7 +165,7 @@ def tidy(plan: Plan) -> None:
     for folder in (REPORT, *(RESULTS / game for game in plan.book.games)):
         for partial in folder.rglob(PARTIALS):
             partial.unlink()
-    for params in set(PARAMS.iterdir()) - {plan.params(*pair).path for pair in plan.every_artifact()}:
+    for params in set(PARAMS.iterdir()) - {plan.params(*pair).path for pair in plan.every_job()}:
         remove(params)
     for game in plan.book.games:
         wanted = {plan.params(game, artifact).digest[:12] for artifact in plan.artifacts(game)}

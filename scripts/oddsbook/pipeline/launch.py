@@ -52,7 +52,9 @@ def _read_book(workflow: Any) -> Book:
         return Book(Settings.read({}), {}, None)  # The rules are the same for any games.
     with watch.listing_what_is_read() as also_watch:
         book = load_book(_config_files(workflow), workflow.config_settings.config_args or ())
-        also_watch(templates.own_paths(book.templates).values())
+        also_watch(
+            [*templates.own_paths(book.templates).values(), *(book.post.images.values() if book.post else ())]
+        )
     return book
 
 
@@ -62,10 +64,10 @@ def _prepare_folder(plan: Plan) -> None:
     guard.inspect(plan)
     # An interrupted run may have left a part of it.
     remove(DRAFT)
-    params = {artifact_path(*pair): plan.params(*pair) for pair in plan.every_artifact()}
+    params = {artifact_path(*pair): plan.params(*pair) for pair in plan.every_job()}
     for artifact in params:
         params[artifact].place(artifact, guard.is_whole)
-    rule_inputs.write_homes(plan.book.games)
+    rule_inputs.write_homes(plan.rules_files())
     for artifact in rule_inputs.outdated(params):
         rule_inputs.force(params[artifact].path)
 
@@ -90,6 +92,7 @@ def _export_variables(book: Book, uses_conda: bool, scratch: Path) -> None:
         ODDSBOOK_BUILD=str(os.getpid()),
         ODDSBOOK_PYTHON="python" if uses_conda else sys.executable,
         ODDSBOOK_SCRIPTS=str(SCRIPTS),
+        ODDSBOOK_POST_FOLDER=str(book.post.path.parent if book.post else ""),
         ODDSBOOK_TEMPLATES=str(book.templates or ""),
         PYDANTIC_DISABLE_PLUGINS="__all__",  # Or each job would search every installed package for them.
         PYTHONHASHSEED="0",
@@ -165,7 +168,7 @@ class Build:
         """By script, for the jobs that will run."""
         params = {job.input.get("params") for job in self._workflow.dag.needrun_jobs()}
         modules: dict[str, set[str]] = {}
-        for pair in self.plan.every_artifact():
+        for pair in self.plan.every_job():
             if str(self.plan.params(*pair).path) in params:
                 stage = self.plan.stage(*pair)
                 modules.setdefault(stage.script, set()).update(stage.modules)
@@ -195,7 +198,7 @@ class Build:
         answers = artifacts.parse(REPORT / "report.json")["summary"]
         lines = ["", *answers, "", f"Report: {self._folder / REPORT / 'index.html'}"]
         lines += ["Beside it: report.pdf, report.tex and numbers.tex"]
-        text = "\n".join([*lines, *rule_inputs.published(self.plan.book.games)])
+        text = "\n".join([*lines, *rule_inputs.published(self.plan.rules_files())])
         print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
     def _print_causes(self, snakemakes_errors: list[str]) -> None:

@@ -1,5 +1,6 @@
 """What the Snakemake rules need to know about a config."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,12 +12,13 @@ from oddsbook import __version__
 from oddsbook.config.book import Book
 from oddsbook.config.families import module_of
 from oddsbook.config.game import Game
+from oddsbook.config.rules_file import RulesFile
 from oddsbook.pipeline import provenance, templates
 from oddsbook.pipeline.params import Params
 from oddsbook.simulate.blocks import shards
 from oddsbook.support.arithmetic import ceil_div
-from oddsbook.support.files import sha256
-from oddsbook.support.paths import RESULTS, STATE
+from oddsbook.support.files import file_sha256, sha256
+from oddsbook.support.paths import OWN_FIGURES, RESULTS, STATE
 
 REPORT = RESULTS / "report"
 DRAFT = STATE / "draft"
@@ -34,7 +36,8 @@ def _claims_a_formula(game: Game) -> bool:
 
 
 def artifact_path(name: str, artifact: str) -> Path:
-    return RESULTS / name / f"{artifact}.json"
+    """The name of a writer's own figure is given with a _ before it, as no game's can be."""
+    return (OWN_FIGURES if artifact == "figure" else RESULTS) / name / f"{artifact}.json"
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,20 @@ class Plan:
         """Pairs of a folder and an artifact, the report's last."""
         of_games = [(name, artifact) for name in self.book.games for artifact in self.artifacts(name)]
         return [*of_games, ("report", "report")]
+
+    def every_job(self) -> list[tuple[str, str]]:
+        """The same, with the writer's own figures, which are kept outside the results."""
+        return [*self.every_artifact(), *((f"_{name}", "figure") for name in self.book.figures)]
+
+    def own_figures(self) -> list[str]:
+        return [str(artifact_path(f"_{name}", "figure")) for name in self.book.figures]
+
+    def rules_files(self) -> dict[str, RulesFile]:
+        """The user's code, by the name of the job that runs it."""
+        games = {name: getattr(game.spec, "rules_file", None) for name, game in self.book.games.items()}
+        return {name: file for name, file in games.items() if file} | {
+            f"_{name}": file for name, file in self.book.figures.items()
+        }
 
     def params_for(self, artifact: str) -> Callable[[Any], str]:
         """An input function."""
@@ -142,7 +159,7 @@ class Plan:
 
     def libraries(self) -> list[str]:
         """Those that any job imports."""
-        stages = [self.stage(*pair) for pair in self.every_artifact()]
+        stages = [self.stage(*pair) for pair in self.every_job()]
         return provenance.distributions(
             set().union(*(provenance.sources(each.script, each.modules) for each in stages))
         )
@@ -150,6 +167,11 @@ class Plan:
     def stage(self, name: str, artifact: str) -> Stage:
         if artifact == "report":
             return self._report_stage()
+        if artifact == "figure":
+            script = self.book.figures[name[1:]]
+            modules = [m for game in self.book.games.values() for m in _parts(game, "figures", "story")]
+            details = {"game": name, "file": script.name, "source": script.source, "digests": self._digests()}
+            return Stage("draw", "draw", modules, details)
         game = self.book.games[name]
         spec = {"game": name, "spec": game.spec.record()}
         if artifact == "model":
@@ -176,29 +198,39 @@ class Plan:
                 return Stage("sweep", "sweep", parts, sweep | self._sampling(game))
             return Stage("sweep", "sweep", _parts(game, "solve", "check"), sweep)
         drawn = [extra for extra in self.extras(name) if extra != "claims"]
-        details = {"game": name, "title": game.title, "extras": drawn}
-        return Stage("plot", "plot", _parts(game, "figures", "exports", "play"), details)
+        return Stage(
+            "plot", "plot", _parts(game, "figures", "exports", "play"), {"game": name, "extras": drawn}
+        )
 
     def _sampling(self, game: Game) -> dict[str, int]:
         settings = self.book.settings
         is_default = game.trials is None and "trials" not in settings.model_fields_set
         return {"seed": settings.seed, "trials": self.book.trials(game), "trials_are_default": is_default}
 
+    def _digests(self) -> dict[str, dict[str, str]]:
+        return {
+            name: {artifact: self.params(name, artifact).digest for artifact in self.artifacts(name)}
+            for name in self.book.games
+        }
+
     def _report_stage(self) -> Stage:
         settings, games = self.book.settings, self.book.games.values()
         details = {
-            key: getattr(settings, key) for key in ("title", "authors", "date", "introduction", "digits")
+            key: getattr(settings, key)
+            for key in ("title", "authors", "date", "introduction", "digits", "macros")
         }
         details["games"] = {
             game.name: {"title": game.title, "credit": game.credit, "notes": game.notes}
             | {"extras": self.extras(game.name)}
             for game in games
         }
-        details["digests"] = {
-            name: {artifact: self.params(name, artifact).digest for artifact in self.artifacts(name)}
-            for name in self.book.games
-        }
+        details["digests"] = self._digests()
+        details["figures"] = {name: self.params(f"_{name}", "figure").digest for name in self.book.figures}
+        if post := self.book.post:
+            images = {name: file_sha256(path) for name, path in post.images.items() if os.path.isfile(path)}  # noqa: PTH113
+            details["post"] = {"name": post.path.name, "text": post.text, "images": images}
+            details["title"] = settings.title if "title" in settings.model_fields_set else None
         files = templates.tracked(self.book.templates)
         details["templates"] = {name: sha256(path.read_bytes()) for name, path in files.items()}
-        modules = [module for game in games for module in _parts(game, "story")]
+        modules = [module for game in games for module in _parts(game, "story", "figures")]
         return Stage("report", "report", modules, details)

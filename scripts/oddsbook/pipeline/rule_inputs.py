@@ -12,15 +12,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from oddsbook.config.rules_file import Home, RulesFile, is_copied, rules_at
 from oddsbook.frontends.inputs import LOG_VARIABLE, append, state_of
 from oddsbook.support.files import file_sha256, sha256, write_file
-from oddsbook.support.paths import RESULTS, STATE
-
-if TYPE_CHECKING:
-    from oddsbook.config.game import Game
+from oddsbook.support.paths import STATE
 
 INPUTS = STATE / "inputs"
 MARKER = ".has-inputs"
@@ -31,16 +27,10 @@ _HOME, _MADE = "home", "made"
 Entry = tuple[str, str, str]
 
 
-def _rules(games: Mapping[str, "Game"]) -> dict[str, RulesFile]:
-    return {name: file for name, game in games.items() if (file := getattr(game.spec, "rules_file", None))}
-
-
-def write_homes(games: Mapping[str, "Game"]) -> None:
+def write_homes(files: Mapping[str, RulesFile]) -> None:
     """Tell the jobs where each game's rules lie. Their params are the same in any folder, and cannot."""
     homes = {
-        name: {"source": file.source, "home": asdict(file.home)}
-        for name, file in _rules(games).items()
-        if file.home
+        name: {"source": file.source, "home": asdict(file.home)} for name, file in files.items() if file.home
     }
     write_file(_HOMES, json.dumps(homes).encode())
 
@@ -96,7 +86,7 @@ def recording(game: str | None, paths: Sequence[Path]) -> Iterator[None]:
         finally:
             del os.environ[LOG_VARIABLE]
     if _inputs(log):
-        (RESULTS / game / MARKER).touch()
+        ((product.parents[1] if product.parent.name != game else product.parent) / MARKER).touch()
     # Those of pieces that went into an earlier artifact.
     for old in set(log.parent.glob(f"{product.stem}-*.log")) - {_log(game, path) for path in paths}:
         old.unlink()
@@ -145,11 +135,12 @@ def paths_read(build: Path) -> list[str]:
     ]
 
 
-def published(games: Mapping[str, "Game"]) -> list[str]:
+def published(files: Mapping[str, RulesFile]) -> list[str]:
     """A line that names the writer's files of which the report holds copies, if there are any."""
     names = [
         name
-        for file in _rules(games).values()
+        for job, file in files.items()
+        if not job.startswith("_")
         for name in (file.name, *(name for name, stored in file.files.items() if is_copied(stored)))
     ]
     return [f"It publishes your files: {', '.join(dict.fromkeys(names))}"] if names else []

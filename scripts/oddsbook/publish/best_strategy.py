@@ -1,6 +1,6 @@
-"""The best play of a rules file, asked about in the user's own states and moves."""
+"""The best play of a game with a model, asked about in the user's own states and moves."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oddsbook.exact.rational import to_fraction, to_text
+from oddsbook.exact.rational import to_fraction
+from oddsbook.frontends.rules.labels import label
+from oddsbook.frontends.rules.states import identity
 from oddsbook.model.model import Move
 from oddsbook.model.solved import Intervals, Solved
+from oddsbook.publish.games.cases import hidden_cases
+from oddsbook.publish.games.story import rule_lines, strategy_words
+from oddsbook.publish.games.tables import policy_frame
+from oddsbook.publish.text.numbers import Formatter
 from oddsbook.support.errors import OddsbookError, clipped
 
 if TYPE_CHECKING:
@@ -23,26 +29,60 @@ class UnknownState(OddsbookError, KeyError):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BestStrategy(Mapping[Any, Any]):
+class _InWords:
+    _solved: Solved
+    _claims: Sequence[Mapping[str, Any]] = ()
+
+    def __str__(self) -> str:
+        """How to play, as the article says it."""
+        return strategy_words(self._solved, self._claims)
+
+    @property
+    def rule(self) -> str | None:
+        """The short rule of a game of one player, in words and with its loss."""
+        solved = self._solved
+        if solved.model.seats > 1 or not (lines := rule_lines(solved)):
+            return None
+        loss = abs(solved.quantities["value"] - solved.quantities["simple_rule_value"])
+        lost = [f"This rule loses {Formatter(4, 'plain').about(loss)} against the best play."] if loss else []
+        return "\n".join(lines + lost)
+
+    def table(self) -> "DataFrame":
+        """What policy.csv or strategy.csv holds, at any size."""
+        return policy_frame(self._solved)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BestStrategy(_InWords, Mapping[Any, Any]):
     """From each state in play to the move played there, or to {move: chance}. It can also be called.
 
     With proved digits it is play that guarantees the bounds, and each value and worth is a pair `(low,
     high)`.
     """
 
-    _solved: Solved
-
     @property
     def _labels(self) -> Any:
-        """Those of a model that was explored in this process still hold the user's objects."""
         return self._solved.model.labels
+
+    @property
+    def _states(self) -> Sequence[Any]:
+        """A model that was explored in this process still holds the user's objects, and others their text."""
+        states: Sequence[Any] = getattr(self._labels, "states", self._labels)
+        return states
+
+    def _moves(self, number: int) -> Sequence[Any]:
+        is_live = hasattr(self._labels, "moves")
+        return tuple(self._labels.moves(number) if is_live else self._solved.model.menu(number).names)
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:
-        return {state: number for number, state in enumerate(self._labels.states)}
+        return {identity(state): number for number, state in enumerate(self._states)}
 
     def _number(self, state: Any) -> int:
-        number = self._numbers.get(state) if isinstance(state, Hashable) else None
+        is_text = self._states is self._labels
+        number = self._numbers.get(label(state) if is_text else identity(state))
+        if number is None and not is_text:
+            number = next((number for number, own in enumerate(self._states) if own == state), None)
         explored, shown = self._solved.model.explored, clipped(repr(state), 200)
         if explored is not None and (number is None or number >= explored):
             raise UnknownState(f"the state {shown} is not among the {explored:,} that were explored.")
@@ -54,14 +94,14 @@ class BestStrategy(Mapping[Any, Any]):
         model, number = self._solved.model, self._number(state)
         if model.is_over[number]:
             raise UnknownState(f"the game is over in the state {self._labels[number]}.")
-        moves, chances = self._labels.moves(number), self._solved.strategy.moves_at(model, number)
+        moves, chances = self._moves(number), self._solved.strategy.moves_at(model, number)
         mix = {moves[move]: to_fraction(chance) for move, chance in chances.items()}
         return mix if len(mix) > 1 else next(iter(mix))
 
     __call__ = __getitem__
 
     def __iter__(self) -> Iterator[Any]:
-        return (self._labels.states[number] for number in np.flatnonzero(~self._solved.model.is_over))
+        return (self._states[number] for number in np.flatnonzero(~self._solved.model.is_over))
 
     def __len__(self) -> int:
         return int(np.count_nonzero(~self._solved.model.is_over))
@@ -78,7 +118,7 @@ class BestStrategy(Mapping[Any, Any]):
         """The same after each move, with best play from then on."""
         number = self._number(state)
         worths = map(self._worth, self._solved.model.moves(number))
-        return dict(zip(self._labels.moves(number), worths, strict=True))
+        return dict(zip(self._moves(number), worths, strict=True))
 
     def _worth(self, move: Move) -> Any:
         values, low, high = self._solved.values, Fraction(0), Fraction(0)
@@ -91,21 +131,28 @@ class BestStrategy(Mapping[Any, Any]):
             high += to_fraction(chance) * (to_fraction(reward) + most)
         return low if self._solved.is_exact else (low, high)
 
-    @property
-    def rule(self) -> str | None:
-        """The short rule of a game of one player, in words."""
-        from oddsbook.publish.games.story import rule_lines
 
-        return "\n".join(rule_lines(self._solved)) or None if self._solved.model.seats == 1 else None
+@dataclass(frozen=True, eq=False, repr=False)
+class SecretStrategy(_InWords, Mapping[tuple[str, str], Any]):
+    """From a player and what they see, in words, to their choice or to {choice: chance}."""
 
-    def table(self) -> "DataFrame":
-        """What policy.csv holds, at any size."""
-        from oddsbook.publish.games.tables import policy_frame  # pandas is slow to import.
+    @cached_property
+    def _mixes(self) -> dict[tuple[str, str], Any]:
+        mixes = {}
+        for player, name in enumerate(self._solved.model.players):
+            for case in hidden_cases(self._solved, player):
+                words = f"{case.words} (earlier, {case.earlier})" if case.earlier else case.words
+                mixes[name, words] = dict(case.plays) if len(case.plays) > 1 else case.plays[0][0]
+        return mixes
 
-        return policy_frame(self._solved)
+    def __getitem__(self, key: tuple[str, str]) -> Any:
+        return self._mixes[key]
 
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return iter(self._mixes)
 
-def rule_with_loss(solved: Solved) -> str:
-    loss = abs(solved.quantities["value"] - solved.quantities["simple_rule_value"])
-    verdict = f"This rule loses {to_text(loss)}." if loss else "This rule is optimal."
-    return f"{BestStrategy(solved).rule}\n{verdict}"
+    def __len__(self) -> int:
+        return len(self._mixes)
+
+    def __repr__(self) -> str:
+        return f"<the best play in {len(self):,} situations>"

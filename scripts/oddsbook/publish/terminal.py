@@ -20,6 +20,7 @@ from oddsbook.publish.text.answers import answer_line, json_form
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.publish.text.sweep_table import plain_table, sweep_records
 from oddsbook.results.answering import checked_answer, checked_in_full, estimates_of, sampling_of, solve_sweep
+from oddsbook.simulate.blocks import Sampling
 
 if TYPE_CHECKING:
     from oddsbook.model.solved import Solved
@@ -54,10 +55,11 @@ def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, 
     for name, answer in answers.items():
         for address, value in leaves(answer, name):
             print(_line(address, value, digits))
-    if everything and solution.quantities.get("simple_rule_value") is not None:
-        from oddsbook.publish.best_strategy import rule_with_loss
+    if everything and spec.as_solved(solution).has_model:
+        from oddsbook.publish.games.story import strategy_words
 
-        print(rule_with_loss(cast("Solved", solution)))
+        if words := strategy_words(cast("Solved", solution)):
+            print(words)
     if strength(answers) == "exact":
         # Scripts parse the lines of exact answers, so the label goes beside them.
         print("(exact)", file=sys.stderr)
@@ -89,7 +91,7 @@ def _formula_lines(stored: "FormulaRecord", digits: int) -> Iterator[str]:
 
 def _print_formula(spec: Spec, request: Request, digits: int, as_json: bool) -> None:
     # They load SciPy, which is slow to import.
-    from oddsbook.results.formulas.derivation import Sampling, derive_formula
+    from oddsbook.results.formulas.derivation import derive_formula
     from oddsbook.results.formulas.record import read_record
 
     record = derive_formula(spec, checked_answer(spec), request, Sampling())

@@ -1,6 +1,7 @@
 """Checked answers made in one process: a solution, an experiment's estimates, the points of a sweep."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from oddsbook.check.audit import Audit
@@ -11,6 +12,7 @@ from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.values import Estimate
 from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
+from oddsbook.results.stored import StoredGame
 from oddsbook.results.sweeps import SolvedSweep, known_limit
 from oddsbook.simulate.blocks import Sampling, block_count
 from oddsbook.simulate.record import simulation_record, stored_tallies
@@ -131,3 +133,28 @@ def solve_sweep(game: Game, sampling: Sampling) -> SolvedSweep:
     solved = SolvedSweep(keys, solved_points(keys, points, range(len(points)), sampling))
     solved.require_an_answer()
     return solved
+
+
+def solved_whole(game: Game, solution: Solution, seed: int = 0) -> StoredGame:
+    """All that a build would store of a checked solution, except the simulation of an exact game."""
+    # They load SciPy, which is slow to import.
+    from oddsbook.frontends.models import explaining
+    from oddsbook.results.claims import judge
+    from oddsbook.results.formulas.derivation import derive_formula
+
+    spec, sampling = game.spec, sampling_of(game, seed)
+    records: dict[str, Any] = {"exact": {"spec": spec.record(), **solution.record()}}
+    records["simulation"] = simulation_record(spec, seed, {})
+    if spec.as_solved(solution).is_estimated:
+        records["simulation"] = checked_simulation(spec, solution, sampling)
+        warn_of_doubt(game.name, stored_tallies(records["simulation"]))
+    if game.sweep:
+        sweep = solve_sweep(game, sampling)
+        records["sweep"] = {"keys": sweep.keys, "best": sweep.best, "points": sweep.points}
+    if game.formula:
+        records["formula"] = derive_formula(spec, solution, game.formula, Sampling(seed))
+    whole = StoredGame(game.name, game.title, records, solution)
+    with explaining(spec) if spec.has_model else nullcontext():
+        claims = [judge(spec, whole.solution, claim, records.get("formula")) for claim in game.claims]
+    records["claims"] = {"claims": claims}
+    return whole

@@ -26,9 +26,9 @@ _LONGEST_SIMULATED_WAIT = 5 * 10**7
 class Sampling:
     """How a simulation is asked for. Where the user gave no `trials`, a slow `play` gets fewer."""
 
-    seed: int
-    trials: int
-    trials_are_default: bool
+    seed: int = 0
+    trials: int = 0
+    trials_are_default: bool = False
 
 
 class Block(NamedTuple):

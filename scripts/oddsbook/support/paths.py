@@ -12,6 +12,7 @@ DEFAULT_CONFIG = HOME / "config" / "config.yaml"
 # In a build's folder.
 RESULTS = Path("results")
 STATE = Path(".snakemake/oddsbook")
+OWN_FIGURES = STATE / "figures"
 # `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
 CONFIG_VARIABLE = "ODDSBOOK_CONFIG"
 # The build's temporary folder, which its jobs share.

@@ -81,6 +81,7 @@ Deal = Annotated[
 class PokerSpec(Spec):
     family = "poker"
     rule = "solve_lp"
+    strategy_quantities = ("strategy_a", "strategy_b")
     headline: ClassVar[str] = "value"
     family_glossary = QUANTITIES
     sweeps_whole_lists = ("weights", "weights_a", "weights_b")

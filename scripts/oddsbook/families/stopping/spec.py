@@ -90,6 +90,7 @@ _CARDS_SCHEMA = {"anyOf": [NUMBERS, {"type": "object", "additionalProperties": N
 class StoppingSpec(Spec):
     family = "stopping"
     rule = "solve_dp"
+    strategy_quantities = ("threshold", "boundary")
     headline: ClassVar[str] = "value"
     family_glossary = QUANTITIES
     sweeps_whole_lists = ("cards",)

@@ -52,6 +52,9 @@ def for_print(document: Element, language: str) -> Element:
         return [inline(r"\oddscode{", "#odds-code["), *text, inline("}", "];")]
 
     def rewrite(kind: str, content: Any) -> list[Element] | None:
+        if kind == "Image" and "own" in content[0][1]:
+            name = content[2][0]
+            return [element(kind, *content[:2], [name.replace(".svg", ".pdf") if is_tex else name, ""])]
         if kind == "Image":
             return [
                 element(kind, *content[:2], [unquote(content[2][0]) + (".pdf" if is_tex else ".svg"), ""])

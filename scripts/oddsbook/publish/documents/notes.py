@@ -5,10 +5,12 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import unquote
 
 from oddsbook.publish.documents import maths, pandoc
+from oddsbook.publish.documents.images import Images
 from oddsbook.publish.documents.pandoc import Element, element
-from oddsbook.publish.text.article import BOX_MARK, Note
+from oddsbook.publish.text.article import BLOCK_MARK, Note
 from oddsbook.support.errors import OddsbookError, clipped
 
 _WITHOUT_ATTRIBUTES = (
@@ -16,26 +18,55 @@ _WITHOUT_ATTRIBUTES = (
     "-fenced_code_attributes-table_attributes-auto_identifiers-implicit_figures"
     "-blank_before_header+lists_without_preceding_blankline"
 )
+_IN_A_POST = "+implicit_figures+link_attributes+yaml_metadata_block"
 _NOT_MATHS = re.compile(
     r"\^\^|\\(input|include\w*|write|read|open\w+|[egx]?def|let|catcode|csname|\w*command)\b"
 )
 _SAFE_LINK = re.compile(r"(?i)https?://|mailto:|[\w./-]*$")
 
 
-def _parsed(note: Note) -> list[Element]:
+def _parsed(note: Note) -> Element:
     try:
-        blocks: list[Element] = pandoc.parse(note.markdown, pandoc.MARKDOWN + _WITHOUT_ATTRIBUTES)["blocks"]
+        return pandoc.parse(note.markdown, pandoc.MARKDOWN + _WITHOUT_ATTRIBUTES + _IN_A_POST * note.is_post)
     except OddsbookError as error:
         raise OddsbookError(f"{note.place} cannot be typeset:\n{error}") from None
-    return blocks
 
 
-def _blocks(note: Note, parsed: list[Element], boxes: list[Element]) -> list[Element]:
+def _line_of(note: Note, typed: str) -> int:
+    """Where the text begins. Of a formula that cites a number, only the start is as it was typed."""
+    words = typed.split()
+    patterns = (r"[\s>]*".join(map(re.escape, words[:count])) for count in range(len(words), 0, -1))
+    place = next(filter(None, (re.search(pattern, note.typed) for pattern in patterns)), None)
+    return note.typed.count("\n", 0, place.start() if place else 0) + 1
+
+
+def _image(note: Note, content: Any, images: Images) -> Element:
+    (_, _, attributes), description, (target, _) = content
+    try:
+        name, width = images.shown(target)
+    except OddsbookError as error:
+        line = max(_line_of(note, target), _line_of(note, unquote(target)))
+        raise OddsbookError(f"{note.place}, line {line}: the image {unquote(target)}: {error}.") from None
+    given = dict(attributes).get("width", "")
+    size = ["width", given if re.fullmatch(r"([1-9]\d?|100)%", given) else f"{width}%"]
+    return element("Image", ["", ["own"], [size]], description, [name, ""])
+
+
+def _blocks(
+    note: Note, parsed: list[Element], blocks: list[Element], images: Images | None = None
+) -> list[Element]:
+    top = min((level for level, *_ in pandoc.contents_of(parsed, "Header")), default=1)
+
     def tamed(kind: str, content: Any) -> list[Element] | None:
-        if kind == "Para" and pandoc.plain_text(content) == BOX_MARK and boxes:
-            return [boxes.pop(0)]
+        if kind == "Para" and pandoc.plain_text(content) == BLOCK_MARK and blocks:
+            return list(blocks.pop(0)["c"][1])
         if kind == "Header":
-            return [element(kind, min(content[0] + 1, 3), *content[1:])]
+            return [element(kind, min(content[0] + 1 - top * note.is_post, 3), *content[1:])]
+        if kind == "Figure":
+            is_shown = pandoc.contents_of(content[2], "Image")
+            return [element(kind, ["", [], []], *content[1:])] if is_shown else list(content[2])
+        if kind == "Image" and images and not re.match(r"(?i)[a-z]+://|data:", content[2][0]):
+            return [_image(note, content, images)]
         if kind == "Math" and _NOT_MATHS.search(content[1]):
             return [element("Code", ["", [], []], content[1])]
         if kind == "Math":
@@ -45,37 +76,48 @@ def _blocks(note: Note, parsed: list[Element], boxes: list[Element]) -> list[Ele
             content = [content[0], content[1] or pandoc.words(content[2][0]), content[2]]
         if kind in ("Image", "Link"):
             return (
-                [element("Link", *content)]
+                [element("Link", ["", [], []], *content[1:])]
                 if content[2][0] and _SAFE_LINK.match(content[2][0])
                 else content[1]
             )
         return None
 
-    blocks: list[Element] = pandoc.rewritten(parsed, tamed)
-    return blocks + boxes
+    tame: list[Element] = pandoc.rewritten(parsed, tamed)
+    return tame + [block for left_over in blocks for block in left_over["c"][1]]
 
 
-def with_notes(document: Element, notes: Sequence[Note]) -> Element:
-    """Each note's place in the article is a division that holds the note's boxes."""
+def _heading(post: Element) -> dict[str, str]:
+    """Takes the title, the authors and the date from its front matter, or the title from its first line."""
+    lines = {}
+    for key, name in ("title", "title"), ("author", "authors"), ("authors", "authors"), ("date", "date"):
+        if entry := post["meta"].get(key):
+            lines[name] = ", ".join(
+                map(pandoc.plain_text, entry["c"] if entry["t"] == "MetaList" else [entry])
+            )
+    levels = [level for level, *_ in pandoc.contents_of(post["blocks"], "Header")]
+    if "title" not in lines and levels[:1] == [1] and post["blocks"][0]["t"] == "Header":
+        lines["title"] = pandoc.plain_text(post["blocks"].pop(0)["c"][2])
+    return lines
 
+
+def with_notes(document: Element, notes: Sequence[Note], images: Images) -> tuple[Element, dict[str, str]]:
+    """Each note's place in the article is a division that holds its blocks. A post may give the heading."""
     with ThreadPoolExecutor() as pool:
         parsed = list(pool.map(_parsed, notes))
+    heading = _heading(parsed[0]) if notes and notes[0].is_post else {}
 
     def fill(kind: str, content: Any) -> list[Element] | None:
         if kind != "Div" or "note" not in content[0][1]:
             return None
-        number = int(dict(content[0][2])["number"])
-        return _blocks(notes[number], parsed[number], content[1])
+        note = notes[number := int(dict(content[0][2])["number"])]
+        return _blocks(note, parsed[number]["blocks"], content[1], images if note.is_post else None)
 
     filled: Element = pandoc.rewritten(document, fill)
-    return filled
+    return filled, heading
 
 
 def _fault(note: Note, typed: str, reason: str) -> OddsbookError:
-    """Names the line of the note on which the `typed` text begins."""
-    place = re.search(r"[\s>]*".join(map(re.escape, typed.split())), note.markdown)
-    before = note.markdown[: place.start() if place else 0].replace(f"\n\n{BOX_MARK}\n\n", "")
-    line = before.count("\n") + 1
+    line = _line_of(note, typed)
     return OddsbookError(f"{note.place}, line {line}, cannot be typeset: {clipped(typed, 200)}\n{reason}")
 
 
@@ -92,7 +134,7 @@ def blame(notes: Sequence[Note], typeset: Callable[[list[Element]], object]) -> 
         return None
 
     for note in notes:
-        blocks = _parsed(note)
+        blocks = _parsed(note)["blocks"]
         for block in blocks if failure(note, blocks) else ():
             if reason := failure(note, [block]):
                 for style, tex in pandoc.contents_of([block], "Math"):

@@ -1,10 +1,12 @@
 """Makes every file of the report folder from stored results."""
 
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import typst
 
 from oddsbook.publish.documents import glyphs, layout, maths, pandoc
 from oddsbook.publish.documents.columns import with_even_columns
+from oddsbook.publish.documents.images import Images
 from oddsbook.publish.documents.notes import blame, with_notes
 from oddsbook.publish.documents.pandoc import Element, element
 from oddsbook.publish.documents.tex_numbers import numbers_tex
@@ -60,18 +63,36 @@ def _is_for_the_page(name: str, path: Path) -> bool:
     return path.suffix != ".json" and path.stat().st_size <= _MOST_BYTES_COPIED
 
 
-def _document(order: Mapping[str, Any], article: Article) -> Element:
-    document = with_notes(with_even_columns(pandoc.parse(article.markdown)), article.notes)
-    lines = {
-        "title": order["title"] or "Oddsbook",
-        "authors": ", ".join(order["authors"]),
-        "date": order["date"],
-    }
-    document["meta"] = {
-        key: element("MetaInlines", pandoc.words(text)) for key, text in lines.items() if text
-    }
-    document["meta"]["pagetitle"] = element("MetaString", lines["title"])
-    return document
+def _with_heading(document: Element, lines: Mapping[str, str | None], is_generated: bool) -> Element:
+    meta = {key: element("MetaInlines", pandoc.words(text)) for key, text in lines.items() if text}
+    meta["pagetitle"] = element("MetaString", lines["title"] or "Oddsbook")
+    return document | {"meta": meta | {"generated": element("MetaBool", is_generated)}}
+
+
+def _linked(document: Element) -> Element:
+    """A link to an anchor that the document lacks leads from the post to its checks, or back."""
+    anchors = {content[0][0] for kind in ("Div", "Link") for content in pandoc.contents_of(document, kind)}
+
+    def across(kind: str, content: Any) -> list[Element] | None:
+        if (
+            kind != "Link"
+            or not (match := re.fullmatch(r"#((trace|result)-.*)", content[2][0]))
+            or match[1] in anchors
+        ):
+            return None
+        page = "checks.html" if match[2] == "trace" else "index.html"
+        return [element(kind, *content[:2], [page + match[0], ""])]
+
+    linked: Element = pandoc.rewritten(document, across)
+    return linked
+
+
+def _document(order: Mapping[str, Any], article: Article, images: Images) -> Element:
+    document, own = with_notes(with_even_columns(pandoc.parse(article.markdown)), article.notes, images)
+    lines = {"title": order["title"], "authors": ", ".join(order["authors"]), "date": order["date"]}
+    if article.checks is None:
+        return _with_heading(document, lines, is_generated=True)
+    return _with_heading(_linked(document), lines | own, is_generated=False)
 
 
 class _Typesetter:
@@ -98,7 +119,7 @@ class _Typesetter:
             *options,
         )
 
-    def html(self, games: Mapping[str, Element]) -> Files:
+    def html(self, games: Mapping[str, Element], name: str = "index.html") -> Files:
         """`games` holds what can be played in each section, by its anchor."""
         styles = self._template("style.css").read_text(encoding="utf-8")
         options = ("--mathml", "--toc", "--toc-depth=3", "--shift-heading-level-by=1")
@@ -106,7 +127,7 @@ class _Typesetter:
         document, downloads = for_web(self._document, self._files)
         document = embedding.with_games(document, games)
         page = maths.for_chromium(self._convert(document, "html", "html", header, *options))
-        return {"index.html": page.replace(_FONTS_MARK, font_css(page), 1).encode()} | downloads
+        return {name: page.replace(_FONTS_MARK, font_css(page), 1).encode()} | downloads
 
     def tex(self, notes: Sequence[Note]) -> Files:
         stand_ins = maths.latex_stand_ins(" ".join(note.markdown for note in notes))
@@ -122,7 +143,7 @@ class _Typesetter:
         title = json.dumps(self._document["meta"]["pagetitle"]["c"], ensure_ascii=False)
         document = layout.for_print(self._document, "typst")
         source = self._convert(document, "typst-smart", "typ", f"#set document(title: {title})")
-        inputs = {name: data for name, data in self._files.items() if name.endswith(".svg")}
+        inputs = {name: data for name, data in self._files.items() if name.endswith((".svg", ".png", ".jpg"))}
         inputs["report.typ"] = maths.with_current_symbols(source).encode()
         inputs |= {f"fonts/{font.name}": font.read_bytes() for font in glyphs.fallback_fonts()}
         for name, data in inputs.items():
@@ -159,7 +180,11 @@ def _typeset(
             pool.submit(typesetter.html, games),
             pool.submit(typesetter.tex, article.notes),
         ]
-        return {name: content for step in made for name, content in step.result().items()}
+        written = {name: content for step in made for name, content in step.result().items()}
+        if article.checks is not None:
+            checks = _with_heading(_linked(pandoc.parse(article.checks)), {"title": "The checks"}, False)
+            written |= _Typesetter(checks, files, own_templates, Path(scratch)).html({}, "checks.html")
+        return written
 
 
 def documents(
@@ -167,19 +192,32 @@ def documents(
     games: Sequence[StoredGame],
     copies: Mapping[str, Path],
     own_templates: Path | None,
+    post_folder: Path = Path(),
+    own_figures: Mapping[str, Path] = {},
 ) -> Files:
-    """The article in its three formats, and numbers.tex. `copies` holds the figures and tables."""
+    """The article in its three formats, and numbers.tex. `copies` holds the figures and tables.
+
+    `own_figures` has the folder in which each of the writer's figures was drawn.
+    """
     files = {name: path.read_bytes() for name, path in copies.items() if _is_for_the_page(name, path)}
     article = Article(order, games, own_templates)
-    document = _document(order, article)
+    document = _document(order, article, images := Images(post_folder))
+    pictures = images.files | article.blocks.files
+    for name, suffix in product(sorted(article.blocks.shown), ("svg", "pdf")):
+        pictures[f"images/figure-{name}.{suffix}"] = (own_figures[name] / f"figure.{suffix}").read_bytes()
+    macros = {name: article.macro(name, text) for name, text in order.get("macros", {}).items()}
 
     def typeset_alone(blocks: list[Element]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             _Typesetter(document | {"blocks": blocks}, {}, None, Path(scratch)).pdf()
 
     try:
-        written = _typeset(document, article, order["digits"], files, own_templates)
+        written = _typeset(document, article, order["digits"], files | pictures, own_templates)
     except OddsbookError:
         blame(article.notes, typeset_alone)
         raise
-    return written | {"numbers.tex": numbers_tex(games, order["digits"])}
+    # The page and the PDF hold their images. An SVG file could run a script if it were opened by itself.
+    kept = {
+        name: content for name, content in pictures.items() if not re.fullmatch(r"images/image.*svg", name)
+    }
+    return written | kept | {"numbers.tex": numbers_tex(article.views, order["digits"], macros)}

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import mimetypes
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -69,7 +70,7 @@ def _download(link: Any, files: Mapping[str, bytes], copies: dict[str, bytes]) -
 
 def _linked_box(box: Any) -> Element:
     """A box's formulas and bold numbers lead to its entry in the appendix."""
-    target = ["#" + box[0][0].replace("result-", "trace-", 1), ""]
+    target = pandoc.contents_of(box[1], "Link")[-1][2]
 
     def linked(kind: str, content: Any) -> list[Element] | None:
         if kind == "Strong" or (kind == "Math" and content[0]["t"] == "DisplayMath"):
@@ -84,6 +85,10 @@ def for_web(document: Element, files: Mapping[str, bytes]) -> tuple[Element, dic
     copies: dict[str, bytes] = {}
 
     def rewrite(kind: str, content: Any) -> list[Element] | None:
+        if kind == "Image" and "own" in content[0][1]:
+            name = content[2][0]
+            source = f"data:{mimetypes.guess_type(name)[0]};base64,{base64.b64encode(files[name]).decode()}"
+            return [element(kind, *content[:2], [source, ""])]
         if kind == "Image":
             return [_picture(content, files[unquote(content[2][0]) + ".svg"])]
         if kind == "Table":

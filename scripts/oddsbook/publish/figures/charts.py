@@ -20,6 +20,8 @@ class Chart:
 
     alt: str
     caption: str = field(default="", kw_only=True)
+    # Whether its values are shown as percentages.
+    percent: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,26 @@ class HeatMap(Chart):
     heights: Sequence[Sequence[float]]
     best: Sequence[tuple[int, int]]
     best_label: str = "Highest"
+    # The places of the numbers that stand in the cells, if any do, and the height at which a line is drawn.
+    places: int | None = None
+    contour: float | None = None
 
     def rows(self) -> Rows:
         yield self.x_label, self.y_label, self.z_label
         for y, row in zip(self.y_names, self.heights, strict=True):
             yield from ((x, y, height) for x, height in zip(self.x_names, row, strict=True))
+
+
+@dataclass(frozen=True)
+class Bars(Chart):
+    """Each bar has a name, a length, and whether it stands out."""
+
+    x_label: str
+    bars: Sequence[tuple[str, float, bool]]
+
+    def rows(self) -> Rows:
+        yield "name", self.x_label
+        yield from (bar[:2] for bar in self.bars)
 
 
 @dataclass(frozen=True)
@@ -172,7 +189,7 @@ class MoveMap(Chart):
                         yield title, x.replace("−", "-"), y.replace("−", "-"), self.shades[cell].name
 
 
-Figure = Curves | Shares | HeatMap | Diagram | MixGrid | MoveMap
+Figure = Curves | Bars | Shares | HeatMap | Diagram | MixGrid | MoveMap
 
 
 def exact_and_simulated(

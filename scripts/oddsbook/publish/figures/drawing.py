@@ -4,21 +4,24 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
 import matplotlib
 import matplotlib.figure
+import matplotlib.style
 import numpy as np
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.collections import LineCollection
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from oddsbook.publish.figures import style
-from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
+from oddsbook.publish.figures.charts import Bars, Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
 from oddsbook.publish.figures.diagrams import diagram_size, draw_diagram
 from oddsbook.publish.figures.maps import draw_mixes, draw_move_map
 from oddsbook.support.errors import clipped
@@ -35,42 +38,56 @@ _METADATA: dict[str, Any] = {
 }
 
 
-def figure_files(figures: Mapping[str, Figure], title: str) -> dict[str, bytes]:
-    files = {}
-    matplotlib.rcdefaults()
-    matplotlib.rcParams.update(style.SETTINGS)
-    with warnings.catch_warnings():
+@contextmanager
+def styled(has_maths: bool = False) -> Iterator[None]:
+    """Around both the drawing and the saving. A notebook's own settings come back afterwards."""
+    with (
+        matplotlib.style.context(["default", style.SETTINGS | {"text.parse_math": has_maths}]),
+        warnings.catch_warnings(),
+    ):
         # The report job warns once about each missing glyph.
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        for name, figure in figures.items():
-            canvas = _drawn(figure, title)
-            _lay_out(canvas)
-            for suffix, metadata in _METADATA.items():
-                canvas.savefig(buffer := io.BytesIO(), format=suffix, metadata=metadata | {"Title": title})
-                files[f"{name}.{suffix}"] = buffer.getvalue()
-            header, *rows = figure.rows()
-            files[f"{name}.csv"] = csv_bytes(list(map(str, header)), rows)
+        yield
+
+
+def new_canvas() -> Any:
+    size = style.WIDTH_INCHES, 2.5
+    return matplotlib.figure.Figure(size, dpi=72, layout=ConstrainedLayoutEngine(h_pad=0.055))
+
+
+def saved(name: str, canvas: Any) -> dict[str, bytes]:
+    """It is laid out once for both formats. While a figure has a layout engine, saving draws it twice."""
+    FigureCanvasSVG(canvas)
+    if engine := canvas.get_layout_engine():
+        engine.execute(canvas)
+        canvas.set_layout_engine(None)
+    files = {}
+    for suffix, metadata in _METADATA.items():
+        canvas.savefig(buffer := io.BytesIO(), format=suffix, metadata=metadata)
+        files[f"{name}.{suffix}"] = buffer.getvalue()
     return files
 
 
-def _lay_out(canvas: Any) -> None:
-    """Once for both formats. While a figure has a layout engine, saving it draws it twice."""
-    FigureCanvasSVG(canvas)
-    canvas.get_layout_engine().execute(canvas)
-    canvas.set_layout_engine(None)
+def figure_files(figures: Mapping[str, Figure]) -> dict[str, bytes]:
+    files = {}
+    with styled():
+        for name, figure in figures.items():
+            header, *rows = figure.rows()
+            files |= saved(name, drawn(figure)) | {f"{name}.csv": csv_bytes(list(map(str, header)), rows)}
+    return files
 
 
-def _drawn(figure: Figure, title: str) -> Any:
-    lines = textwrap.wrap(title, style.CHARACTERS_ACROSS - 4, break_on_hyphens=False)
-    canvas = matplotlib.figure.Figure(dpi=72, layout=ConstrainedLayoutEngine(h_pad=0.055))
-    canvas.suptitle("\n".join(lines), x=0.008, ha="left", fontsize=style.LEAST_POINTS, color=style.GREY)
+def drawn(figure: Figure) -> Any:
+    canvas = new_canvas()
     width = style.WIDTH_INCHES
     if isinstance(figure, Curves):
         height = _draw_curves(canvas, figure)
     elif isinstance(figure, Shares):
         height = _draw_shares(canvas, figure)
     elif isinstance(figure, HeatMap):
-        height = _draw_heat_map(canvas, figure)
+        width, height = _draw_heat_map(canvas, figure)
+    elif isinstance(figure, Bars):
+        height = _draw_bars(canvas.subplots(), figure)
     elif isinstance(figure, MixGrid):
         height, handles = draw_mixes(canvas.subplots(), figure)
         height += add_legend(canvas, handles)
@@ -80,7 +97,7 @@ def _drawn(figure: Figure, title: str) -> Any:
     else:
         width, height = diagram_size(figure)
         draw_diagram(canvas.subplots(), figure)
-    canvas.set_size_inches(width, height + 0.15 * len(lines))
+    canvas.set_size_inches(width, height)
     for text in canvas.findobj(Text):
         text.set_fontsize(max(text.get_fontsize(), style.LEAST_POINTS))
     return canvas
@@ -145,6 +162,8 @@ def _draw_curves(canvas: Any, figure: Curves) -> float:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
+    if figure.percent:
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{100 * y:g}%".replace("-", "−")))
     return 2.3 + (add_legend(canvas, drawn) if len(drawn) > 1 else 0)
 
 
@@ -162,7 +181,7 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
         if count <= _MOST_MARKERS:
             axes.vlines(np.arange(1.5, count), 0, 1, color="white", linewidth=2 if count < 14 else 1)
         axes.set(title=textwrap.fill(clipped(title, 84), 46), xlim=(0.5, count + 0.5), ylim=(0, 1))
-        axes.set_yticks([0, 0.5, 1], ["0", "½", "1"])
+        axes.set_yticks([0, 0.5, 1], ["0", "50%", "100%"] if figure.percent else ["0", "½", "1"])
         ticks = MaxNLocator(13 if count < 14 else 6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
         axes.xaxis.set_major_locator(ticks)
     panels[-1].set_xlabel(figure.x_label)
@@ -173,14 +192,57 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
     return 0.5 + legend + titles + len(panels) * (0.75 if len(panels) <= 2 else 0.55)
 
 
-def _draw_heat_map(canvas: Any, figure: HeatMap) -> float:
-    axes = canvas.subplots()
-    shades = {"cmap": "viridis", "origin": "lower", "aspect": "auto", "interpolation": "none"}
-    canvas.colorbar(axes.imshow(np.array(figure.heights), **shades), label=textwrap.fill(figure.z_label, 30))
+def _number(value: float, places: int, percent: bool) -> str:
+    return f"{value:z.{places}{'%' if percent else 'f'}}".replace("-", "−")
+
+
+def _draw_bars(axes: Any, figure: Bars) -> float:
+    names, lengths, stand_out = zip(*figure.bars, strict=True)
+    lines = [textwrap.fill(name, 24, max_lines=3, placeholder="…") for name in names]
+    colours = [style.BLUE if own else style.SKY for own in stand_out]
+    # Enough places for three digits, and to tell the bars apart.
+    size = max(map(abs, lengths)) * (100 if figure.percent else 1) or 1
+    least = max(0, 2 - math.floor(math.log10(size)))
+    texts = ([_number(x, places, figure.percent) for x in lengths] for places in range(least, least + 4))
+    labels = max(texts, key=lambda own: len(set(own)))
+    axes.bar_label(axes.barh(range(len(names)), lengths, 0.62, color=colours), labels, padding=3)
+    axes.set(xlabel=textwrap.fill(figure.x_label, 34), xticks=[], yticks=range(len(names)), yticklabels=lines)
+    axes.invert_yaxis()
+    axes.margins(x=0.3)
+    axes.spines["bottom"].set_visible(False)
+    axes.tick_params(length=0)
+    return 0.45 + len(names) * (0.16 + 0.14 * max(line.count("\n") + 1 for line in lines))
+
+
+def _draw_heat_map(canvas: Any, figure: HeatMap) -> tuple[float, float]:
+    axes, heights = canvas.subplots(), np.array(figure.heights)
+    image = axes.imshow(heights, cmap="viridis", origin="lower", aspect="auto", interpolation="none")
     axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
-    _name_ticks(axes.xaxis, figure.x_names, 34)
-    _name_ticks(axes.yaxis, figure.y_names, 12 * (min(16, max(map(len, figure.y_names))) + 2))
-    if not figure.best:
-        return 2.8
-    (best,) = axes.plot(*zip(*figure.best, strict=True), "o", ms=6, mfc="white", mec=style.INK)
-    return 2.8 + add_legend(canvas, {figure.best_label: best})
+    width, height, room = style.WIDTH_INCHES, 2.8, (34, 12 * (min(16, max(map(len, figure.y_names))) + 2))
+    if figure.places is None:
+        scale = PercentFormatter(1) if figure.percent else None
+        canvas.colorbar(image, label=textwrap.fill(figure.z_label, 30), format=scale)
+    else:
+        for (y, x), value in np.ndenumerate(heights):
+            text = "" if np.isnan(value) else _number(value, figure.places, figure.percent)
+            colour = "white" if image.norm(value) < 0.55 else style.INK
+            axes.text(x, y, text, ha="center", va="center_baseline", color=colour)
+        letters = max(len(text.get_text()) for text in axes.texts)
+        width = max(width, 0.6 + len(figure.x_names) * (0.09 * letters + 0.06))
+        height, room = 0.6 + 0.24 * len(figure.y_names), (len(figure.x_names) * (letters + 2), 10**6)
+    _name_ticks(axes.xaxis, figure.x_names, room[0])
+    _name_ticks(axes.yaxis, figure.y_names, room[1])
+    legend = {}
+    if figure.contour is not None:
+        # Along the cells' edges, where it crosses no number.
+        is_above, edges = heights >= figure.contour, []
+        edges += [[(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(is_above, axis=1))]
+        edges += [[(x - 0.5, y + 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(is_above, axis=0))]
+        line = LineCollection(edges, color=style.VERMILION, linewidth=2.2, capstyle="round")
+        level = f"{100 * figure.contour:g}%" if figure.percent else f"{figure.contour:g}"
+        legend[level] = axes.add_collection(line, autolim=False)
+    if figure.best and figure.places is None:
+        (legend[figure.best_label],) = axes.plot(
+            *zip(*figure.best, strict=True), "o", ms=6, mfc="white", mec=style.INK
+        )
+    return width, height + (add_legend(canvas, legend) if legend else 0)

@@ -15,7 +15,6 @@ SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": LEAST_POINTS,
-    "text.parse_math": False,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
@@ -42,5 +41,6 @@ SETTINGS: dict[Any, Any] = {
     "savefig.dpi": 100,
     # Text stays text in both formats, and nothing in a file depends on the run.
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,
     "svg.hashsalt": "oddsbook",
 }

@@ -64,7 +64,7 @@ def _series(sweep: SolvedSweep, grid: "DataFrame", xs: Sequence[float]) -> list[
     return curves + extras
 
 
-def sweep_figure(game: StoredGame) -> Figure | None:
+def sweep_figure(game: StoredGame, as_map: bool = False) -> Figure | None:
     """None if no answer is a number."""
     sweep = SolvedSweep(game.records["sweep"]["keys"], game.records["sweep"]["points"])
     grid, by_row = sweep.grid(), sweep.frame["value"].map(_height)
@@ -81,7 +81,7 @@ def sweep_figure(game: StoredGame) -> Figure | None:
     is_flat = by_row.nunique() == 1 or len(sweep.best) == len(sweep.points)
     caption = "" if is_flat else f"{label}, by {' and '.join(sweep.keys)}."
     alt += f", with the {sweep.extreme} point marked." if marks else "."
-    if len(grid.columns) > MOST_CURVES:
+    if len(grid.columns) > (1 if as_map else MOST_CURVES):
         across = "entry" if sweep.has_tables else sweep.keys[1 - sweep.longer_key]
         cells = heights.T.to_numpy().tolist()
         return HeatMap(

@@ -15,10 +15,13 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from oddsbook.config import citations
-from oddsbook.config.formula import citable
+from oddsbook.config.problems import MOST_SHOWN
 from oddsbook.exact.addresses import steps
+from oddsbook.publish.text.blocks import Block, Blocks, trace_of
+from oddsbook.publish.text.cited import Cited
+from oddsbook.publish.text.expressions import Expressions
 from oddsbook.publish.text.numbers import is_short
-from oddsbook.publish.text.views import GameView
+from oddsbook.publish.text.views import GameView, Trace
 from oddsbook.publish.text.wording import Wording
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError
@@ -28,18 +31,26 @@ _CALLABLE_MODULES = (
     *("builtins", "collections", "fractions", "jinja2.", "markupsafe"),
     *("oddsbook.exact.", "oddsbook.families.", "oddsbook.publish.", "oddsbook.results.sweeps"),
 )
-BOX_MARK = "OddsbookPutsABoxHere"
+BLOCK_MARK = "OddsbookPutsABlockHere"
 # Pandoc's rule: no space inside either dollar sign, and no digit after the second.
 _MATHS = re.compile(r"\$\$.+?\$\$|(?<!\\)\$(?=\S)(?:[^$\n]|\n(?!\n))*?(?<=[^\s\\])\$(?!\d)", re.S)
 
 
 @dataclass(frozen=True)
 class Note:
-    """The user's Markdown, with a mark where each of `boxes` goes."""
+    """The user's Markdown, with a mark where each of its blocks goes.
+
+    `typed` is the text as they wrote it.
+    """
 
     place: str
     markdown: str
-    boxes: list[tuple[GameView, str]]
+    typed: str
+    is_post: bool = False
+
+
+class _Mistake(Exception):
+    """In the user's own text, so the templates on the way to it are not named."""
 
 
 class Sandbox(SandboxedEnvironment):
@@ -57,6 +68,8 @@ def template_folders(own: Path | None) -> list[Path]:
 
 
 class Article:
+    """With a post, `markdown` is only that, and `checks` is the page that it links to."""
+
     def __init__(
         self, order: Mapping[str, Any], games: Sequence[StoredGame], own_templates: Path | None
     ) -> None:
@@ -70,11 +83,26 @@ class Article:
             entry = order["games"][game.name]
             self._games[game.name] = GameView(game, anchor, entry["credit"], entry["notes"])
         self.anchors = {name: view.anchor for name, view in self._games.items()}
-        environment = self._environment(own_templates)
+        environment, games_shown = self._environment(own_templates), list(self._games.values())
+        self.blocks = Blocks(environment, self._wording, list(order.get("figures", ())))
+        self._expressions, self._post = Expressions(self._games, self.blocks), order.get("post")
+        # Each number in a post's sentences: its line, its citation, as it is printed, and its entry.
+        self._cited: list[tuple[int, str, Markup, Trace]] = []
+        self.checks: str | None = None
         try:
-            self.markdown = environment.get_template("article.md.j2").render(
-                games=list(self._games.values()), introduction=order["introduction"]
-            )
+            if self._post:
+                self.markdown = environment.get_template("post.md.j2").render(post=self._post["text"])
+                for view in games_shown:
+                    shown = [t for t in view.traces if f"#result-{t.anchor}}}" in self.markdown]
+                    view.traces = shown + [trace for *_, trace in self._cited if trace in view.traces]
+                self.checks = environment.get_template("checks.md.j2").render(
+                    games=games_shown, cited=self._cited
+                )
+            else:
+                article = environment.get_template("article.md.j2")
+                self.markdown = article.render(games=games_shown, introduction=order["introduction"])
+        except _Mistake as mistake:
+            raise OddsbookError(str(mistake)) from None
         except jinja2.TemplateSyntaxError as error:
             raise OddsbookError(f"{error.name}, line {error.lineno}: {error.message}") from None
         except (jinja2.TemplateError, OddsbookError, ArithmeticError, LookupError, TypeError) as error:
@@ -110,33 +138,72 @@ class Article:
         environment.globals["read_note"] = self._read_note
         return environment
 
-    def _read_note(self, markdown: str, game: GameView | None) -> tuple[int, list[tuple[GameView, str]]]:
-        """Fill in the citations. Returns the note's number and what it boxes."""
-        place = f"games.{game.name}.notes" if game else "introduction"
-        glossaries = {
-            name: citable(view.spec.glossary) if view.formula else view.spec.glossary
-            for name, view in self._games.items()
-        }
+    @property
+    def views(self) -> list[GameView]:
+        return list(self._games.values())
+
+    def macro(self, name: str, expression: str) -> Cited:
+        """One of the config's `macros`."""
+        text = expression.strip()
+        match = citations.PATTERN.fullmatch(text if text.startswith("<<") else f"<< {text} >>")
+        try:
+            if not match or isinstance(cited := self._expressions.value(match, None), Block):
+                raise OddsbookError("expected the citation of one value")
+            cited.printed(self._wording)
+        except OddsbookError as error:
+            raise OddsbookError(f"macros.{name}: {error}") from None
+        return cited
+
+    def _read_note(self, markdown: str, game: GameView | None) -> tuple[int, list[Markup]]:
+        """Fill in the citations. Returns the note's number and its blocks."""
+        place = self._post["name"] if self._post else f"games.{game.name}.notes" if game else "introduction"
         # A citation that stands for a number after a dollar sign is money, and not the end of maths.
-        masked = citations.PATTERN.sub(lambda match: "0" * len(match[0]), markdown)
+        masked = citations.PATTERN.sub(lambda match: re.sub(".", "0", match[0]), markdown)
         maths = [match.span() for match in _MATHS.finditer(masked)]
-        boxes = []
+        blocks, mistakes = list[Markup](), list[str]()
+
+        def where(match: re.Match[str]) -> str:
+            return f"{place}, line {citations.line_of(match)}" if self._post else place
+
+        def in_maths(match: re.Match[str]) -> bool:
+            return any(start <= match.start() < end for start, end in maths)
+
+        def filled(match: re.Match[str]) -> str:
+            # In maths, a box is its number.
+            bare = (
+                citations.PATTERN.match(re.sub(r"(?i)\|\s*box\s*>>$", ">>", match[0]))
+                if in_maths(match)
+                else match
+            )
+            found = self._expressions.value(bare or match, game.name if game else None)
+            try:
+                if isinstance(found, Block):
+                    if in_maths(match):
+                        raise OddsbookError("a block cannot stand in maths")
+                    blocks.append(Markup(found.markdown))
+                    return f"\n\n{BLOCK_MARK}\n\n"
+                text = found.printed(self._wording, in_maths(match))
+            except OddsbookError as error:
+                raise OddsbookError(f"{match[0]}: {error}") from None
+            if self._post and found.sources:
+                typed, said = " ".join(match["expression"].split()), Markup(found.printed(self._wording))
+                self._cited.append((citations.line_of(match), typed, said, trace_of(found, typed)))
+            return f"{{{text}}}" if in_maths(match) else text
 
         def fill(match: re.Match[str]) -> str:
-            if match["code"]:
-                return match[0]
-            citation = citations.resolve(match, glossaries, game.name if game else None)
-            cited = self._games[citation.game]
             try:
-                value = cited.at(citation.address, citation.style)
+                return match[0] if match["code"] else filled(match)
             except OddsbookError as error:
-                raise OddsbookError(f"{place}: {match[0]}: {error}") from None
-            in_maths = any(start <= match.start() < end for start, end in maths)
-            if citation.style == "box" and not in_maths:
-                boxes.append((cited, citation.address))
-                return f"\n\n{BOX_MARK}\n\n"
-            text = self._wording.cited(value, "auto" if citation.style == "box" else citation.style, in_maths)
-            return f"{{{text}}}" if in_maths else text
+                mistakes.append(f"{where(match)}: {error}")
+                return ""
 
-        self.notes.append(Note(place, citations.PATTERN.sub(fill, markdown), boxes))
-        return len(self.notes) - 1, boxes
+        text = citations.PATTERN.sub(fill, markdown)
+        for match in re.finditer(r"(?<!\\)<<", masked) if self._post else ():
+            if not in_maths(match):
+                mistakes.append(
+                    f"{where(match)}: << is not closed by >> in its paragraph. For the sign, write \\<\\<"
+                )
+        if mistakes:
+            raise _Mistake("\n".join(mistakes[:MOST_SHOWN]))
+        self.notes.append(Note(place, text, markdown, bool(self._post)))
+        return len(self.notes) - 1, blocks

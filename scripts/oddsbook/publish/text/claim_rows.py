@@ -79,23 +79,30 @@ def _truth(claim: Mapping[str, Any], solution: Solution) -> Number | None:
     return stored if isinstance(stored, Fraction | Bounds | Estimate) else None
 
 
-def _strategy_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
-    def told(total: Fraction) -> Fraction:
+def worth_and_loss(claim: Mapping[str, Any], solution: Solution) -> dict[str, Fraction | Bounds]:
+    """The `value` and the `loss` of a claimed strategy, as a reader is told them. Empty if it has none."""
+
+    def told(total: Any) -> Fraction:
         if not isinstance(solution, Solved) or not claim.get("player"):
-            return total
-        return solution.as_told(solution.model.players.index(claim["player"]), total)
+            return to_fraction(total)
+        return solution.as_told(solution.model.players.index(claim["player"]), to_fraction(total))
 
     if "loss_bounds" in claim:
-        worth = Bounds(*sorted(told(to_fraction(end)) for end in claim["value_bounds"]))
-        loss = Bounds(*map(to_fraction, claim["loss_bounds"]))
-        loss = loss if loss.low else Bounds(loss.low, Fraction(outward(loss)[1]))
-        return ClaimRow(_decimal(worth, max(6, _digits_to_tell(central(worth), loss.low))), loss=loss)
-    if not isinstance(claim.get("value"), str):
-        return ClaimRow()
-    value = told(to_fraction(claim["value"]))
-    if is_short(value):
-        return ClaimRow(Cell(value))
-    return ClaimRow(_decimal(value, _digits_to_tell(value, to_fraction(claim.get("loss") or 0))))
+        worth, loss = sorted(map(told, claim["value_bounds"])), map(to_fraction, claim["loss_bounds"])
+        return {"value": Bounds(*worth), "loss": Bounds(*loss)}
+    if claim.get("value") is None:
+        return {}
+    return {"value": told(claim["value"]), "loss": to_fraction(claim.get("loss") or 0)}
+
+
+def _strategy_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
+    match worth_and_loss(claim, solution):
+        case {"value": Bounds() as worth, "loss": Bounds() as loss}:
+            loss = loss if loss.low else Bounds(loss.low, Fraction(outward(loss)[1]))
+            return ClaimRow(_decimal(worth, max(6, _digits_to_tell(central(worth), loss.low))), loss=loss)
+        case {"value": Fraction() as value, "loss": Fraction() as lost}:
+            return ClaimRow(Cell(value) if is_short(value) else _decimal(value, _digits_to_tell(value, lost)))
+    return ClaimRow()
 
 
 def claim_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:

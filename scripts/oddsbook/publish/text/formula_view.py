@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from oddsbook.config.formula import parameter_of
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import resolve, steps
-from oddsbook.exact.values import Formula
+from oddsbook.exact.rational import to_fmpq, to_fraction
+from oddsbook.exact.values import Bounds, Formula
 from oddsbook.publish.text.formula_tex import printed_width
+from oddsbook.results.claims import APPROXIMATION_ERROR
 from oddsbook.results.formulas.record import (
     Change,
     FormulaRecord,
@@ -71,6 +73,7 @@ class ChangeRow(NamedTuple):
 @dataclass(frozen=True)
 class FormulaView:
     stored: FormulaRecord
+    strength = "exact"
 
     @property
     def letter(self) -> Formula:
@@ -168,6 +171,8 @@ class FormulaView:
             end.exact
             if end.exact and not end.is_fraction and style in ("auto", "fraction", "box")
             else end.near
+            if end.is_fraction
+            else Bounds(*sorted(end.near * (1 + way * APPROXIMATION_ERROR) for way in (-1, 1)))
             for end in ends
         ]
         return values if len(values) > 1 else values[0]
@@ -175,24 +180,35 @@ class FormulaView:
     def _extreme(self, extreme: StoredExtreme, style: str) -> dict[str, Any]:
         return {"at": self._value(extreme.at, style), "value": self._value(extreme.value, style)}
 
-    def at(self, address: str, style: str = "auto") -> Any:
-        """What a note cites, such as `formula.maximum.at`. A decimal style gives a radical's digits."""
+    def parts(self, style: str = "auto") -> dict[str, Any]:
+        """A decimal style gives a radical's digits."""
         pieces = [
             {"from": self._value(piece.low, style), "to": self._value(piece.high, style)}
             | {"expression": self.written(piece.expression)}
             for piece in self.stored.pieces
         ]
-        if steps(address) == ["formula"]:
-            if len(pieces) > 1:
-                raise OddsbookError(f"it has {len(pieces)} pieces. Cite one, as formula.pieces.0.expression")
-            return pieces[0]["expression"]
-        parts = {
+        return {
             "pieces": pieces,
             "maximum": self._extreme(self.stored.maximum, style),
             "minimum": self._extreme(self.stored.minimum, style),
             "roots": [self._value(root, style) for root in self.stored.roots],
         }
-        return resolve({"formula": parts}, address)[1]
+
+    def at(self, address: str, style: str = "auto") -> Any:
+        """What is cited, such as `formula.maximum.at`."""
+        if steps(address) != ["formula"]:
+            return resolve({"formula": self.parts(style)}, address)[1]
+        if (count := len(self.stored.pieces)) > 1:
+            raise OddsbookError(f"it has {count} pieces. Cite one, as formula.pieces.0.expression")
+        return self.written(self.stored.pieces[0].expression)
+
+    def value_at(self, point: Fraction) -> Fraction:
+        stored = self.stored
+        for piece in stored.pieces:
+            low, high = stored.near(piece.low), stored.near(piece.high)
+            if low < point < high or (point, True) in ((low, piece.holds_at_from), (high, piece.holds_at_to)):
+                return to_fraction(stored.function(piece)(to_fmpq(point)))
+        raise OddsbookError(f"the formula does not hold at {stored.parameter} = {point}")
 
     def meaning(self, address: str, of: str) -> str:
         """`of` is the meaning of the quantity that the formula is of."""

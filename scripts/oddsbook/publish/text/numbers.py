@@ -14,7 +14,8 @@ from oddsbook.exact.decimals import (
     rounded,
 )
 from oddsbook.exact.rational import to_text
-from oddsbook.exact.values import Bounds, Estimate, Number
+from oddsbook.exact.values import Bounds, Estimate, Number, central
+from oddsbook.support.errors import OddsbookError
 
 MOST_DIGITS_WHOLE = 50
 MOST_DIGITS_INLINE = 12
@@ -96,6 +97,7 @@ def _reciprocal(value: Number) -> Number | None:
 class Formatter:
     digits: int
     notation: Notation = "markdown"
+    may_shorten: bool = True
 
     def _sign(self, name: str) -> str:
         return _SIGNS[self.notation][name]
@@ -141,6 +143,18 @@ class Formatter:
     def decimal(self, value: Number, digits: int | None = None) -> str:
         return self._rounded(value, digits)[0]
 
+    def fixed(self, value: Number, places: int, as_percent: bool = False) -> str:
+        """With so many places, rounded half away from 0. Raises OddsbookError if they are not known."""
+        value, unit = _hundredfold(value) if as_percent else value, Fraction(1, 10**places)
+        ends = (value.low, value.high) if isinstance(value, Bounds) else (central(value),)
+        units, *others = {(1 if end > 0 else -1) * int(abs(end) / unit + Fraction(1, 2)) for end in ends}
+        if others or (isinstance(value, Estimate) and value.standard_error >= 10 * unit):
+            known = Formatter(self.digits, "plain").fraction(value) + "%" * as_percent
+            raise OddsbookError(f"so many places are not known: it is {known}. Ask for fewer")
+        number = Decimal(f"{to_text(units)}e-{places}")
+        text = f"{number:,f}" if number.adjusted() >= 5 else f"{number:f}"
+        return text.replace("-", self._sign("-")).replace(",", self._sign(",")) + self._sign("%") * as_percent
+
     def about(self, value: Number, digits: int | None = None) -> str:
         """A decimal for prose, which admits to being rounded."""
         text, exact = self._rounded(value, digits)
@@ -174,7 +188,7 @@ class Formatter:
         if isinstance(value, Estimate):
             return self._sign("+-").join(self._written(part) for part in estimated_decimal(value))
         parts = to_text(abs(value)).split("/")
-        if max(map(len, parts)) > MOST_DIGITS_WHOLE:
+        if self.may_shorten and max(map(len, parts)) > MOST_DIGITS_WHOLE:
             parts = [self._shortened(part) for part in parts]
         elif len(parts) == 1 and is_short(value):
             return self.decimal(value, MOST_DIGITS_INLINE)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from oddsbook.config.formula import is_formula_address
 from oddsbook.exact.addresses import entries_of, name_in, resolve, steps
@@ -38,7 +38,14 @@ class Trace:
     strength: str
 
 
-@dataclass
+class Origin(NamedTuple):
+    artifact: str
+    keys: list[str]
+    checks: list[str]
+    strength: str
+
+
+@dataclass(eq=False)
 class GameView:
     stored: StoredGame
     anchor: str
@@ -117,28 +124,44 @@ class GameView:
         }
         return next((key for key, held in sections.items() if name in held), "quantities") + f".{address}"
 
-    def trace(self, label: str, addresses: list[str], claim: int | None = None) -> Trace:
-        """Register a box. It fails for a key that is missing or unchecked."""
+    def _origin(self, addresses: list[str], claim: int | None = None) -> Origin:
         if self.formula and is_formula_address(addresses[0]):
-            values, artifact, checks = [], "formula", self.formula.checks
             keys = [".".join(steps(address)[1:]) or "pieces" for address in addresses]
-        elif addresses == ["strategy"]:
-            values, artifact, checks = [self.at("value")], "exact", self.checks_of("value")
-            keys = ["certificate.play.strategy"]
-        elif claim is None:
-            values = [self.at(address) for address in addresses if not address.startswith("formulas.")]
-            artifact = "simulation" if strength(values) == "estimated" else "exact"
-            checks = self.checks_of(*addresses)
-            keys = [self._stored_key(artifact, address) for address in addresses]
-        else:
-            values, artifact = [self.at(self.spec.headline)], "claims"
+            return Origin("formula", keys, self.formula.checks, self.formula.strength)
+        if addresses == ["strategy"]:
+            return Origin(
+                "exact",
+                ["certificate.play.strategy"],
+                self.checks_of("value"),
+                self.how_known(self.at("value")),
+            )
+        if claim is not None:
             checks = ["An exact best reply, played out", *self.checks_of(self.spec.headline)]
             keys = [f"claims.{claim}.{address}" for address in addresses]
+            return Origin("claims", keys, checks, self.how_known(self.at(self.spec.headline)))
+        values = [self.at(address) for address in addresses if not address.startswith("formulas.")]
+        artifact = "simulation" if strength(values) == "estimated" else "exact"
+        keys = [self._stored_key(artifact, address) for address in addresses]
+        return Origin(artifact, keys, self.checks_of(*addresses), self.how_known(values))
+
+    def traced(self, artifact: str, key: str, is_address: bool) -> Origin:
+        """Claims, the points of a sweep and the values of states pass the checks of the headline."""
+        if is_address:
+            return self._origin([key])
+        return self._origin([self.spec.headline])._replace(artifact=artifact, keys=[key])
+
+    def trace(self, label: str, addresses: list[str], claim: int | None = None) -> Trace:
+        """Register a box. It fails for a key that is missing or unchecked."""
+        return self.registered(label, *self._origin(addresses, claim))
+
+    def registered(self, label: str, artifact: str, keys: list[str], checks: list[str], known: str) -> Trace:
         if not checks:
-            raise OddsbookError(f"no check covers {', '.join(addresses)}")
-        provenance = self.stored.records[artifact]["provenance"]
-        anchor = f"{self.anchor}-{len(self.traces) + 1}"
-        self.traces.append(Trace(anchor, label, artifact, keys, provenance, checks, self.how_known(values)))
+            raise OddsbookError(f"no check covers {', '.join(keys)}")
+        anchor, provenance = (
+            f"{self.anchor}-{len(self.traces) + 1}",
+            self.stored.records[artifact]["provenance"],
+        )
+        self.traces.append(Trace(anchor, label, artifact, keys, provenance, checks, known))
         return self.traces[-1]
 
     def how_known(self, value: Any) -> str:

@@ -99,8 +99,8 @@ def largest(table: Mapping[str, Any], most: int) -> list[tuple[str, Any]]:
 
 
 class Wording:
-    def __init__(self, digits: int) -> None:
-        self.numbers, self.tex = Formatter(digits), Formatter(digits, "tex")
+    def __init__(self, digits: int, may_shorten: bool = True) -> None:
+        self.numbers, self.tex = Formatter(digits), Formatter(digits, "tex", may_shorten)
 
     def printed(self, value: Any) -> Markup:
         """What `<< value >>` gives."""

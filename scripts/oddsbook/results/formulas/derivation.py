@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
@@ -30,7 +30,7 @@ from oddsbook.results.formulas.description import describe
 from oddsbook.results.formulas.proof import Certificate, Proof, ProvedFormula, SolvedPoint
 from oddsbook.results.formulas.record import read_record
 from oddsbook.results.formulas.verification import require_agreement, require_record
-from oddsbook.simulate.blocks import block_count
+from oddsbook.simulate.blocks import Sampling, block_count
 from oddsbook.solve.games import solve_model
 from oddsbook.solve.parametric import extended_plans, sequence_chances
 from oddsbook.solve.parametric_quantities import play_around
@@ -43,11 +43,6 @@ MOST_GAMES = 1_000_000
 MOST_MOVES = 20_000_000
 _MOST_TRIES = 8
 _SIMULATED = [fmpq(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
-
-
-class Sampling(NamedTuple):
-    seed: int = 0
-    trials: int = 0
 
 
 def _play_around(proof: Proof, point: fmpq) -> ParametricPlay:

@@ -1,0 +1,63 @@
+"""A first post: the generated article, with a citation in the place of each number."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from oddsbook.config.book import Book
+from oddsbook.config.game import Game
+from oddsbook.exact.addresses import resolve, steps
+from oddsbook.exact.values import Bounds, Estimate
+from oddsbook.publish import parts
+from oddsbook.publish.figures.catalogue import figures_of, strategies_figure
+from oddsbook.publish.games.story import Story
+from oddsbook.results.answering import checked_in_full, solved_whole
+
+
+def _text(words: str) -> str:
+    """With a backslash only where Markdown needs one."""
+    return re.sub(r"[\\`*_\[\]<>#$^~|&]", r"\\\g<0>", words)
+
+
+def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
+    name, game = entry.name, solved_whole(entry, checked_in_full(entry.spec, entry.claimed_functions), seed)
+    figures, headline, spec = figures_of(game), game.spec.headline, game.spec
+    game.records["plots"] = {"captions": {key: own.caption for key, own in figures.items() if own.caption}}
+    if entry.credit:
+        yield f"*{_text(entry.credit)}*"
+    yield f"<< {name}.rules >>"
+    quantity, answer = game.quantity(headline), game.solution.at(headline)
+    if isinstance(answer, Fraction | Bounds | Estimate):
+        is_chance = quantity.is_chance or quantity.meaning.startswith("The chance")
+        style = ("percent" if is_chance else "decimal") + "(2)" * (
+            isinstance(answer, Fraction) and abs(answer) > 0.01
+        )
+        meaning = quantity.meaning_of(resolve(game.solution.numbers, headline)[0][1:])
+        first, *entry_keys = steps(headline)
+        address = first + "".join(f'["{key}"]' for key in entry_keys)
+        yield f"{_text(meaning)} is << {name}.{address} | {style} >>."
+    yield f"<< {name}.answer >>"
+    story = parts.storyteller(spec).facts(game)
+    if story.seats if isinstance(story, Story) else spec.strategy_quantities:
+        yield from (f"{level} How to play", f"<< {name}.strategy >>")
+    picture = story.picture if isinstance(story, Story) else next(iter(figures), None)
+    shown = ["strategies" if strategies_figure(game) else picture]
+    shown += [
+        key for key in ("formula", "sweep") if key in figures and (key == "formula" or figures[key].caption)
+    ]
+    yield from (f'<< {name}.figure("{key}") >>' for key in dict.fromkeys(shown) if key)
+    if any("quantity" in claim for claim in game.claims):
+        yield f'<< {name}.table("claims") >>'
+    if not spec.is_estimated:
+        yield f"<< {name}.play >>"
+
+
+def draft(book: Book) -> str:
+    games, settings = list(book.games.values()), book.settings
+    is_alone = len(games) == 1
+    title = games[0].title if is_alone and "title" not in settings.model_fields_set else settings.title
+    paragraphs = [f"# {_text(title)}"]
+    for game in games:
+        paragraphs += [] if is_alone else [f"## {_text(game.title)}"]
+        paragraphs += _paragraphs(game, settings.seed, "##" if is_alone else "###")
+    return "\n\n".join(paragraphs) + "\n"

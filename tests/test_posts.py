@@ -1,0 +1,253 @@
+"""A writer's own post: citations, blocks, images, figures, the draft and the notebook."""
+
+import re
+from fractions import Fraction
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+import oddsbook
+from conftest import jobs_of, snakemake
+from in_process import build_in_process
+from oddsbook.cli import main
+from oddsbook.config.book import load_book
+from oddsbook.exact.values import Bounds, Estimate
+from oddsbook.pipeline.plan import Plan
+from oddsbook.publish.text.article import Article
+from oddsbook.publish.text.cited import Cited
+from oddsbook.publish.text.numbers import Formatter
+from oddsbook.support.errors import OddsbookError
+from reading import compile_tex, page_text, pdf_text, stored_games
+
+REROLL = '''"""Roll a die. Keep it, or roll once more."""
+def start(): return 2, 0
+def moves(state, sides):
+    rolls, face = state
+    again = [(Fraction(1, sides), (rolls - 1, new), 0) for new in range(1, sides + 1)]
+    return ({"roll": again} if rolls > 0 else {}) | ({"keep": [(1, (0, 0), face)]} if face else {})
+def greedy(state):
+    """Keep only a 6."""
+    return "keep" if state[1] == 6 else "roll"
+'''
+CONFIG = """
+trials: 1000
+post: post.md
+figures: {mine: mine.py}
+macros: {Share: (re-roll.claims.greedy.value / re-roll.value) | percent(1)}
+games:
+  re-roll:
+    {family: custom, rules: reroll.py, parameters: {sides: 6}, sweep: {sides: [4, 6]}, claims: [{strategy: greedy}]}
+  kuhn: {family: poker, hands: 3, deal: cards, bet_after_check: true}
+  pennies:
+    family: gambit
+    source: 'NFG 1 R "" { "A" "B" } { { "up" "down" } { "l" "r" } } 2 -2 0 0 0 0 1 -1'
+"""
+FIGURE = "def draw(axes, games):\n    axes.plot(games['re-roll'].sweep['decimal'], label=open('label.txt').read())\n"
+POST = """---
+title: A <b>die</b>
+author: [Ann, Bo]
+---
+
+## Start
+
+It is worth << re-roll.value | decimal(2) >>. <script>alert(1)</script> \\input{secret}
+
+<< (re-roll.value - kuhn.value) | box("Both") >>
+
+![My die](my%20die.jpg) ![](dot.svg) ![](dot.png){width=20%}
+
+<< figure("mine", caption="Mine & yours") >>
+
+<< re-roll.figure("strategies", labels={"greedy": "Greed"}) >>
+
+<< re-roll.table("sweep", places=1) >>
+
+<< kuhn.rules >> << kuhn.strategy >> << re-roll.play >>
+"""
+
+
+def write_project(folder):
+    texts = {"config.yaml": CONFIG, "reroll.py": REROLL, "mine.py": FIGURE, "post.md": POST, "label.txt": "a"}
+    texts["dot.svg"] = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><circle r="30"/></svg>'
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    exif = Image.Exif()
+    exif[0x010F] = "SecretCamera"
+    Image.new("RGB", (60, 40), "red").save(folder / "my die.jpg", exif=exif)
+    for name in ("dot.png", "unshown.png"):
+        Image.new("P", (9, 9)).save(folder / name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = write_project(tmp_path_factory.mktemp("post"))
+    assert (done := snakemake(folder, "--configfile", folder / "config.yaml")).returncode == 0, done.stderr
+    return folder
+
+
+@pytest.fixture(scope="module")
+def filled(folder):
+    games = stored_games(folder / "results", folder / "config.yaml")
+    order = Plan(load_book([folder / "config.yaml"])).stage("report", "report").details
+    return lambda text: (
+        Article(order | {"post": {"name": "post.md", "text": text}}, games, None).notes[0].markdown
+    )
+
+
+@pytest.mark.parametrize(
+    ("expression", "printed"),
+    [
+        ("re-roll.value", "17/4 = 4.25"),
+        ("re-roll.value | decimal(1)", "4.3"),
+        ("(re-roll.value / 10 - 1/3) | fraction", "11/120"),
+        ("(0.1 * re-roll.value) | percent(1)", "42.5%"),
+        ("((-kuhn.value) ** 2) | fraction", "1/324"),
+        ("kuhn.value | decimal(0)", "0"),
+        ("re-roll.claims.greedy.loss | fraction", "1/3"),
+        ("re-roll.claims[0].verdict", "suboptimal"),
+        ("re-roll.sweep(sides=4) | fraction", "3"),
+        ("re-roll.state((1, 5)).value", "5"),
+        ("re-roll.state(rolls=1, face=2).move", "roll"),
+        ("re-roll.state(rolls=1, face=5).worth(“roll”) | fraction", "7/2"),
+        ('pennies.state(player="A").chance("up") | fraction', "1/3"),
+        ("re-roll.reward_distribution[6] | fraction", "1/4"),
+        ("re-roll.reward_distribution | sum", "1"),
+        ("re-roll.parameters.sides", "6"),
+        ("'good' if re-roll.value > 4 else 'bad'", "good"),
+        ("require(4 < re-roll.value < 4.5)", ""),
+    ],
+)
+def test_citations(filled, expression, printed):
+    assert filled(f"<< {expression} >>") == printed
+
+
+@pytest.mark.parametrize(
+    ("expression", "message"),
+    [
+        ("re-roll.valeu * 2", "Did you mean value"),
+        ("reroll.value * 2", "Did you mean re-roll"),
+        ("re-roll.claims.greed.value", "Did you mean greedy"),
+        ("re-roll.claims.greedy", "one of its parts: verdict"),
+        ("re-roll.sweep(sides=5)", "It has 4, 6"),
+        ("re-roll.sweep(side=4)", r"as in sweep\(sides=4\)"),
+        ("re-roll.state(rolls=1)", "6 states fit"),
+        ("re-roll.figure('strategy')", "Did you mean strategies"),
+        ("re-roll.figure('sweep', colour=1)", "no option 'colour'"),
+        ("0.5 | box", "this was typed"),
+        ("(17/4) | box", "this was typed"),
+        ("re-roll.parameters.sides | box", "this was typed"),
+        ("require(re-roll.value > 5, 'it beats five')", "false for the config as it is: it beats five"),
+        ("re-roll.value / 0", "divides by 0"),
+        ("re-roll.value ** 10000000000", "small whole number"),
+        ("re-roll.value.__class__.__name__ * 1", "no entry"),
+        ("''.__class__ * 1", "no table"),
+        ("re-roll.value +", "unexpected"),
+        ("re-roll.value > >", "not closed"),
+    ],
+)
+def test_a_mistake_names_its_line_and_what_can_be_cited(filled, expression, message):
+    with pytest.raises(OddsbookError, match=f"^post.md, line 3: .*{message}"):
+        filled(f"One.\n\nTwo << {expression}{' >>' * ('> >' not in expression)}.")
+
+
+def test_arithmetic_keeps_the_weakest_label():
+    third, bounds = Cited(Fraction(1, 3)), Cited(Bounds(Fraction(99, 100), Fraction(101, 100)))
+    estimate = Cited(Estimate(2.0, 0.1, 50))
+    assert (third - bounds).value == Bounds(Fraction(-203, 300), Fraction(-197, 300))
+    assert ((estimate * bounds).value.mean, (estimate * 3).value.standard_error) == pytest.approx((2, 0.3))
+    assert Formatter(6).fixed(bounds.value, 1) == "1.0"
+    for number, places in (bounds, 2), (estimate, 3):
+        with pytest.raises(OddsbookError, match="not known"):
+            Formatter(6).fixed(number.value, places)
+    for number, other in (bounds, 1), (estimate, 2.2):
+        with pytest.raises(OddsbookError, match="too close"):
+            assert number < other
+
+
+def test_the_post_is_the_whole_article_in_each_format(folder, tmp_path):
+    report = folder / "results/report"
+    page, checks = ((report / name).read_text(encoding="utf-8") for name in ("index.html", "checks.html"))
+    compile_tex(report / "report.tex", tmp_path)
+    for text in page_text(page), pdf_text(report / "report.pdf"), pdf_text(tmp_path / "report.pdf"):
+        for said in ("A <b>die</b>", "Ann, Bo", "worth 4.25.", "<script>alert(1)</script>", "Mine & yours"):
+            assert said in text
+        assert not re.search("Summary|Contents|Made with|Where each result", text)
+    assert (page.count("<img "), page.count('class="play"'), page.count('class="box"')) == (5, 1, 3)
+    anchors = re.findall(r'href="checks.html#([^"]+)"', page)
+    assert anchors and all(f'id="{anchor}"' in checks for anchor in anchors)
+    assert all(f'id="{own}"' in page for own in re.findall(r'href="index.html#([^"]+)"', checks))
+    assert "quantities.value of kuhn/exact.json" in page_text(checks)
+    assert main(["verify", str(report)]) == 0
+
+
+def test_only_what_is_shown_is_published(folder):
+    report = folder / "results/report"
+    images = {"image-1.jpg", "image-2.pdf", "image-3.png", "figure-mine.svg", "figure-mine.pdf"}
+    assert {path.name for path in (report / "images").iterdir()} == images
+    for path in filter(lambda path: path.is_file(), (folder / "results").rglob("*")):
+        assert not re.search(
+            rb"SecretCamera|label\.txt|/Type3|" + re.escape(bytes(folder)), path.read_bytes()
+        ), path
+
+
+def test_the_macros_hold_claims_points_and_the_writers_own(folder):
+    macros = (folder / "results/report/numbers.tex").read_text(encoding="utf-8")
+    assert r"\newcommand{\Share}{\ensuremath{92.2\%}}" in macros
+    assert r"{re-roll}{claims.greedy.loss}{0.333333}{\frac{1}{3}}" in macros
+    assert r"{re-roll}{sweep(sides=4)}{3}{3}" in macros
+    assert str(3**200) in Formatter(6, "tex", may_shorten=False).fraction(Fraction(1, 3**200))
+
+
+@pytest.mark.parametrize(
+    ("file", "jobs"),
+    [
+        ("post.md", []),
+        ("dot.svg", []),
+        ("mine.py", ["draw _mine"]),
+        ("label.txt", ["draw _mine"]),
+        ("unshown.png", None),
+    ],
+)
+def test_an_edit_reruns_only_what_needs_it(folder, file, jobs):
+    before = (path := folder / file).read_bytes()
+    path.write_bytes(before + b"\n")
+    try:
+        planned = jobs_of(snakemake(folder, "--dry-run", "--configfile", folder / "config.yaml"))
+    finally:
+        path.write_bytes(before)
+    assert planned == ([] if jobs is None else [*jobs, "publish", "report"])
+
+
+def test_the_draft_builds_and_overwrites_nothing(tmp_path, capsys):
+    (write_project(tmp_path) / "post.md").unlink()
+    assert main(["draft", str(tmp_path / "config.yaml")]) == 0
+    draft = (tmp_path / "post.md").read_text()
+    assert "<< re-roll.value | decimal(2) >>" in draft and not re.search(r"\d", re.sub("<<.*?>>", "", draft))
+    assert main(["draft", str(tmp_path / "config.yaml")]) == 1
+    assert "exists already" in capsys.readouterr().err
+    build_in_process(tmp_path, tmp_path / "config.yaml")
+    assert "If face is 4 or more: keep" in page_text((tmp_path / "results/report/index.html").read_text())
+
+
+def test_a_built_folder_opens_in_python(folder):
+    games = oddsbook.load(folder)
+    reroll = games["re-roll"]
+    assert (reroll.value, reroll.strategy[1, 5], reroll.sweep["exact"][4]) == (Fraction(17, 4), "keep", 3)
+    assert reroll.claims["loss"]["greedy"] == Fraction(1, 3)
+    assert games["kuhn"].strategy.keys() == {"strategy_a", "strategy_b"}
+    assert oddsbook.load(folder / "results/report").keys() == games.keys()
+
+
+def test_a_notebook_gives_functions_and_gets_tables_and_figures():
+    exec(REROLL, names := {"Fraction": Fraction})
+    functions = {name: names[name] for name in ("start", "moves", "greedy")}
+    entry = {"family": "custom", "parameters": {"sides": 6}, "sweep": {"sides": [4, 6]}}
+    for rules in functions, SimpleNamespace(**functions):
+        result = oddsbook.solve(entry | {"rules": rules, "claims": [{"strategy": "greedy"}]})
+        assert result.sweep["exact"].to_dict() == {4: 3, 6: result.value}
+    assert result.claims["verdict"]["greedy"] == "suboptimal"
+    assert result.table("reward_distribution")["decimal"].idxmax() == 4
+    assert result.figure("strategies", xlabel="Pips").axes[0].get_xlabel() == "Pips"
+    assert "4 or more: keep" in result._repr_html_()
