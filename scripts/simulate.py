@@ -8,7 +8,7 @@ from oddsbook.results import artifacts
 from oddsbook.results.stored import read_records, stored_solution
 from oddsbook.simulate.blocks import block_count
 from oddsbook.simulate.play import play_blocks
-from oddsbook.simulate.record import simulation_record, stored_tallies
+from oddsbook.simulate.record import KEPT_GAMES, simulation_record, stored_tallies
 from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
 
 
@@ -34,7 +34,7 @@ def simulate(params: job.Params, output: Path, *inputs: Path) -> None:
             headline = shard["quantity"]
     elif params["trials"]:
         tallies, headline = _played(params, spec, range(block_count(params["trials"])), inputs)
-    if spec.is_estimated:
+    if KEPT_GAMES in tallies:
         warn_of_doubt(params["game"], tallies)
     record = simulation_record(spec, params["seed"], tallies, headline)
     artifacts.write(output, record | {"provenance": params["provenance"]})

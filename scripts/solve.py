@@ -17,7 +17,8 @@ def solve(params: job.Params, output: Path, model: Path | None = None) -> None:
         explored = artifacts.read(model)
         if explored["spec"] != params["spec"]:
             raise DamagedArtifact(model, "belongs to another game")
-        solution = load_part(spec.family, "solve").solve_explored(spec, explored["model"])
+        part, reason = load_part(spec.family, "solve"), explored.get("reason")
+        solution = part.estimated(spec, reason) if reason else part.solve_explored(spec, explored["model"])
     else:
         solution = solver(spec).solve(spec)
     record = {"family": spec.family, "spec": params["spec"], **with_headline(spec, solution).record()}

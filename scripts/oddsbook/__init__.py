@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from oddsbook.api import OddsbookError, Result, load, solve
+    from oddsbook.frontends.programs.decisions import decide
 
 __version__ = "2.0.0"
-__all__ = ["OddsbookError", "Result", "__version__", "load", "solve"]
+__all__ = ["OddsbookError", "Result", "__version__", "decide", "load", "solve"]
 
 # The folder solve/ shares its name with the function. Python binds a folder's name only on its first import.
 import_module("oddsbook.solve")
@@ -25,6 +26,8 @@ if "ODDSBOOK_BUILD" in os.environ:
 
 def __getattr__(name: str) -> object:
     # Loaded on demand, so that a pipeline job pays for no import that it does not use.
+    if name == "decide":
+        return import_module("oddsbook.frontends.programs.decisions").decide
     if name in __all__:
         return getattr(import_module("oddsbook.api"), name)
     raise AttributeError(f"module 'oddsbook' has no attribute {name!r}")

@@ -72,6 +72,8 @@ class Result:
     quantities: Mapping[str, Any]
     bounds: Mapping[str, Any] = field(default_factory=dict)
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
+    # Why a program's answer is only estimated.
+    reason: str | None = None
     _answer: Any = field(kw_only=True, repr=False, compare=False)
     _whole: Callable[[], StoredGame] = field(kw_only=True, repr=False, compare=False)
 
@@ -188,7 +190,8 @@ def _result(game: StoredGame) -> Result:
     spec, solution = game.spec, game.solution
     estimates = {name: value for name, value in solution.numbers.items() if isinstance(value, Estimate)}
     parts = spec.family, spec.headline, spec.record(), solution.quantities, _bounds(solution), estimates
-    return Result(*parts, _answer=solution.at(spec.headline), _whole=lambda: game)
+    reason = solution.certificate.get("reason") if spec.is_estimated else None
+    return Result(*parts, reason, _answer=solution.at(spec.headline), _whole=lambda: game)
 
 
 def load(folder: str | Path = "results") -> dict[str, Result]:

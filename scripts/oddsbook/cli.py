@@ -22,7 +22,7 @@ def _parser() -> argparse.ArgumentParser:
         "run",
         help="build the report",
         usage="oddsbook run [CONFIG] [--directory DIR] [--watch] [--verbose] [Snakemake options]",
-        description="CONFIG defaults to config.yaml. Any other option, such as --cores 4, goes to Snakemake.",
+        description="CONFIG defaults to config.yaml, and may be a game's Python file. Any other option, such as --cores 4, goes to Snakemake.",
         allow_abbrev=False,
     )
     run.add_argument(
@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     draft = commands.add_parser("draft", help="write a first post.md beside the config")
     draft.add_argument("config", nargs="?", type=Path, metavar="CONFIG")
     solve = commands.add_parser("solve", help="print one checked answer, with no pipeline")
-    solve.add_argument("family", help=", ".join(families.names()))
+    solve.add_argument("family", help=f"a Python file, or one of {', '.join(families.names())}")
     solve.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as in the config")
     solve.add_argument("--all", action="store_true", help="print every quantity")
     solve.add_argument("--json", action="store_true", help="print JSON")

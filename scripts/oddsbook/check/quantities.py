@@ -21,6 +21,7 @@ from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Spread
 from oddsbook.model import graphs
 from oddsbook.model.model import Model, Question, Reward
+from oddsbook.model.quantities import SPREAD_OF_THE_TOTAL
 from oddsbook.model.solved import Solved
 
 _EQUATIONS = "Each total along play obeys its equation at every state"
@@ -90,6 +91,10 @@ def check_moments(solved: Solved, audit: Audit) -> None:
     squared_lengths = _proved(
         solved, "squared_lengths", lambda states: lengths.take(states) * 2 - 1, at_ends=False
     )
+    moves = {"expected_moves": lengths[0], "moves_variance": squared_lengths[0] - lengths[0] ** 2}
+    if chain.pays_means:
+        audit.same("The length of the best play", **moves, **dict.fromkeys(SPREAD_OF_THE_TOTAL))
+        return
 
     def square_gains(states: Array) -> Ratios:
         block = chain.block(chain.moves_in(states))
@@ -106,8 +111,7 @@ def check_moments(solved: Solved, audit: Audit) -> None:
     require(is_probability or square is not None, "totals: expected the column 'squares'")
     audit.same(
         "The length and the variance of the best play",
-        expected_moves=lengths[0],
-        moves_variance=squared_lengths[0] - lengths[0] ** 2,
+        **moves,
         variance=(values[0] if square is None else square) - values[0] ** 2,
         is_probability=is_probability,
     )
@@ -294,5 +298,5 @@ def spread(solved: Solved, address: str) -> Spread:
     step, last = largest_rewards(solved.chain, solved.model.players.index(entry[0]) if entry else 0)
     # In T moves, a total is at most `step` T + `last` in size. So is the value paid at the cut, with H for T.
     mean_square = (step * quantities["expected_moves"] + last) ** 2 + step**2 * quantities["moves_variance"]
-    variance = mean_square - mean**2 if entry else quantities["variance"]
+    variance = mean_square - mean**2 if entry or solved.model.pays_means else quantities["variance"]
     return Spread(variance, most_moves(solved) * step + last + abs(mean))

@@ -1,5 +1,6 @@
 """A whole config: the report's settings and its games."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +26,7 @@ from oddsbook.config.fields import (
     picked,
 )
 from oddsbook.config.formula import citable
-from oddsbook.config.game import Game, Trials, family_of, name_problem, placed, read_game
+from oddsbook.config.game import Game, Trials, family_of, name_problem, placed, read_game, title_of
 from oddsbook.config.post import Post, figure_script, named_lines
 from oddsbook.config.problems import MOST_SHOWN, ConfigError, Place, Problem, under
 from oddsbook.config.rules_file import RulesFile
@@ -98,12 +99,19 @@ class Book:
         return self.settings.trials if game.trials is None else game.trials
 
 
+def _of_one_game(file: Path) -> Document:
+    """A Python file stands for the config that has just that game, under its name."""
+    name = re.sub(r"[^\w-]+", "-", file.stem).strip("-_")[:60]
+    name = "game" if name_problem(name) else name
+    return Document({"title": title_of(name), "games": {name: {"rules": file.name}}})
+
+
 def load_book(files: Sequence[Path], overrides: Sequence[str] = ()) -> Book:
     """Later files replace the top-level keys of earlier ones. Overrides (`seed=3`) merge into them."""
     merged = Document({})
     folders: dict[str, Path] = {}
     for file in files:
-        document = read_document(file)
+        document = _of_one_game(file) if file.suffix.lower() == ".py" else read_document(file)
         if not isinstance(document.data, dict):
             found = "an empty file" if document.data is None else values.shown(document.data)
             message = (

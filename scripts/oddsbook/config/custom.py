@@ -1,20 +1,23 @@
 """A custom game: its rules file, who plays it, and what is asked about it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field, PrivateAttr, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.claims import Claim, quantity_problem
+from oddsbook.config.experiment import ExperimentSpec
 from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
 from oddsbook.config.problems import Problem, refuse
 from oddsbook.config.questions import Question, read_questions
 from oddsbook.config.rules_spec import FunctionName, RulesSpec
-from oddsbook.config.spec import Workload
-from oddsbook.exact.quantity import Glossary
+from oddsbook.config.spec import Spec, Workload
+from oddsbook.exact.addresses import name_in
+from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.model.quantities import (
     BOUNDED_QUANTITIES,
     PLAY_QUANTITIES,
@@ -31,6 +34,11 @@ MOST_PROVED_DIGITS = 1_000
 QUANTITIES = PLAY_QUANTITIES | SOLO_RULE_QUANTITIES
 # Names that files and addresses already use.
 _RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "sweep")
+
+
+def is_reserved(name: str) -> bool:
+    built_in = QUANTITIES | PLAYER_QUANTITIES | PLAYER_RULE_QUANTITIES | BOUNDED_QUANTITIES
+    return name.lower() in (*built_in, *_RESERVED)
 
 
 def _players(raw: Any) -> list[str]:
@@ -94,6 +102,39 @@ class CustomSpec(RulesSpec):
     max_states: PositiveCount = Field(3_000_000, description="States at which the search gives up")
     max_megabytes: PositiveCount = Field(4_000, description="Memory, in MB, at which the search gives up")
 
+    # What only running a program tells: the keys of its dict, each with whether it is a flag, and its players.
+    _learnt: Glossary | None = PrivateAttr(None)
+
+    @property
+    def may_be_estimated(self) -> bool:
+        """Only the loaded file tells. This decides what is refused early, and which jobs get the seed."""
+        live = getattr(self.source, "live", None)
+        return not (hasattr(live, "moves") if live else re.search(r"(?m)^def moves\(", self.source))
+
+    @property
+    def known_glossary(self) -> Glossary | None:
+        return None if self._learnt is None and self.may_be_estimated else self.glossary
+
+    def as_experiment(self) -> ExperimentSpec:
+        keys = ("rules", "source", "parameters", "files", "meaning")
+        return ExperimentSpec.model_construct(**{key: getattr(self, key) for key in keys})
+
+    def as_solved(self, solution: "Solution") -> Spec:
+        if isinstance(solution.certificate, dict) and "reason" in solution.certificate:
+            return self.as_experiment().as_solved(solution)
+        if self._learnt is not None:
+            return self
+        solved, learnt = self.model_copy(), {}
+        questions = getattr(getattr(solution, "model", None), "questions", {})
+        for name in (name for name in solution.quantities if name not in self.glossary):
+            is_chance = name in questions and questions[name].kind == "chance"
+            meaning = f"The {'chance' if is_chance else 'mean'} of “{name.replace('_', ' ')}”"
+            learnt[name] = PLAYER_QUANTITIES.get(name) or Quantity(
+                meaning, is_average=True, is_chance=is_chance
+            )
+        solved._learnt = learnt
+        return solved
+
     @property
     def questions(self) -> dict[str, Question]:
         return self.ask or {}
@@ -111,13 +152,7 @@ class CustomSpec(RulesSpec):
             yield from problems
             return
         for name, question in self.questions.items():
-            if name.lower() in (
-                *QUANTITIES,
-                *PLAYER_QUANTITIES,
-                *PLAYER_RULE_QUANTITIES,
-                *BOUNDED_QUANTITIES,
-                *_RESERVED,
-            ):
+            if is_reserved(name):
                 yield Problem(("ask", name), "is the name of a built-in quantity or table. Choose another")
             if self.never_ends and not question.long_run:
                 yield Problem(("ask", name), "needs a game that ends, and `long_run` one that never does")
@@ -133,7 +168,8 @@ class CustomSpec(RulesSpec):
                 self.headline = next(iter(self.questions))
         is_question = self.headline.lower() in map(str.lower, self.questions)
         tables_too = self.never_ends or (is_question and not self.players and not self.proved_digits)
-        if message := quantity_problem(self.glossary, self.headline, tables_too):
+        is_known = self.known_glossary or name_in(self.glossary, self.headline)
+        if is_known and (message := quantity_problem(self.glossary, self.headline, tables_too)):
             yield Problem(("headline",), message)
 
     @property
@@ -145,6 +181,7 @@ class CustomSpec(RulesSpec):
             glossary |= PLAYER_RULE_QUANTITIES
         if self.proved_digits:
             glossary |= BOUNDED_QUANTITIES
+        glossary |= self._learnt or {}
         if self.meaning:
             glossary["value"] = replace(glossary["value"], meaning=self.meaning)
         return glossary

@@ -26,7 +26,11 @@ def read_entry(game: Mapping[str, Any], limits: Any) -> Game:
 
 
 def read_typed(family_name: str, settings: Sequence[str]) -> tuple[Game, Settings]:
-    typed = _typed(settings)
+    """A Python file may stand in the family's place."""
+    if family_name.lower().endswith(".py"):
+        family_name, typed = "custom", {"rules": family_name} | _typed(settings)
+    else:
+        typed = _typed(settings)
     own = {key.lower(): typed.pop(key) for key in list(typed) if key.lower() in _COMMAND_KEYS}
     limits = own.pop("limits", None)
     options = Settings.read(own)

@@ -87,12 +87,18 @@ def name_problem(name: str) -> str | None:
     return None
 
 
+def title_of(name: str) -> str:
+    return name[:1].upper() + re.sub(r"[-_]+", " ", name[1:])
+
+
 def family_of(raw: Any) -> type[Spec]:
     if not isinstance(raw, Mapping):
         raise ConfigError(
             [Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")]
         )
-    entries = picked(raw, ["family"])
+    entries = picked(raw, ["family", "rules"])
+    if "family" not in entries and "rules" in entries:
+        return spec_class("custom")
     if "family" not in entries:
         near = [
             problem for problem in named_entries(raw, ["family"])[1] if "Choose from" not in problem.message
@@ -177,6 +183,6 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
         claims = read_claims(model.family, spec, extras.get("claims"), folder, read_published)
     if problems or not (options and spec):
         raise ConfigError(problems)
-    title = options.title or name[:1].upper() + re.sub(r"[-_]+", " ", name[1:])
+    title = options.title or title_of(name)
     credit, notes = options.credit or "", options.notes or ""
     return Game(name, spec, title, credit, options.trials, sweep, claims, notes, formula)

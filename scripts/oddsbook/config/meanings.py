@@ -47,6 +47,15 @@ def fitted(spec: Spec, solution: "Solution", swept: Sequence[object]) -> Glossar
     users_own = {*solution.model.questions, *(["value"] if getattr(spec, "meaning", None) else [])}
     if "value" not in users_own:
         words["value"] = _value(words["value"], solution, swept if spec.headline.lower() == "value" else ())
+        if (returns := solution.model.returns) and returns[0] in solution.model.questions:
+            words["value"] = words[returns[0]]
+        elif solution.model.replayed:
+            said = (
+                words["value"].meaning.replace("total reward", "result").replace("length in moves", "result")
+            )
+            if not solution.quantities.get("choice_states"):
+                said = said.replace("winning", "success")
+            words["value"] = replace(words["value"], meaning=said)
     if solution.quantities.get("choice_states") == 0:
         for name in words.keys() - users_own:
             meaning = words[name].meaning.removesuffix(_BEST_PLAY).replace("the best play", "play")

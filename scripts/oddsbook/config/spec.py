@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from oddsbook.config import families, limits
 from oddsbook.config.fields import Model, picked
@@ -91,8 +91,12 @@ class Spec(Model):
         """None while only running the game can tell its quantities."""
         return self.glossary
 
-    def as_solved(self, solution: "Solution") -> Self:
-        """The same game, with the names of any quantities that were learnt by running it."""
+    @property
+    def may_be_estimated(self) -> bool:
+        return self.is_estimated
+
+    def as_solved(self, solution: "Solution") -> "Spec":
+        """The same game, with what was learnt by running it: its quantities, or that it is only estimated."""
         return self
 
     def workload(self) -> Workload:

@@ -45,6 +45,10 @@ class LoadedRules:
         return name in self.namespace
 
     @property
+    def is_program(self) -> bool:
+        return self.has("play") and not self.has("moves")
+
+    @property
     def docstring(self) -> str:
         """The rules in English, or an empty text."""
         return docstring_of(self.file.source)
@@ -90,7 +94,7 @@ class LoadedRules:
             signature.bind(*leading, **passed)
         except TypeError as error:
             code = getattr(inspect.unwrap(function), "__code__", None)
-            where = (code and self._place_in(code.co_filename, code.co_firstlineno)) or self.file.name
+            where = (code and self.place_in(code.co_filename, code.co_firstlineno)) or self.file.name
             call = f"{name}({', '.join([*leading, 'name=value', '...'])})"
             raise OddsbookError(
                 f"{where}: cannot call `{call}` with the given `parameters`: {error}"
@@ -113,9 +117,9 @@ class LoadedRules:
 
     def place_of(self, frame: FrameType, line: int | None) -> str | None:
         """None for a frame that runs no code of the user's."""
-        return self._place_in(frame.f_code.co_filename, line)
+        return self.place_in(frame.f_code.co_filename, line)
 
-    def _place_in(self, path: str, line: int | None) -> str | None:
+    def place_in(self, path: str, line: int | None) -> str | None:
         if path == self.file.name:
             return self.place(line)
         if path not in self.sources:

@@ -1,9 +1,9 @@
 """From a spec to its model. This is where a build runs the user's rules."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from oddsbook.config.custom import CustomSpec
 from oddsbook.config.gambit import GambitSpec
@@ -18,6 +18,10 @@ from oddsbook.model.model import Model, Refusal
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.memory import collector_paused
 
+if TYPE_CHECKING:
+    from oddsbook.model.solved import Play
+
+Solver = Callable[[Model], "Play"]
 Claims = Sequence[Mapping[str, Any]]
 
 # For a value alone, rules that make no set are walked a second time only so far.
@@ -25,6 +29,10 @@ _FIRST_STATES = 250
 # Under each further hash seed: a small share of the states, so that no state is asked about three times on
 # average.
 _PROBED_STATES = 12
+
+
+def _no_solver(model: Model) -> NoReturn:
+    raise Refusal("only a solver can tell what its model is.", 0)
 
 
 def wanted_by(spec: CustomSpec, claims: Claims = (), described: bool = True) -> Wanted:
@@ -38,6 +46,16 @@ def wanted_by(spec: CustomSpec, claims: Claims = (), described: bool = True) -> 
     return Wanted(
         settings, spec.features, spec.questions, list(claimed), [claim["strategy"] for claim in claims]
     )
+
+
+class Exploring(Protocol):
+    """Of a rules file or a program."""
+
+    def model(self, most_states: int = ..., /) -> Model:
+        """Those found beyond the first `most_states` have no moves yet."""
+
+    def confirmed(self, model: Model, described: bool = ...) -> Model:
+        """The last model, checked against the user's code. `described` adds its features."""
 
 
 class CheckedExploration:
@@ -89,11 +107,23 @@ class CheckedExploration:
 
 @contextmanager
 def exploring(
-    spec: CustomSpec, claims: Claims = (), described: bool = True, is_whole: bool = True
-) -> Iterator[CheckedExploration]:
+    spec: CustomSpec,
+    claims: Claims = (),
+    described: bool = True,
+    is_whole: bool = True,
+    solver: Solver = _no_solver,
+) -> Iterator[Exploring]:
     """Unless the spec `is_whole`, it may have parameters for functions that it leaves out."""
     before = repeatability.shared_generators()
     with collector_paused(), loaded(spec.rules_file) as rules:
+        if rules.is_program:
+            from oddsbook.frontends.programs.exploration import ProgramExploration
+
+            program = ProgramExploration(spec, rules, wanted_by(spec, claims, described), solver, described)
+            if is_whole:
+                program.require_parameters_used()
+            yield program
+            return
         drawn = [state for state in repeatability.shared_generators() if state not in before]
         exploration = CheckedExploration(spec, rules, wanted_by(spec, claims, described), drawn)
         if is_whole:
@@ -101,7 +131,7 @@ def exploring(
         yield exploration
 
 
-def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
+def explore(spec: Spec, claims: Claims = (), described: bool = True, solver: Solver = _no_solver) -> Model:
     """`claims` are those of the config.
 
     Without `described`, the model has no features or claims, and serves for a value.
@@ -109,7 +139,7 @@ def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
     if isinstance(spec, GambitSpec):
         return gambit_model(spec)
     assert isinstance(spec, CustomSpec)
-    with exploring(spec, claims, described) as exploration:
+    with exploring(spec, claims, described, solver=solver) as exploration:
         try:
             return exploration.confirmed(exploration.model(), described)
         except LimitReached as limit:
@@ -121,7 +151,7 @@ def explore(spec: Spec, claims: Claims = (), described: bool = True) -> Model:
 
 
 @contextmanager
-def explaining(spec: Spec) -> Iterator[None]:
+def explaining(spec: Spec, model: Model | None = None) -> Iterator[None]:
     """Gives a `Refusal` its place in the user's file, for which the rules are run again."""
     try:
         yield
@@ -130,6 +160,9 @@ def explaining(spec: Spec) -> Iterator[None]:
             raise OddsbookError(f"{spec.file}: {refusal}") from None
         assert isinstance(spec, CustomSpec)
         with collector_paused(), loaded(spec.rules_file) as rules:
+            if rules.is_program:
+                at = f"at {model.label(refusal.state)}: " if model else ""
+                raise OddsbookError(f"{spec.rules}: {at}{refusal}") from None
             exploration = Exploration(rules, wanted_by(spec))
             model = exploration.walked(sys.maxsize if rules.has("sees") else refusal.state + 1)
             raise exploration.explained(refusal, exploration.answered(model)) from None

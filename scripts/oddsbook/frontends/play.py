@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from oddsbook.config.rules_file import RulesFile
 from oddsbook.frontends.loading import Hook, LoadedRules, described, loaded
+from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.support.errors import OddsbookError
 
 # The fourth power of a result must fit a float.
@@ -32,6 +33,12 @@ _TIMED_RUNS = 3
 
 # A row for each name and a column for each game. NaN is a game that was left out.
 Results = NDArray[np.float64]
+
+
+def _no_choice(options: list[Any], *_: Any) -> int:
+    if len(options) > 1:
+        raise RuntimeError("a game with decisions needs an exact answer, and has no estimate")
+    return 0
 
 
 def _plain(drawn: Any) -> Any:
@@ -98,21 +105,21 @@ class Play:
     def loaded(self, rng: np.random.Generator | None = None) -> Iterator["Player"]:
         """A fresh copy, which no earlier game has changed. Its parameters are floats, as its draws are."""
         rng = rng or Draws()
-        parameters = {name: _in_floats(value) for name, value in self.file.parameters.items()}
+        parameters = {name: in_floats(value) for name, value in self.file.parameters.items()}
         states, started = (random.getstate(), np.random.get_state()), time.process_time()
         try:
             # What the file draws while it loads must be the same in every copy.
             random.seed(0)
             np.random.seed(0)
             with loaded(replace(self.file, parameters=parameters)) as program:
-                hook, arguments = _bound(program, self.function, rng)
+                hook, arguments = bound(program, self.function, rng)
                 yield Player(hook, self.names, rng, arguments, time.process_time() - started)
         finally:
             random.setstate(states[0])
             np.random.set_state(states[1])
 
 
-def _bound(program: LoadedRules, name: str, rng: np.random.Generator) -> tuple[Hook, tuple[Any, ...]]:
+def bound(program: LoadedRules, name: str, rng: np.random.Generator) -> tuple[Hook, tuple[Any, ...]]:
     """The function gets `rng` if it names it, or if nothing else fills its first argument."""
     taken: list[inspect.Parameter] = []
     with suppress(KeyError, TypeError, ValueError):  # `hook` says what is wrong.
@@ -132,9 +139,9 @@ def _bound(program: LoadedRules, name: str, rng: np.random.Generator) -> tuple[H
     return program.hook(name, ("rng",) * is_first), (rng,) * is_first
 
 
-def _in_floats(value: Any) -> Any:
+def in_floats(value: Any) -> Any:
     if isinstance(value, tuple):
-        entries = tuple(map(_in_floats, value))
+        entries = tuple(map(in_floats, value))
         kinds = set(map(type, entries))
         return tuple(map(float, entries)) if kinds == {int, float} else entries
     return float(value) if isinstance(value, Fraction) else value
@@ -205,20 +212,21 @@ class Player:
     @cached_property
     def _call(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         """With the parameters by position if it takes them so. Keywords slow a short game by a third."""
-        bound = self.hook.unguarded
-        function, keywords = (bound.func, bound.keywords) if isinstance(bound, partial) else (bound, {})
+        whole = self.hook.unguarded
+        function, keywords = (whole.func, whole.keywords) if isinstance(whole, partial) else (whole, {})
         is_plain = isinstance(function, FunctionType) and not hasattr(function, "__wrapped__")
-        if (is_plain or _is_compiled(function)) and not getattr(bound, "args", ()):
+        if (is_plain or _is_compiled(function)) and not getattr(whole, "args", ()):
             call = inspect.signature(function).bind(*self.arguments, **keywords)
             call.apply_defaults()
             if not call.kwargs:
                 return function, call.args
-        return bound, self.arguments
+        return whole, self.arguments
 
     def returned(self, games: int) -> list[Any]:
         function, arguments = self._call
         try:
-            return [function(*arguments) for _ in range(games)]
+            with chosen_by(_no_choice):
+                return [function(*arguments) for _ in range(games)]
         except (Exception, SystemExit) as error:
             raise self.hook.raised(error) from None
 

@@ -210,6 +210,11 @@ class Model:
     # The rules in English, and anything else that a reader must know of how they were read.
     description: str = ""
     remarks: list[str] = field(default_factory=list)
+    # Of a program: the games of the untouched function that were replayed through it, and its dict's keys.
+    replayed: int = 0
+    returns: tuple[str, ...] = ()
+    # Whether a reward stands for the mean of a continuous amount. The total's spread is then not the game's.
+    pays_means: bool = False
     # Levels are sorted, numbers first.
     features: dict[str, Marks] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

@@ -29,7 +29,13 @@ PLAY_QUANTITIES = {
     "tie_states": Quantity("The states with more than one best move"),
     "has_cycles": Quantity("Whether some play can return to a state"),
 }
-
+SPREAD_OF_THE_TOTAL = (
+    "variance",
+    "reward_distribution",
+    "reward_remainder",
+    "reward_median",
+    "is_probability",
+)
 
 PLAYER_QUANTITIES = {
     "player_values": Quantity(

@@ -18,7 +18,7 @@ def _is_target(argument: str) -> bool:
 
 
 def _names_a_config(argument: str) -> bool:
-    return Path(argument).suffix.lower() in (".yaml", ".yml", ".json") and not _is_target(argument)
+    return Path(argument).suffix.lower() in (".yaml", ".yml", ".json", ".py") and not _is_target(argument)
 
 
 def _is_config(argument: str) -> bool:

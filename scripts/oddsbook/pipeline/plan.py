@@ -28,7 +28,8 @@ MOST_SWEEP_JOBS = 32
 
 
 def _parts(game: Game, *parts: str) -> list[str]:
-    return [module_of(game.spec.family, part) for part in ("spec", *parts)]
+    families = {game.spec.family, *["experiment"] * game.spec.may_be_estimated}
+    return [module_of(family, part) for family in sorted(families) for part in ("spec", *parts)]
 
 
 def _claims_a_formula(game: Game) -> bool:
@@ -113,7 +114,7 @@ class Plan:
     def sweep_parts(self, wildcards: Any) -> list[str]:
         sweep = self.book.games[wildcards.game].sweep
         count = len(sweep.points) if sweep else 0
-        is_slow = self.book.games[wildcards.game].spec.is_estimated
+        is_slow = self.book.games[wildcards.game].spec.may_be_estimated
         size = max(1 if is_slow else POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
         parts = [range(first, min(first + size, count)) for first in range(0, count, size)]
         return self._pieces(wildcards.game, "sweep", parts)
@@ -193,7 +194,7 @@ class Plan:
             return Stage("formula", "formula", _parts(game, "formula", "solve", "check", "simulate"), asked)
         if artifact == "sweep" and game.sweep:
             sweep = {"game": name, "keys": game.sweep.keys, "points": game.sweep_points}
-            if game.spec.is_estimated:
+            if game.spec.may_be_estimated:
                 parts = _parts(game, "solve", "check", "simulate")
                 return Stage("sweep", "sweep", parts, sweep | self._sampling(game))
             return Stage("sweep", "sweep", _parts(game, "solve", "check"), sweep)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from oddsbook.exact.rational import to_fraction
+from oddsbook.frontends.programs.machine import as_seen
+from oddsbook.frontends.rules.features import described_parts
 from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.states import identity
 from oddsbook.model.model import Move
@@ -76,7 +78,9 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:
-        return {identity(state): number for number, state in enumerate(self._states)}
+        """Of a program's states that look alike, a decision that play meets comes last, and so counts."""
+        order = np.lexsort((self._solved.reached, self._solved.model.move_counts > 1)).tolist()
+        return {identity(self._states[number]): number for number in order}
 
     def _number(self, state: Any) -> int:
         is_text = self._states is self._labels
@@ -98,7 +102,11 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
         mix = {moves[move]: to_fraction(chance) for move, chance in chances.items()}
         return mix if len(mix) > 1 else next(iter(mix))
 
-    __call__ = __getitem__
+    def __call__(self, *state: Any, **features: Any) -> Any:
+        """For a program, it takes what `decide` is shown."""
+        return self[
+            state[0] if state else described_parts((name, as_seen(own)) for name, own in features.items())
+        ]
 
     def __iter__(self) -> Iterator[Any]:
         return (self._states[number] for number in np.flatnonzero(~self._solved.model.is_over))

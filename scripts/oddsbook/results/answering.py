@@ -1,5 +1,6 @@
 """Checked answers made in one process: a solution, an experiment's estimates, the points of a sweep."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Protocol, cast
@@ -52,7 +53,7 @@ def sampling_of(game: Game, seed: int = 0) -> Sampling:
 
 def estimates_of(game: Game, solution: Solution, seed: int = 0) -> dict[str, Estimate]:
     """Empty unless the game's answers are estimated."""
-    if not game.spec.is_estimated:
+    if not game.spec.as_solved(solution).is_estimated:
         return {}
     tallies = stored_tallies(checked_simulation(game.spec, solution, sampling_of(game, seed)))
     warn_of_doubt(game.name, tallies)
@@ -75,7 +76,7 @@ def solver(spec: Spec) -> Solver:
 
 def with_headline(spec: Spec, solution: Solution) -> Solution:
     """Which entries a model's tables have is known only once it is solved."""
-    if spec.has_model:
+    if spec.as_solved(solution).has_model:
         try:
             headline = solution.at(spec.headline)
         except OddsbookError as error:
@@ -92,20 +93,31 @@ def _solution(spec: Spec, claims: Claims, answer_only: bool) -> Solution:
     return solve(spec, claims) if spec.has_model else solve(spec)
 
 
+def _checked(spec: Spec, claims: Claims, answer_only: bool) -> Solution:
+    solution = checked_solution(spec, with_headline(spec, _solution(spec, claims, answer_only)), answer_only)
+    if isinstance(solution.certificate, dict) and (reason := solution.certificate.get("reason")):
+        print(f"Warning: the answer is only estimated. {reason}", file=sys.stderr)
+    elif (model := getattr(solution, "model", None)) and model.replayed and not (model.move_counts > 1).any():
+        from oddsbook.results.models.programs import require_simulation_agrees
+
+        require_simulation_agrees(spec, cast("Solved", solution))
+    return solution
+
+
 def checked_answer(spec: Spec, claims: Claims = ()) -> Solution:
     """At least the headline, as cheaply as it can be proved."""
-    return checked_solution(spec, with_headline(spec, _solution(spec, claims, True)), answer_only=True)
+    return _checked(spec, claims, answer_only=True)
 
 
 def checked_in_full(spec: Spec, claims: Claims = ()) -> Solution:
-    return checked_solution(spec, with_headline(spec, _solution(spec, claims, False)))
+    return _checked(spec, claims, answer_only=False)
 
 
 def _solved_point(point: Mapping[str, Any], sampling: Sampling | None, settings: int) -> dict[str, Any]:
     spec = stored_spec(point["spec"])
     solution = checked_solution(spec, _solution(spec, point.get("claims", ()), True), answer_only=True)
     stored = {key: part for key, part in solution.record().items() if part or key == "certificate"}
-    if spec.has_model:
+    if (spec := spec.as_solved(solution)).has_model:
         stored["model"] = cast("Solved", solution).model.bare()
     if spec.is_estimated and sampling:
         stored["simulation"] = checked_simulation(spec, solution, sampling, settings)

@@ -32,7 +32,7 @@ def audit_solution(
     spec: Spec, solution: Solution, answer_only: bool = False, may_lack: Container[str | None] = ()
 ) -> Audit:
     """Check what `solve` returns or, with `answer_only`, what `answer` returns."""
-    audit = Audit(solution, may_lack)
+    audit, spec = Audit(solution, may_lack), spec.as_solved(solution)
     try:
         (checker(spec).check_answer if answer_only else checker(spec).check)(spec, solution, audit)
     except UnreadableCertificate as error:

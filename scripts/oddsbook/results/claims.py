@@ -74,14 +74,13 @@ def judge(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula: Rec
 
 def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula: Record | None) -> Verdict:
     """`formula` is the game's formula.json, if it has one."""
+    spec = spec.as_solved(solution)
     if "about" in claim:
         return Verdict("unjudged", reason="it was published for other rules.")
     if "formula" in claim:
         return judge_formula(claim, formula)
     if "quantity" in claim:
-        return NumberJudge(
-            spec.as_solved(solution), solution, read_certificate(ClaimedNumber, claim)
-        ).verdict()
+        return NumberJudge(spec, solution, read_certificate(ClaimedNumber, claim)).verdict()
     if (strategies := load_optional_part(spec.family, "judge")) is None:
         raise OddsbookError(f"a {spec.family} game has no strategy to claim.")
     return cast(StrategyJudge, strategies).judge(spec, solution, claim)
@@ -104,7 +103,7 @@ class NumberJudge:
     def _verdict(self) -> Verdict:
         address = self.claim.quantity
         # The config could not be checked against names that were still to be learnt.
-        if self.spec.is_estimated and (problem := quantity_problem(self.spec.glossary, address)):
+        if self.spec.may_be_estimated and (problem := quantity_problem(self.spec.glossary, address)):
             raise OddsbookError(f"claims: {problem}")
         try:
             stored = self.solution.at(address)

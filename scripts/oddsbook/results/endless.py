@@ -11,7 +11,7 @@ from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.decimals import outward
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.values import Bounds
-from oddsbook.frontends.models import CheckedExploration, exploring
+from oddsbook.frontends.models import Exploring, Solver, exploring
 from oddsbook.frontends.rules.walk import LimitReached
 from oddsbook.model.model import Model
 from oddsbook.model.solved import ImpossibleCondition
@@ -37,19 +37,20 @@ class _Round(NamedTuple):
 
 def explore_endless(
     spec: CustomSpec,
+    solver: Solver,
     claims: Sequence[Mapping[str, Any]] = (),
     value_only: bool = False,
     explored: int | None = None,
 ) -> Model:
     """The model that the bounds rest on. With `explored`, that of so many states, without any solving."""
-    with exploring(spec, claims, described=not value_only) as exploration:
+    with exploring(spec, claims, described=not value_only, solver=solver) as exploration:
         enough, is_latest = (explored, True) if explored else _until_closed(spec, exploration, value_only)
         if is_latest:
             return _closed_off(spec, exploration.confirmed(_walked(exploration, enough), not value_only))
-    return explore_endless(spec, claims, value_only, enough)
+    return explore_endless(spec, solver, claims, value_only, enough)
 
 
-def _walked(exploration: CheckedExploration, states: int) -> Model:
+def _walked(exploration: Exploring, states: int) -> Model:
     """If the states left over are all ends, the game is finite, and they are explored too."""
     model = exploration.model(states)
     return exploration.model() if model.frontier is not None and not len(model.frontier) else model
@@ -62,7 +63,7 @@ def _closed_off(spec: CustomSpec, model: Model) -> Model:
     return replace(model, future_rewards=(least, most)).paying_at_frontier((least + most) / 2)
 
 
-def _until_closed(spec: CustomSpec, exploration: CheckedExploration, value_only: bool) -> tuple[int, bool]:
+def _until_closed(spec: CustomSpec, exploration: Exploring, value_only: bool) -> tuple[int, bool]:
     """How many states are enough, and whether the exploration has gone no further."""
     assert spec.proved_digits
     states, rounds = _FIRST_STATES, list[_Round]()

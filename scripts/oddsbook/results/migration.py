@@ -108,7 +108,7 @@ class _OtherVersion(Recheck):
     def solution_in(self, spec: Spec, record: Record, model: object, answer_only: bool = False) -> Solution:
         if spec.is_estimated and "plain_generator" not in record["certificate"]:
             record = record | {"certificate": record["certificate"] | {"plain_generator": True}}
-        if model is not None or not spec.has_model:
+        if model is not None or not spec.has_model or "reason" in record["certificate"]:
             return super().solution_in(spec, record, model)
         if not self.run_rules:
             raise OddsbookError("it has no model.")

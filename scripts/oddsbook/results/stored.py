@@ -71,13 +71,16 @@ class StoredGame:
     def spec(self) -> Spec:
         exact = self.records["exact"]
         spec = stored_spec(exact["spec"])
-        return spec if spec.known_glossary else spec.as_solved(Solution.from_record(exact))
+        return spec if spec.known_glossary else spec.as_solved(self._solved)
+
+    @cached_property
+    def _solved(self) -> Solution:
+        return self.solved or stored_solution(self.records)
 
     @cached_property
     def solution(self) -> Solution:
         """With the estimates of what is known only from the simulation."""
-        solution = self.solved or stored_solution(self.records)
-        return with_estimates(self.spec, solution, self.records["simulation"])
+        return with_estimates(self.spec, self._solved, self.records["simulation"])
 
     @cached_property
     def glossary(self) -> Glossary:

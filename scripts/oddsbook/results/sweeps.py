@@ -32,7 +32,7 @@ def known_limit(spec: Spec) -> str | None:
 
 def require_headline(spec: Spec, points: Sequence[Point]) -> None:
     """What an experiment returns may change with its parameters."""
-    for point in points if spec.is_estimated else ():
+    for point in (point for point in points if spec.is_estimated and "simulation" in point):
         if (first := point["simulation"]["quantity"]) != spec.headline:
             raise OddsbookError(
                 f"sweep: at {', '.join(point['labels'])}, the first result of `play` is {first}, "
@@ -42,6 +42,8 @@ def require_headline(spec: Spec, points: Sequence[Point]) -> None:
 
 def _answer(spec: Spec, point: Point) -> Any:
     solution = Solution.from_record(point)
+    # A program may be exact at one point, and estimated at another.
+    spec = stored_spec(point["spec"]).as_solved(solution) if spec.may_be_estimated else spec
     if "simulation" in point:
         solution = with_estimates(spec, solution, point["simulation"])
     try:
@@ -157,8 +159,8 @@ class SolvedSweep:
         more["exact"] = values.map(lambda value: plain_forms(value)[0] or "")
         more["decimal"] = values.map(lambda value: plain_forms(value)[1] or "")
         if strength(self.answers) == "estimated":
-            more["standard_error"] = values.map(lambda value: value.standard_error)
-            more["trials"] = values.map(lambda value: value.trials)
+            more["standard_error"] = values.map(lambda value: getattr(value, "standard_error", ""))
+            more["trials"] = values.map(lambda value: getattr(value, "trials", ""))
         if strength(self.answers) != "exact":
             more["known_as"] = values.map(strength_label)
         if any(caveats := [caveat(value, self.spec.assumption) for value in values]):

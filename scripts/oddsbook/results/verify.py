@@ -60,7 +60,8 @@ class _Sealed:
 class _Explored:
     spec: dict[str, Any]
     claims: list[dict[str, Any]]
-    model: dict[str, Any]
+    # None for a program that is only estimated.
+    model: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -248,9 +249,9 @@ class Recheck:
         return self.game if passed >= {"exact", "simulation"} else None
 
     def what_is_proved(self) -> list[str]:
-        if self.spec.has_model:
+        if self.game.spec.has_model:
             proved, ruled = "the answers for the stored model", "the stored rules give that model"
-        elif self.spec.is_estimated:
+        elif self.game.spec.is_estimated:
             proved, ruled = (
                 "the estimates follow from the stored sums",
                 "the stored code gives the stored first games",
@@ -275,7 +276,8 @@ class Recheck:
         return StoredGame(self.folder.name, self.folder.name, self.records, self.solution)
 
     def solution_in(self, spec: Spec, record: Record, model: object, answer_only: bool = False) -> Solution:
-        if spec.has_model != (model is not None):
+        is_estimated = spec.may_be_estimated and "reason" in record["certificate"]
+        if (spec.has_model and not is_estimated) != (model is not None):
             raise OddsbookError("it has no model." if spec.has_model else "its family has no models.")
         try:
             return solution_of(record, model)
@@ -286,7 +288,7 @@ class Recheck:
         stored, spec = read_certificate(_Explored, record), spec_in(record)
         if not spec.has_model or stored.spec != self.records.get("exact", record).get("spec"):
             raise OddsbookError("it belongs to another game.")
-        if self.run_rules:
+        if self.run_rules and stored.model:
             _confirm_model(spec, read_certificate(Model, stored.model), stored.claims)
 
     def check_exact(self, record: Record) -> None:

@@ -49,7 +49,8 @@ def _test(spec: Spec, solution: Solution, address: str, tally: Tally) -> dict[st
 
 def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) -> dict[str, Any] | None:
     """Add one check for each simulated quantity, and return the figures of the headline's test."""
-    if stored_spec(simulation["spec"]).play_record() != spec.play_record():
+    spec = spec.as_solved(audit.solution)
+    if stored_spec(simulation["spec"]).as_solved(audit.solution).play_record() != spec.play_record():
         audit.require("The simulation is of this game", False, [], simulated=str(simulation["spec"]))
         return None
     tallies, points = stored_tallies(simulation), simulated_points(simulation)
@@ -60,7 +61,7 @@ def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) ->
                 figures = {"quantity": address, name: stored.get(name), "from_tallies": derived.get(name)}
                 audit.require("The estimates follow from the tallies", False, [], **figures)
     if spec.is_estimated:
-        check_estimates(spec.as_solved(audit.solution), tallies, audit)
+        check_estimates(spec, tallies, audit)
         return None
     level = significance.FALSE_ALARM_PER_GAME / max(1, len(tallies))
     tests = {address: _test(spec, audit.solution, address, tally) for address, tally in tallies.items()}

@@ -11,6 +11,7 @@ from oddsbook.check.audit import Audit
 from oddsbook.config.experiment import ExperimentSpec, returned_names
 from oddsbook.config.rules_file import RulesFile
 from oddsbook.frontends.play import Draws, Play, Player, Results, Work
+from oddsbook.model.model import Model
 from oddsbook.model.solution import Solution
 from oddsbook.simulate.blocks import BLOCK_GAMES, FEWEST_BY_DEFAULT, Block, OwnGames
 from oddsbook.simulate.estimates import (
@@ -171,19 +172,31 @@ def experiments(spec: ExperimentSpec, solution: Solution) -> list[OwnGames]:
     return [OwnGames(play, batch.affordable_games)]
 
 
-def own_simulation(file: RulesFile, function: str) -> OwnGames:
+def own_simulation(
+    file: RulesFile, function: str, names: tuple[str, ...] = (), must_keep: bool = True
+) -> OwnGames:
     """The `play` key of a custom game: the user's own simulation, as a test of their states and moves."""
-    own = Play(file, function)
+    own = Play(file, function, names)
     batch = first_batch(own)
 
     def play(blocks: Iterable[Block]) -> Tallies:
         parts = list(_play_blocks(own, batch, blocks))
-        games, tally = sum(games for games, _ in parts), sum((tally for _, (tally,) in parts), Tally())
-        if not tally.games and games >= batch.first_games:
+        games, tally = sum(games for games, _ in parts), sum((tallies[0] for _, tallies in parts), Tally())
+        if not tally.games and games >= batch.first_games and must_keep:
             raise OddsbookError(f"{file.name}: `{function}` returned None in all of {games:,} games.")
         return {OWN_PLAY: tally} if tally.games else {}
 
     return OwnGames(play, min(BLOCK_GAMES, batch.affordable_games))
+
+
+def simulation_of_a_program(file: RulesFile, model: Model) -> OwnGames | None:
+    """None if it cannot be played as an experiment, as when it has decisions or makes its own generator."""
+    if not model.replayed or (model.move_counts > 1).any():
+        return None
+    try:
+        return own_simulation(file, "play", model.returns, must_keep=False)
+    except OddsbookError:
+        return None
 
 
 def _is_same(stored: Column, again: Column) -> bool:

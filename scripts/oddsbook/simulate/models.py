@@ -290,3 +290,7 @@ def experiments(spec: Spec, solved: Solved) -> Iterator[Experiment | OwnGames]:
         from oddsbook.simulate.experiments import own_simulation  # Only this runs the user's code.
 
         yield own_simulation(spec.rules_file, spec.play)
+    elif isinstance(spec, CustomSpec) and solved.model.replayed:
+        from oddsbook.simulate.experiments import simulation_of_a_program
+
+        yield from filter(None, [simulation_of_a_program(spec.rules_file, solved.model)])

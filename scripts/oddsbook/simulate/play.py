@@ -50,6 +50,7 @@ def play_blocks(
     """If the user gave no `trials`, `default_for` is the number of settings that share the default."""
     # Seeding by the rules, not by name or position, keeps each game's run to itself.
     entropy = int(sha256(json.dumps([seed, spec.play_record()], sort_keys=True).encode()), 16)
+    spec = spec.as_solved(solution) if solution else spec
     simulator = cast(Simulator, load_part(spec.family, "simulate"))
     tallies: Tallies = {}
     for number, experiment in enumerate(simulator.experiments(spec, solution or Solution({}))):

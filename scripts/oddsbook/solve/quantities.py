@@ -13,6 +13,7 @@ from flint import fmpq
 from oddsbook.exact.columns import Array, Column, Ratios
 from oddsbook.model import graphs
 from oddsbook.model.model import Question, Reward
+from oddsbook.model.quantities import SPREAD_OF_THE_TOTAL
 from oddsbook.model.solved import Distribution, Solved
 from oddsbook.solve.chains import Flow, Gains, Totals, long_run_shares, worth
 from oddsbook.solve.distribution import reward_distribution
@@ -60,6 +61,8 @@ class Quantities:
 
     def _of_total(self, values: Column) -> dict[str, Any]:
         chain, value = self._chain, values[0]
+        if chain.pays_means:
+            return dict.fromkeys(SPREAD_OF_THE_TOTAL)
         if 0 <= value <= 1 and self._totals_zero_or_one():
             return {
                 "variance": value * (1 - value),

@@ -24,3 +24,7 @@ def did_you_mean(word: str, choices: Iterable[str], most_listed: int = 16) -> st
 
 def clipped(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
+
+
+class OnlyAnEstimate(OddsbookError):
+    """A program's exact answer is out of reach, and it may be estimated. The message says why."""

@@ -63,6 +63,12 @@ class Said(Sequence[str]):
         return map(self._say, self.states)
 
 
+def summary_of(function: Any) -> str:
+    """The first paragraph of its docstring."""
+    text = inspect.getdoc(function) if inspect.isfunction(inspect.unwrap(function)) else ""
+    return " ".join((text or "").split("\n\n")[0].split())
+
+
 class Exploration:
     def __init__(self, rules: LoadedRules, wanted: Wanted, reader: Reader | None = None) -> None:
         self.rules, self.wanted, self.walk = rules, wanted, Walk(rules, wanted.settings, reader)
@@ -226,13 +232,8 @@ class Exploration:
             )
             if mix:
                 mix_of[state] = mixes.setdefault(tuple(mix.items()), len(mixes))
-        function = self.rules.namespace[hook.name]
-        summary = (
-            (inspect.getdoc(function) or "").split("\n\n")[0]
-            if inspect.isfunction(inspect.unwrap(function))
-            else ""
-        )
-        return ClaimedStrategy(hook.name, player, " ".join(summary.split()), list(map(dict, mixes)), mix_of)
+        summary = summary_of(self.rules.namespace[hook.name])
+        return ClaimedStrategy(hook.name, player, summary, list(map(dict, mixes)), mix_of)
 
     def explained(self, refusal: Refusal, model: Model | None = None) -> OddsbookError:
         """With the user's line. If a function gave no answer, it is asked again, to say why."""

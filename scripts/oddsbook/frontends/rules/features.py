@@ -131,7 +131,7 @@ def as_feature(thing: Any) -> Feature:
     return in_words(thing)
 
 
-def _collection_features(name: str, items: tuple[Any, ...] | frozenset[Any]) -> Iterator[tuple[str, Feature]]:
+def collection_features(name: str, items: tuple[Any, ...] | frozenset[Any]) -> Iterator[tuple[str, Feature]]:
     whose = "" if name in _BLAND else f" of {name}"
     if all(isinstance(item, int | Fraction) for item in items):
         yield f"sum{whose}", sum(items)
@@ -200,7 +200,7 @@ class Namer:
             if type(part) is int:
                 features[name] = part
             elif isinstance(part, tuple | frozenset):
-                features.update(_collection_features(name, part))
+                features.update(collection_features(name, part))
             else:
                 features[name] = as_feature(part)
         return features

@@ -17,7 +17,7 @@ from oddsbook.exact.rational import to_fmpq
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction, total
 from oddsbook.frontends.inputs import is_installed
 from oddsbook.frontends.loading import Hook, LoadedRules, described, loaded
-from oddsbook.frontends.models import exploring, wanted_by
+from oddsbook.frontends.models import Solver, exploring, wanted_by
 from oddsbook.frontends.rules.exploration import Exploration
 from oddsbook.frontends.rules.moves import Mistake, Outcomes
 from oddsbook.frontends.rules.symbol import Domain, Symbol, exact_function
@@ -31,6 +31,10 @@ def _number(thing: Any, role: str) -> RationalFunction:
     if (function := exact_function(thing)) is None:
         raise Mistake(f"the {role} is {described(thing)}. Expected an int or a Fraction")
     return function
+
+
+def _of_a_program(amount: Any) -> Any:
+    return tuple(map(_of_a_program, amount)) if type(amount) is tuple else _number(amount, "result")
 
 
 class _Reader:
@@ -143,25 +147,36 @@ def _loaded_with(spec: CustomSpec, domain: Domain) -> Iterator[LoadedRules]:
                 raise domain.refusal from None
 
 
-def explore_with_number(spec: CustomSpec) -> Model:
+def explore_with_number(spec: CustomSpec, solver: Solver) -> Model:
     """The game at one value of the parameter, as `Parameter.at` gives it."""
-    with exploring(spec, described=False, is_whole=False) as exploration:
+    with exploring(spec, described=False, is_whole=False, solver=solver) as exploration:
         return exploration.confirmed(exploration.model(), described=False).bare()
 
 
-def explore_with_symbol(spec: CustomSpec, request: Request) -> tuple[Model, list[RationalFunction]]:
+def explore_with_symbol(
+    spec: CustomSpec, request: Request, solver: Solver
+) -> tuple[Model, list[RationalFunction]]:
     """The model, and the functions at whose roots the rules may give another, such as their divisors."""
     domain = Domain(
         request.parameter, Algebraic.of(to_fmpq(request.low)), Algebraic.of(to_fmpq(request.high))
     )
     with _loaded_with(spec, domain) as rules:
-        # The game's own functions tell whether the parameter is used at all.
-        Exploration(rules, wanted_by(spec), _Reader(domain))
-        rules.require_parameters_used(domain.name)
-        exploration = Exploration(rules, wanted_by(parameter_of(spec, request).at(0)), _Reader(domain))
-        if (model := exploration.walked(MOST_STATES)).explored:
+        wanted = wanted_by(parameter_of(spec, request).at(0))
+        if rules.is_program:
+            from oddsbook.frontends.programs.exploration import ProgramExploration
+
+            program = ProgramExploration(spec, rules, wanted, solver, False, _of_a_program)
+            rules.require_parameters_used(domain.name)
+            model = program.confirmed(program.model(MOST_STATES), False)
+        else:
+            # The game's own functions tell whether the parameter is used at all.
+            Exploration(rules, wanted_by(spec), _Reader(domain))
+            rules.require_parameters_used(domain.name)
+            exploration = Exploration(rules, wanted, _Reader(domain))
+            model = exploration.walked(MOST_STATES)
+            model = model if model.explored else exploration.answered(model)
+        if model.explored:
             raise OddsbookError(f"a formula is limited to {MOST_STATES:,} states. Use `sweep` instead.")
-        model = exploration.answered(model)
         if model.has_secrets and not request.is_value:
             raise OddsbookError("with `sees`, only `value` has a formula. Write `of: value`, or use `sweep`.")
         if not model.has_one_value:

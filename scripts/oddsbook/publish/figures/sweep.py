@@ -54,7 +54,7 @@ def _series(sweep: SolvedSweep, grid: "DataFrame", xs: Sequence[float]) -> list[
         name = clipped(key + column, 22) or strength(sweep.answers).capitalize()
         curves.append(Series(name, x, y, colour=colour))
         own_colour = colour if column else None
-        if errors := [value.standard_error for value in rows["value"] if isinstance(value, Estimate)]:
+        if any(errors := [getattr(value, "standard_error", 0) for value in rows["value"]]):
             extras.append(Series(name, x, y, "simulated", errors, own_colour))
         limits = [sweep.points[int(point)]["limit"] for point in rows["point"]]
         if known := {at: to_float(limit) for at, limit in zip(x, limits, strict=True) if limit}:

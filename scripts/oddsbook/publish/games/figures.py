@@ -123,7 +123,7 @@ def figures(game: StoredGame) -> dict[str, Figure]:
         found |= {name: replace(figure, caption=shared) for name, figure in maps.items()}
     y_label = "Share of the visits" if solved.model.never_ends else "Chance"
     tables = {f"ask_{name}": name for name in solved.model.questions}
-    if not solved.quantities.get("is_probability"):
+    if not solved.quantities.get("is_probability") and not solved.model.pays_means:
         tables["reward_distribution"] = "reward_distribution"
     for figure, name in tables.items():
         if isinstance(chances := solved.quantities.get(name), dict) and len(chances) > 1:

@@ -32,6 +32,7 @@ from oddsbook.results.formulas.record import read_record
 from oddsbook.results.formulas.verification import require_agreement, require_record
 from oddsbook.simulate.blocks import Sampling, block_count
 from oddsbook.solve.games import solve_model
+from oddsbook.solve.induction import best_play
 from oddsbook.solve.parametric import extended_plans, sequence_chances
 from oddsbook.solve.parametric_quantities import play_around
 from oddsbook.support.errors import OddsbookError
@@ -78,7 +79,7 @@ def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
     # A config gives a whole number as an int. Where that makes `p / 2` a float, a Fraction stands in.
     for value in [int(point.p)] * (point.q == 1) + [to_fraction(point)]:
         with suppress(OddsbookError):
-            return explore_with_number(parameter_of(spec, request).at(value))
+            return explore_with_number(parameter_of(spec, request).at(value), best_play)
     return None
 
 
@@ -96,7 +97,9 @@ def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
 
 
 def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
-    model, exceptions = explore_with_symbol(spec, request) if isinstance(spec, CustomSpec) else (None, [])
+    model, exceptions = (
+        explore_with_symbol(spec, request, best_play) if isinstance(spec, CustomSpec) else (None, [])
+    )
     proof, plays, stored = (
         Proof(spec, request, model, exceptions),
         list[ParametricPlay](),
@@ -129,7 +132,7 @@ def confirm_models(spec: Spec, record: dict[str, Any]) -> None:
     if not isinstance(spec, CustomSpec):
         return
     request, stored = read_record(record).request, read_certificate(Certificate, record.get("certificate"))
-    model, exceptions = explore_with_symbol(spec, request)
+    model, exceptions = explore_with_symbol(spec, request, best_play)
     is_same = _is_same(model, stored.model) and exceptions == stored.exceptions
     require(is_same and stored.model and model.words == stored.model.words, "the rules give another model")
     proof = Proof(spec, request, stored.model, stored.exceptions)
@@ -163,7 +166,7 @@ def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) 
             if spec.has_model:
                 with explaining(game):
                     solution: Solution = solve_model(
-                        explore_with_number(game), request.is_value and not plays
+                        explore_with_number(game, best_play), request.is_value and not plays
                     )
             else:
                 solution = solver(game).solve(game) if plays else solver(game).answer(game)
@@ -177,6 +180,8 @@ def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) 
 
 def derive_formula(spec: Spec, solution: Solution, request: Request, sampling: Sampling) -> dict[str, Any]:
     """`solution` is that of the game itself. Raises OddsbookError unless the formula passes every check."""
+    if spec.as_solved(solution).is_estimated:
+        raise OddsbookError(f"a formula needs an exact answer. {solution.certificate['reason']}")
     certificate, formula = _search(spec, request)
     with watching(lambda: "finding the formula's highest and lowest points"):
         record = describe(formula, request)

@@ -1,0 +1,286 @@
+"""Stands in for `random` and `numpy.random`. Every draw is made of the three that a `Source` has."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from operator import index
+from typing import Any, NoReturn
+
+import numpy as np
+
+from oddsbook.frontends.programs.cards import Card, Deck, dealt, in_order, looked_at
+from oddsbook.frontends.programs.linear import Linear
+from oddsbook.frontends.programs.numbers import exact
+from oddsbook.frontends.programs.run import RUN, Signal
+
+MOST_OUTCOMES = 100_000
+_LONGEST_SCRIPT = 20_000
+_EXACT = "Discrete draws with finitely many outcomes, and uniform ones, are exact"
+
+
+class Source:
+    """Makes the draws of a run, or leaves them open. With `is_eager`, every card is looked at at once."""
+
+    def __init__(self) -> None:
+        self.decks: dict[Hashable, Deck] = {}
+        self.is_eager = False
+
+    def weight(self, given: Any) -> Any:
+        if (weight := exact(looked_at(given))) is None:
+            RUN.refuse("the chances of a draw depend on a uniform draw")
+        return weight
+
+    def pick(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
+        if len(values) > MOST_OUTCOMES:
+            RUN.refuse(f"one draw has more than {MOST_OUTCOMES:,} outcomes")
+        if weights is None:
+            value = values[RUN.below(len(values), RUN.scripted())]
+        elif all(type(weight) in (int, Fraction) for weight in weights):
+            scale = math.lcm(*(weight.denominator for weight in weights))
+            whole = [int(weight * scale) for weight in weights]
+            value = values[RUN.weighted(whole, sum(whole), RUN.scripted())]
+        else:  # They hold a formula's parameter.
+            value = values[RUN.weighted([weight / sum(weights) for weight in weights], 1)]
+        RUN.say(value)
+        return value
+
+    def uniform(self) -> Any:
+        return Linear.uniform()
+
+    def deal(self, items: Sequence[Any], count: int) -> list[Any]:
+        cards = dealt(items, count, self.decks)
+        return list(map(looked_at, cards)) if self.is_eager else cards
+
+
+class TooLong(Signal):
+    """A game that is not replayed."""
+
+
+class Dice(Source):
+    """Draws as Python would, and keeps a script of the draws for a run to follow."""
+
+    def __init__(self, seed: int) -> None:
+        self.random, self.script = random.Random(seed), list[Any]()
+
+    def weight(self, given: Any) -> Any:
+        return given
+
+    def noted(self, draw: Any) -> Any:
+        self.script.append(draw)
+        if len(self.script) > _LONGEST_SCRIPT:
+            raise TooLong
+        return draw
+
+    def pick(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
+        places = range(len(values))
+        place = (
+            self.random.choices(places, list(map(float, weights)))[0]
+            if weights
+            else self.random.choice(places)
+        )
+        return values[self.noted(place)]
+
+    def uniform(self) -> Any:
+        return self.noted(self.random.random())
+
+    def deal(self, items: Sequence[Any], count: int) -> list[Any]:
+        ordered = in_order(items)
+        return [ordered[place] for place in self.noted(self.random.sample(range(len(items)), count))]
+
+
+class _Generator:
+    """`owner` has the current `source`."""
+
+    def __init__(self, owner: "Generators") -> None:
+        self._owner = owner
+
+    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name == "seed":
+            return lambda *_, **__: RUN.refuse(
+                "it seeds its generator in every game", "Seed it once, outside"
+            )
+        return lambda *_, **__: RUN.refuse(f"`{name}` has no finite list of exact chances", _EXACT)
+
+    def _weights(self, given: Any, count: int) -> list[Any]:
+        weights = list(map(self._owner.source.weight, given))
+        if len(weights) != count or any(weight < 0 for weight in weights) or not sum(weights) > 0:
+            raise ValueError("expected a weight for each outcome, none of them negative and not all 0")
+        return weights
+
+    def _choice(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
+        if not len(values):
+            raise IndexError("Cannot choose from an empty sequence")
+        if weights is None and type(values) is not range and set(map(type, values)) in ({int}, {str}):
+            counts = Counter(sorted(values))
+            values, weights = list(counts), list(counts.values()) if len(counts) < len(values) else None
+        elif weights is None and type(values) is not range:
+            values = in_order(values)
+        return self._owner.source.pick(values, weights)
+
+    def _uniform(self, low: Any, high: Any) -> Any:
+        return low + (high - low) * self._owner.source.uniform()
+
+    def _binomial(self, count: Any, chance: Any) -> Any:
+        count, (hit, miss) = index(count), self._weights([chance, 1 - chance], 2)
+        if count > 1000:
+            RUN.refuse("one draw has more than 1,000 trials")
+        return self._owner.source.pick(
+            range(count + 1), [math.comb(count, k) * hit**k * miss ** (count - k) for k in range(count + 1)]
+        )
+
+    def _new(self, *seed: Any, **named: Any) -> Any:
+        if any(each is not None for each in (*seed, *named.values())):
+            self.seed()
+        return self
+
+
+class PythonRandom(_Generator):
+    def random(self) -> Any:
+        return self._owner.source.uniform()
+
+    def uniform(self, a: Any, b: Any) -> Any:
+        return self._uniform(a, b)
+
+    def randint(self, a: Any, b: Any) -> Any:
+        return self.randrange(a, b + 1)
+
+    def randrange(self, start: Any, stop: Any = None, step: Any = 1) -> Any:
+        if not (values := range(start) if stop is None else range(start, stop, step)):
+            raise ValueError("empty range for randrange()")
+        return self._owner.source.pick(values)
+
+    def getrandbits(self, k: int) -> Any:
+        return self.randrange(2 ** min(k, 60))
+
+    def choice(self, seq: Sequence[Any]) -> Any:
+        if isinstance(seq, set | frozenset | dict):
+            raise TypeError("expected a sequence")
+        return self._choice(seq)
+
+    def choices(
+        self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
+    ) -> list[Any]:
+        if cum_weights is not None:
+            weights = [high - low for low, high in pairwise([0, *cum_weights])]
+        own = None if weights is None else self._weights(weights, len(population))
+        return [self._choice(population, own) for _ in range(k)]
+
+    def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
+        if not isinstance(population, Sequence):
+            raise TypeError("Population must be a sequence")
+        if counts is not None:
+            population = [item for item, count in zip(population, counts, strict=True) for _ in range(count)]
+        if not 0 <= k <= len(population):
+            raise ValueError("Sample larger than population or is negative")
+        if len(population) > MOST_OUTCOMES:
+            RUN.refuse(f"one draw has more than {MOST_OUTCOMES:,} outcomes")
+        return self._owner.source.deal(population, index(k))
+
+    def shuffle(self, x: Any) -> None:
+        for place, card in enumerate(self._owner.source.deal(list(x), len(x))):
+            x[place] = looked_at(card) if isinstance(x, np.ndarray) else card
+
+    def binomialvariate(self, n: int = 1, p: Any = Fraction(1, 2)) -> Any:
+        return self._binomial(n, p)
+
+    Random = SystemRandom = _Generator._new
+
+
+def _shaped(size: Any, draw: Callable[[], Any], *parameters: Any) -> Any:
+    if any(isinstance(each, np.ndarray | list | tuple) for each in parameters):
+        RUN.refuse("one draw has an array of parameters", "Draw in a loop")
+    if size is None:
+        return draw()
+    drawn = [draw() for _ in range(int(np.prod(size)))]
+    return np.array(drawn, object if Linear in map(type, drawn) else None).reshape(size)
+
+
+class NumPyRandom(_Generator):
+    """The module's functions and a `Generator`'s methods."""
+
+    def random(self, size: Any = None) -> Any:
+        return _shaped(size, self._owner.source.uniform)
+
+    def rand(self, *shape: int) -> Any:
+        return self.random(shape or None)
+
+    def uniform(self, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
+        return _shaped(size, lambda: self._uniform(low, high), low, high)
+
+    def integers(self, low: Any, high: Any = None, size: Any = None, *, endpoint: bool = False) -> Any:
+        start, stop = (0, low) if high is None else (low, high)
+        return _shaped(size, lambda: self._owner.python.randrange(start, stop + endpoint), start, stop)
+
+    def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
+        return _shaped(size, lambda: self._binomial(n, p), n, p)
+
+    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+        values = self._entries(a)
+        weights = None if p is None else self._weights(p, len(values))
+        if weights and abs(sum(weights) - 1) > Fraction(1, 10**8):
+            raise ValueError("probabilities do not sum to 1")
+        if replace or size is None:
+            return _shaped(size, lambda: self._choice(values, weights))
+        if weights:
+            RUN.refuse("NumPy's weighted `choice` without replacement has no stated chances")
+        cards = iter(self._owner.python.sample(values, int(np.prod(size))))
+        return _shaped(size, lambda: looked_at(next(cards)))
+
+    def _entries(self, given: Any) -> Sequence[Any]:
+        """As NumPy converts them, except that fractions stay exact."""
+        if isinstance(given := looked_at(given), int | np.integer):
+            return range(given)
+        array = np.asarray([looked_at(item) for item in given])
+        if array.ndim != 1:
+            RUN.refuse("it draws rows of an array", "Draw an index")
+        return list(array.tolist())
+
+    def permutation(self, x: Any) -> Any:
+        cards = self._owner.source.deal(values := self._entries(x), len(values))
+        return np.fromiter(cards, object, len(cards)) if Card in map(type, cards) else np.array(cards)
+
+    def shuffle(self, x: Any) -> None:
+        if isinstance(x, np.ndarray):
+            x[:] = list(map(looked_at, self._owner.source.deal(self._entries(x), len(x))))
+        else:
+            self._owner.python.shuffle(x)
+
+    random_sample = ranf = sample = random
+    randint = integers
+    default_rng = RandomState = _Generator._new
+
+
+class _NumPy:
+    def __init__(self, generator: NumPyRandom) -> None:
+        self.random = generator
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(np, name)
+
+
+class Generators:
+    def __init__(self) -> None:
+        self.source = Source()
+        self.python, self.numpy = PythonRandom(self), NumPyRandom(self)
+        self._modules = {id(random): self.python, id(np.random): self.numpy, id(np): _NumPy(self.numpy)}
+        self._modules |= {
+            id(random.Random): self.python.Random,
+            id(np.random.default_rng): self.numpy.default_rng,
+        }
+
+    @property
+    def stand_ins(self) -> list[Any]:
+        return list(self._modules.values())
+
+    def stand_in(self, thing: Any) -> Any:
+        """For a module, a generator or one's method. Any other thing comes back as it is."""
+        for owner in thing, getattr(thing, "__self__", None) if callable(thing) else None:
+            if isinstance(owner, random.Random | np.random.Generator | np.random.RandomState):
+                own = self.python if isinstance(owner, random.Random) else self.numpy
+                return own if owner is thing else getattr(own, thing.__name__)
+        return self._modules.get(id(thing), thing)

@@ -1,0 +1,389 @@
+"""Runs a program from one state to the next, once for each way in which its draws can come out.
+
+A counter is a variable that only ever adds to the result. It is left out of the state, and what it gains is
+paid as a reward, so that a count of rolls does not make the game endless.
+"""
+
+from collections import deque
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from types import CellType, MethodType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsbook.frontends.programs.cards import is_immutable, looked_at
+from oddsbook.frontends.programs.linear import Counter, Linear, NotACounter, linked
+from oddsbook.frontends.programs.numbers import exact
+from oddsbook.frontends.programs.resumable import CALLS, STOPPED, Frame, Resumable
+from oddsbook.frontends.programs.run import NO_STATE, RUN, UNREPEATABLE, OutOfReach, Restart, Signal
+from oddsbook.frontends.programs.snapshots import PLAIN, Freeze, SharedList, Thaw, Unfreezable
+from oddsbook.frontends.programs.surroundings import Surroundings
+from oddsbook.frontends.rules.labels import fields
+
+MOST_WAYS = 300_000
+_COUNTED = (Thaw.constant, "a counter")
+
+
+class Node(NamedTuple):
+    """A state. If no snapshot could be taken at a decision, it is the last one, and the draws since.
+
+    `marks` has what the step to it added to each entry of a returned dict.
+    """
+
+    snapshot: Any
+    trail: tuple[int, ...] = ()
+    counts: tuple[int, ...] = ()
+    marks: tuple[Any, ...] = ()
+
+
+START, OVER, LEFT_OUT = "start", "over", "left out"
+
+
+class Decision(NamedTuple):
+    """`earlier` has what the player saw since their last real choice, where they had only one option."""
+
+    player: Any
+    options: tuple[Any, ...]
+    seen: tuple[tuple[str, Any], ...]
+    earlier: tuple[Any, ...] = ()
+
+
+class BadResult(Signal):
+    def __init__(self, fault: str) -> None:
+        self.fault = fault
+
+
+class _AtADecision(Signal):
+    pass
+
+
+def as_seen(thing: Any) -> Any:
+    """An immutable copy, with every card looked at."""
+    if type(thing := looked_at(thing)) in PLAIN or is_immutable(thing):
+        return thing
+    if type(thing) is Linear:
+        if thing.counters:
+            thing.refuse()
+        RUN.refuse("a player sees a uniform draw, which has no end of values", "Show them a rounded value")
+    if isinstance(thing, np.ndarray | np.generic):
+        return as_seen(thing.tolist())
+    if isinstance(thing, Mapping):
+        return tuple((as_seen(key), as_seen(entry)) for key, entry in thing.items())
+    if isinstance(thing, Sequence | set | frozenset | deque):
+        return (frozenset if isinstance(thing, set | frozenset) else tuple)(map(as_seen, thing))
+    if callable(thing) and hasattr(thing, "__name__"):
+        return thing.__name__
+    if not (held := fields(thing, compared_only=False)):
+        RUN.refuse(
+            f"a player is shown a {type(thing).__name__}", "Show them numbers, words, or lists of those"
+        )
+    return (type(thing).__name__, *map(as_seen, held.values()))
+
+
+class Machine:
+    """`names` are the keys of the dict that the program returns. Those in `whole` must not be paid in parts."""
+
+    def __init__(
+        self, surroundings: Surroundings, call: tuple[Any, tuple[Any, ...], dict[str, Any]], players: int
+    ) -> None:
+        self.surroundings, self._call, self._players = surroundings, call, players
+        self.constants: dict[Hashable, Any] = {}
+        self.names: tuple[str, ...] | None = None
+        self.whole: set[str] = set()
+        self.flags: dict[str, bool] = {}
+        self.has_counters, self.notes_what_is_seen = True, False
+        self.pays_means = self.has_forced_choices = False
+        # For each counter and each entry of the result: what one more on the counter adds there.
+        self._weights: dict[Counter, dict[int, Any]] = {}
+        self._concrete: set[Counter] = set()
+        self._slots: dict[tuple[int, Resumable, int], list[tuple[int, Counter]]] = {}
+        self.decision: Decision | None = None
+        self.freeze: Freeze | None = None
+        # In a replay: by how much the uniform draws that were paid are above their means.
+        self.luck: dict[int, Any] = {}
+        self.line, self.obstacle, self.work = 0, "", 0
+
+    def choose(self, options: list[Any], player: Any, seen: dict[str, Any]) -> int:
+        """What `decide` calls."""
+        if len(options) == 1 and not self.notes_what_is_seen:
+            self.has_forced_choices = True
+            return 0
+        player, shown = as_seen(player), tuple(seen.items())
+        if not PLAIN.issuperset(map(type, seen.values())):
+            shown = tuple((name, as_seen(value)) for name, value in shown)
+        offered = tuple(options if PLAIN.issuperset(map(type, options)) else map(as_seen, options))
+        if len(options) == 1:
+            self._noted += ((player, offered, shown),)
+            return 0
+        if RUN.position > RUN.given:
+            RUN.stop(_AtADecision())
+        earlier = self._noted and tuple(note for note in self._noted if note[0] == player)
+        if earlier:
+            self._noted = tuple(note for note in self._noted if note[0] != player)
+        if RUN.position == RUN.given:
+            self.decision = Decision(player, offered, shown, earlier)
+        return RUN.branch(len(options), RUN.scripted())
+
+    def demote(self, counters: Sequence[Counter]) -> None:
+        self._concrete.update(counters)
+        self._weights.clear()
+        self._slots.clear()
+
+    @property
+    def counters(self) -> list[Counter]:
+        return [counter for slots in self._slots.values() for _, counter in slots]
+
+    def _counter_slots(self, depth: int, function: Resumable, block: int) -> list[tuple[int, Counter]]:
+        if (slots := self._slots.get(key := (depth, function, block))) is None:
+            named = (
+                (place, Counter(depth, function.name, name))
+                for place, name in enumerate(function.live[block])
+            )
+            slots = [
+                (place, own)
+                for place, own in named
+                if own.name in function.counted and own not in self._concrete
+            ]
+            self._slots[key] = slots = slots if self.has_counters else []
+        return slots
+
+    def _thawed(self, snapshot: Any) -> tuple[list[Frame], list[Counter]]:
+        if snapshot is START:
+            self.surroundings.restore()
+            self._noted: tuple[Any, ...] = ()
+            return [], []
+        frames, shared, self._noted, lazy = snapshot
+        thaw, stack, counters = Thaw(self.constants), [], []
+        for depth, (function, block, values, cells) in enumerate(frames):
+            if tuple in map(type, values):
+                own = [
+                    Counter(depth, function.name, name) if frozen is _COUNTED else None
+                    for name, frozen in zip(function.live[block], values, strict=True)
+                ]
+                counters += filter(None, own)
+                values = [
+                    Linear({counter: 1}) if counter else thaw.value(frozen)
+                    for counter, frozen in zip(own, values, strict=True)
+                ]
+            stack.append(Frame(function, block, values, cells and tuple(thaw.values(cells))))
+        for slot, frozen in zip(self.surroundings.changing, shared, strict=True):
+            slot.set(thaw.value(frozen))
+        if lazy:
+            thaw.lazy(*lazy)
+        return stack, counters
+
+    def _snapshot(
+        self, stack: list[Frame], keeps_lists: bool = False
+    ) -> tuple[Any, list[tuple[Counter, Any]]]:
+        """Also each counter, with what it holds."""
+        freeze, frames, counted = Freeze(self.surroundings, self.constants, keeps_lists), [], []
+        for depth, (function, block, values, cells) in enumerate(stack):
+            slots = self._counter_slots(depth, function, block)
+            if slots or not PLAIN.issuperset(map(type, values)):
+                own = dict(slots)
+                for place, value in enumerate(values):
+                    # What takes over a counter's total becomes one.
+                    if type(value) is Linear and place not in own and value.counters:
+                        counter = Counter(depth, function.name, function.live[block][place])
+                        own |= {} if counter in self._concrete else {place: counter}
+                own = {
+                    place: counter
+                    for place, counter in own.items()
+                    if type(values[place]) in (int, Fraction, Linear)
+                }
+                counted += [(counter, values[place]) for place, counter in own.items()]
+                values = tuple(
+                    _COUNTED if place in own else freeze.value(value) for place, value in enumerate(values)
+                )
+            live = function.live_cells[block]
+            frames.append(
+                (
+                    function,
+                    block,
+                    values,
+                    cells
+                    and tuple(
+                        freeze.value(cell if is_live else CellType())
+                        for cell, is_live in zip(cells, live, strict=True)
+                    ),
+                )
+            )
+        shared = self.surroundings.changing and freeze.values(
+            [slot.get() for slot in self.surroundings.changing]
+        )
+        self.freeze = freeze
+        return (tuple(frames), tuple(shared), self._noted, freeze.lazy()), counted
+
+    def _enter(
+        self, stack: list[Frame], function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        """Pushes a frame, and returns `stack`. A function that cannot stop is called, for its result."""
+        plain = function.__func__ if type(function) is MethodType else function
+        if not (resumable := self.surroundings.resumable(plain)):
+            return function(*arguments, **keywords)
+        own = arguments if plain is function else (function.__self__, *arguments)
+        stack.append(resumable.entered(plain, own, keywords, self.surroundings.runtime.unbound))
+        return stack
+
+    def _run(self, snapshot: Any) -> tuple[Any, tuple[Any, ...]]:
+        """The next snapshot or the end, and what is paid on the way there for each entry of the result."""
+        stack, counters = self._thawed(snapshot)
+        result = stack if stack else self._enter(stack, *self._call)
+        while stack:
+            function, block, values, cells = stack.pop()
+            if result is not stack:
+                values = tuple(
+                    result if name == function.results[block] else own
+                    for name, own in zip(function.live[block], values, strict=True)
+                )
+            kind, block, values, more = function.resumed(block, values, cells)
+            if kind == STOPPED:
+                stack.append(Frame(function, block, values, cells))
+                try:
+                    try:
+                        following, counted = self._snapshot(stack)
+                    except SharedList:
+                        following, counted = self._snapshot(stack, keeps_lists=True)
+                    return following, self._paid(counters, counted) if counters or counted else ()
+                except (Unfreezable, RecursionError) as fault:
+                    self.obstacle, RUN.has_moved, result = f"`{function.name}` holds {fault}", False, stack
+            elif kind == CALLS:
+                stack += [] if block is None else [Frame(function, block, values, cells)]
+                if len(stack) > 200:
+                    RUN.refuse(f"`{function.name}` calls itself without end", "Write it as a loop")
+                result = self._enter(stack, *more)
+            else:
+                result, self.line = more, block
+        if (entries := self._entries(looked_at(result))) is None:
+            return LEFT_OUT, ()
+        return OVER, self._paid(counters, [], entries)
+
+    def _entries(self, result: Any) -> list[Any] | None:
+        if result is None:
+            return None
+        is_shared = isinstance(result, tuple | list) and self._players > 1
+        names = tuple(result) if isinstance(result, Mapping) else ()
+        if self.names is None:
+            self.names = names
+        if set(names) != set(self.names):
+            raise BadResult(
+                f"Expected {'a dict with the keys ' + ', '.join(self.names) if self.names else 'a number'} in every game, or None"
+            )
+        given = list(
+            map(looked_at, result if is_shared else [result[name] for name in self.names] or [result])
+        )
+        for name, entry in zip(self.names, given, strict=False):
+            self.flags[name] = self.flags.get(name, True) and isinstance(entry, bool | np.bool_ | None)
+            if name in self.whole and type(entry) is Linear:
+                entry.refuse()
+        if names and given[0] is None:
+            RUN.refuse(
+                f"its first key, {self.names[0]}, is None in some games",
+                "Put first a key that always has a value",
+            )
+        entries = [own if own is None or type(own) is Linear else exact(own) for own in given]
+        if any(
+            entry is None and (own is not None or not names)
+            for entry, own in zip(entries, given, strict=True)
+        ):
+            if (
+                names
+                and all(
+                    name in self.whole or entry is not None or own is None
+                    for name, entry, own in zip(self.names, entries, given, strict=True)
+                )
+                and entries[0] is not None
+            ):
+                return [
+                    as_seen(own) if entry is None else entry
+                    for entry, own in zip(entries, given, strict=True)
+                ]
+            advice = ". A number for each player needs `players`" * isinstance(result, tuple | list)
+            raise BadResult(f"Expected a number, True, False, None or a dict of those{advice}")
+        if self._players > 1 and len(entries) != self._players and (is_shared or self._players > 2):
+            raise BadResult(f"Expected a tuple with a number for each of the {self._players} players")
+        return entries if is_shared or names or self._players < 2 else [entries[0], -entries[0]]
+
+    def _paid(
+        self, before: list[Counter], after: list[tuple[Counter, Any]], entries: Sequence[Any] = ()
+    ) -> tuple[Any, ...]:
+        """Each counter's past must add the same to the result, wherever play goes. Else it is no counter."""
+        totals = dict(enumerate(entries))
+        for counter, value in after:
+            for place, weight in self._weights.get(counter, {}).items():
+                totals[place] = totals.get(place, 0) + weight * value
+            if (
+                type(value) is Linear
+                and self.freeze
+                and self.freeze.uniforms.keys()
+                & set(linked(own for own in value.terms if type(own) is int)[0])
+            ):
+                RUN.stop(NotACounter([counter]))
+        for counter in before:
+            known = self._weights.get(counter, {})
+            for place in totals.keys() | known.keys():
+                total = totals.get(place, 0)
+                weight = total.terms.get(counter, 0) if type(total) is Linear else 0
+                if total is not None and weight != known.get(place, 0):
+                    if place in known:
+                        RUN.stop(NotACounter([counter]))
+                    self._weights[counter] = known | {place: weight}
+                    RUN.stop(Restart())
+        paid = [totals.get(place, 0) for place in range(max(totals, default=-1) + 1)]
+        for place, total in enumerate(paid):
+            if type(total) is Linear:
+                draws = {draw: factor for draw, factor in total.terms.items() if type(draw) is int}
+                self.pays_means |= bool(draws) and not (place and self.names)
+                paid[place] = total.mean() if draws else total.constant
+                if RUN.script is not None:
+                    true = total.constant + sum(
+                        factor * RUN.true_uniforms[draw] for draw, factor in draws.items()
+                    )
+                    self.luck[place] = self.luck.get(place, 0) + true - paid[place]
+        return tuple(paid)
+
+    def step(self, node: Node, trail: list[int], counts: list[int]) -> tuple[Node, tuple[Any, ...]]:
+        """One way on from the node, and what it pays. `RUN` then has its chance."""
+        RUN.begin(trail, counts, len(node.trail))
+        self.freeze = None
+        try:
+            snapshot, paid = self._run(node.snapshot)
+            if RUN.signal:
+                raise RUN.signal
+            following = Node(snapshot, (), (), paid if self.names and any(own != 0 for own in paid) else ())
+        except _AtADecision:
+            following, paid = (
+                Node(node.snapshot, tuple(trail[: RUN.position]), tuple(counts[: RUN.position])),
+                (),
+            )
+        except Exception:
+            if RUN.signal:
+                raise RUN.signal from None
+            raise
+        if RUN.position < len(trail):
+            raise OutOfReach("the program does not do the same when it is run again", UNREPEATABLE)
+        if changed := self.surroundings.changed():
+            self.surroundings.restore()
+            self.surroundings.changing += changed
+            self.surroundings.watch_the_rest()
+            raise Restart
+        return following, paid
+
+    def steps(self, node: Node) -> Iterator[tuple[int, Node, tuple[Any, ...]]]:
+        """Every way on, each with the index of its move. `decision` is None unless the node is one."""
+        trail, counts, given = list(node.trail), list(node.counts), len(node.trail)
+        self.decision = None
+        for _ in range(MOST_WAYS):
+            following, paid = self.step(node, trail, counts)
+            self.work += 4 + len(trail) + (self.freeze.size if self.freeze else 0) // 4
+            yield trail[given] if self.decision else 0, following, paid
+            while len(trail) > given and trail[-1] + 1 == counts[-1]:
+                del trail[-1], counts[-1]
+            if len(trail) == given:
+                return
+            trail[-1] += 1
+        why = f", since {self.obstacle}" if self.obstacle else ""
+        raise OutOfReach(
+            f"its draws can come out in over {MOST_WAYS:,} ways between two states{why}", NO_STATE
+        )

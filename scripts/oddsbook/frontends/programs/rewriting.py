@@ -1,0 +1,193 @@
+"""Compiles a user's function again, so that its numbers are exact and no stand-in can be mistaken."""
+
+import ast
+import builtins
+import copy
+import sys
+from fractions import Fraction
+from types import CodeType
+from typing import Any
+
+from oddsbook.frontends.programs.cards import Lazy, concrete, in_order, looked_at
+from oddsbook.frontends.programs.linear import Linear
+from oddsbook.frontends.programs.numbers import as_float, divide, power
+from oddsbook.frontends.programs.run import RUN
+
+# The global through which rewritten code reaches a `Runtime`.
+RUNTIME = "_oddsbook"
+Definition = ast.FunctionDef | ast.Lambda
+_NEED_A_VALUE = {"type", "isinstance", "id", "callable", "hasattr", "vars"}
+_SHOW_AN_ORDER = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "max", "min", "sorted"}
+
+
+class Unbound:
+    """A variable that has no value yet."""
+
+    def _fail(self, *_: Any) -> Any:
+        raise UnboundLocalError("a variable is read before it has a value")
+
+    __bool__ = __eq__ = __hash__ = __repr__ = __add__ = __radd__ = __lt__ = __gt__ = __iter__ = _fail
+
+
+class Runtime:
+    """What rewritten code calls. The order of a set of words differs from run to run, so both are tried."""
+
+    run, unbound = RUN, Unbound()
+    concrete, looked_at, as_float = map(staticmethod, (concrete, looked_at, as_float))
+    power, iter, next = map(staticmethod, (power, iter, next))
+
+    def __init__(self) -> None:
+        self.numbers: list[Fraction] = []
+        self.reverses_sets = self.has_ordered_a_set = False
+
+    @staticmethod
+    def divide(top: Any, bottom: Any) -> Any:
+        return divide(looked_at(top), looked_at(bottom))
+
+    @staticmethod
+    def gathered(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        return function, arguments, keywords
+
+    def ordered(self, things: Any) -> Any:
+        if type(things) not in (set, frozenset) or len(things) < 2 or set(map(type, things)) == {int}:
+            return things
+        self.has_ordered_a_set = True
+        return in_order(list(map(looked_at, things)))[:: -1 if self.reverses_sets else 1]
+
+    def pop(self, things: Any) -> Any:
+        if (ordered := self.ordered(things)) is things:
+            return things.pop()
+        things.remove(ordered[0])
+        return ordered[0]
+
+    @staticmethod
+    def caught() -> None:
+        """Opens each `except`. A stand-in may have caused an error that its value would not."""
+        error = sys.exception()
+        if RUN.signal:
+            raise RUN.signal
+        names = (kind.__name__ for kind in (Linear, Fraction, *Lazy.__subclasses__()))
+        if isinstance(error, TypeError | AttributeError) and any(name in str(error) for name in names):
+            RUN.refuse(f"it catches an error that an exact value caused ({error})")
+
+
+def helper(name: str) -> ast.expr:
+    return ast.Attribute(ast.Name(RUNTIME, ast.Load()), name, ast.Load())
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.copy_location(ast.Call(helper(name), list(arguments), []), arguments[0])
+
+
+def is_builtin(node: ast.expr, taken: set[str]) -> str | None:
+    """Its name, if the function's own names and globals leave it the built-in."""
+    return (
+        node.id
+        if isinstance(node, ast.Name) and node.id not in taken and hasattr(builtins, node.id)
+        else None
+    )
+
+
+class AsWritten(ast.NodeTransformer):
+    def __init__(self, runtime: Runtime, taken: set[str]) -> None:
+        self._runtime, self._taken = runtime, taken
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if type(node.value) is not float or node.value == float("inf"):
+            return node
+        self._runtime.numbers.append(Fraction(repr(node.value)))
+        place = ast.Constant(len(self._runtime.numbers) - 1)
+        return ast.copy_location(ast.Subscript(helper("numbers"), place, ast.Load()), node)
+
+    def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
+        return node
+
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        self.generic_visit(node)
+        node.subject = _call("concrete", node.subject)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        name = {ast.Div: "divide", ast.Pow: "power"}.get(type(node.op))  # type: ignore[arg-type]
+        return _call(name, node.left, node.right) if name else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Div):
+            node.value = _call("as_float", node.value)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if any(isinstance(test, ast.Is | ast.IsNot) for test in node.ops):
+            node.left, *node.comparators = (
+                _call("looked_at", side) for side in (node.left, *node.comparators)
+            )
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        name = is_builtin(node.func, self._taken)
+        if name == "float":
+            node.func = helper("as_float")
+        elif name in _NEED_A_VALUE and node.args and not isinstance(node.args[0], ast.Starred):
+            node.args[0] = _call("concrete", node.args[0])
+        elif name in _SHOW_AN_ORDER and (node.keywords or name not in ("max", "min", "sorted")):
+            node.args = [
+                own if isinstance(own, ast.Starred | ast.GeneratorExp) else _call("ordered", own)
+                for own in node.args
+            ]
+        elif (
+            isinstance(node.func, ast.Attribute) and node.func.attr == "pop" and not node.args + node.keywords
+        ):
+            return _call("pop", node.func.value)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "join" and len(node.args) == 1:
+            node.args = [_call("ordered", node.args[0])]
+        return node
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = _call("ordered", node.iter)
+        return node
+
+    visit_comprehension = visit_For
+
+    def visit_Starred(self, node: ast.Starred) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = _call("ordered", node.value)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.targets[0], ast.Tuple | ast.List) and not isinstance(node.value, ast.Tuple):
+            node.value = _call("ordered", node.value)
+        return node
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        self.generic_visit(node)
+        node.body.insert(0, ast.copy_location(ast.Expr(ast.Call(helper("caught"), [], [])), node))
+        return node
+
+
+def first_line(node: Definition) -> int:
+    return min(own.lineno for own in (node, *getattr(node, "decorator_list", ())))
+
+
+def name_of(node: Definition) -> str:
+    return getattr(node, "name", "<lambda>")
+
+
+def compiled(node: Definition, like: CodeType, free_names: tuple[str, ...]) -> CodeType:
+    """The code of a definition. It stands in a function that has its free names, and in its class, if any."""
+    statement = copy.copy(node) if isinstance(node, ast.FunctionDef) else ast.Expr(node)
+    *_, owner = ["_", *(part for part in like.co_qualname.split(".")[:-1] if part.isidentifier())]
+    outer = ast.parse(f"def outer({', '.join(free_names)}):\n class {owner}: pass")
+    outer.body[0].body[0].body = [statement]  # type: ignore[attr-defined]
+    if owner not in free_names:
+        outer.body[0].body.insert(0, ast.Global([owner]))  # type: ignore[attr-defined]
+    code = compile(ast.fix_missing_locations(outer), like.co_filename, "exec", dont_inherit=True)
+    for _ in range(3):
+        code = [own for own in code.co_consts if isinstance(own, CodeType)][-1]
+    return code.replace(co_qualname=like.co_qualname)

@@ -1,0 +1,253 @@
+"""Finds a program's states, breadth first. It begins again whenever the machine has learnt something."""
+
+import math
+import sys
+import traceback
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from oddsbook.frontends.loading import LoadedRules
+from oddsbook.frontends.programs.cards import is_immutable
+from oddsbook.frontends.programs.decisions import chosen_by
+from oddsbook.frontends.programs.linear import NotACounter
+from oddsbook.frontends.programs.machine import (
+    LEFT_OUT,
+    OVER,
+    START,
+    BadResult,
+    Decision,
+    Machine,
+    Node,
+)
+from oddsbook.frontends.programs.run import RUN, OutOfReach, Restart
+from oddsbook.frontends.rules.features import in_words
+from oddsbook.frontends.rules.labels import label
+from oddsbook.frontends.rules.moves import menu_of
+from oddsbook.frontends.rules.walk import LimitReached, Settings
+from oddsbook.model import model as models
+from oddsbook.model.builder import Builder, Named, in_canonical_order
+from oddsbook.model.model import MOST_NAMED, Menu, Model
+from oddsbook.support.errors import OddsbookError, did_you_mean
+from oddsbook.support.memory import peak_megabytes, require_room
+from oddsbook.support.progress import Progress
+
+# Roughly in microseconds, but the same on any machine. A game without decisions is then estimated.
+MOST_WORK = 3_000_000
+_MOST_WAYS_NAMED = 40
+_DRAW = Menu(("draw",))
+
+
+class TooManyStates(LimitReached):
+    def __init__(self, obstacle: OutOfReach) -> None:
+        super().__init__(obstacle.fault, obstacle.fault)
+        self.obstacle = obstacle
+
+
+@dataclass
+class Graph:
+    model: Model
+    nodes: list[Node]
+    numbers: dict[Node, int]
+    decisions: dict[int, Decision]
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _said(*drawn: Any) -> str:
+    def words(one: Any) -> str:
+        match one:
+            case ("below" | "above" as side, Fraction() | int() as point):
+                return f"{side} {point}"
+            case ("one of", tuple() as values):
+                known = list(dict.fromkeys(map(in_words, values)))
+                return (
+                    " or ".join(known)
+                    if len(known) < 3
+                    else f"one of {', '.join(known[:3])}{', …' * (len(known) > 3)}"
+                )
+        return in_words(one)
+
+    return ", ".join(map(words, drawn[:12])) + ", …" * (len(drawn) > 12)
+
+
+@dataclass
+class Search:
+    """`symbolic` turns a number that may hold a formula's parameter into a rational function."""
+
+    rules: LoadedRules
+    machine: Machine
+    settings: Settings
+    is_patient: bool
+    symbolic: Callable[[Any], Any] | None = None
+    has_words: bool = False
+    has_decisions: bool = False
+    _menus: dict[Any, Menu] = field(default_factory=dict)
+    _lone_player: Any = None
+
+    def graph(self, most_states: int = sys.maxsize) -> Graph:
+        """Raises `OutOfReach`, or the user's own error."""
+        machine, source = self.machine, self.machine.surroundings.generators.source
+        while True:
+            try:
+                with machine.surroundings.swapped(is_rewritten=True), chosen_by(machine.choose):
+                    return self._walk(most_states)
+            except NotACounter as finding:
+                machine.demote(finding.counters)
+            except Restart:
+                pass
+            except BadResult as bad:
+                raise OddsbookError(
+                    f"{self.rules.place(machine.line or None)}: `play` returned something else. {bad.fault}."
+                ) from None
+            except (OddsbookError, MemoryError):
+                raise
+            except (Exception, SystemExit) as error:
+                # It may be the fault of a stand-in, and not of the program.
+                is_of_a_kind = (
+                    isinstance(error, TypeError | AttributeError)
+                    or "numpy" in str(traceback.extract_tb(error.__traceback__)[-1].filename)
+                    or ("index" in str(error) and "range" not in str(error))
+                    or "read-only" in str(error)
+                )
+                if is_of_a_kind and machine.counters:
+                    machine.has_counters = False
+                    machine.demote([])
+                elif is_of_a_kind and RUN.piles and not source.is_eager:
+                    source.is_eager = True
+                elif is_of_a_kind:
+                    fault = f"with exact numbers it raises {type(error).__name__} ({error})"
+                    raise OutOfReach(fault).with_traceback(error.__traceback__) from error
+                else:
+                    raise self.rules.raised(error, "`play`") from None
+
+    def _seat(self, player: Any) -> int:
+        players = self.settings.players
+        if len(players) < 2:
+            self._lone_player = player if self._lone_player is None else self._lone_player
+            if player is None or player == self._lone_player:
+                return 0
+            names = f"{label(self._lone_player)}, {label(player)}"
+            raise OddsbookError(
+                f"{self.rules.file.name}: `decide` names several players. Add `players: [{names}]`."
+            )
+        if label(player) in players or (type(player) is int and 0 <= player < len(players)):
+            return players.index(label(player)) if label(player) in players else int(player)
+        raise OddsbookError(
+            f"{self.rules.file.name}: `decide` has player={player!r}. {did_you_mean(label(player), players)}"
+        )
+
+    def _menu(self, decision: Decision) -> Menu:
+        key = decision.player, decision.options, tuple(map(type, decision.options))
+        if key not in self._menus:
+            self._menus[key] = menu_of(decision.options, [self._seat(decision.player)], ())
+        return self._menus[key]
+
+    def _walk(self, most_states: int) -> Graph:
+        machine, settings, nodes = self.machine, self.settings, [Node(START)]
+        numbers, decisions, builder = (
+            {nodes[0]: 0},
+            dict[int, Decision](),
+            Builder(settings.players, settings.minimises),
+        )
+        progress, memory, outcomes, seats = (
+            Progress("states found"),
+            peak_megabytes(),
+            0,
+            max(1, len(settings.players)),
+        )
+        for number, node in enumerate(nodes):
+            if number == most_states:
+                break
+            if node.snapshot is OVER or node.snapshot is LEFT_OUT:
+                builder.end_state(models.OVER)
+                continue
+            moves: dict[int, list[Any]] = defaultdict(list)
+            has_words = self.has_words and outcomes < MOST_NAMED
+            for index, following, paid in machine.steps(node):
+                # A formula's game begins again, which leaves each result its chance among those that are kept.
+                if following.snapshot is LEFT_OUT and self.symbolic:
+                    following = nodes[0]
+                if (target := numbers.setdefault(following, len(nodes))) == len(nodes):
+                    nodes.append(following)
+                reward = (
+                    (paid[0] if paid else 0) if seats == 1 or machine.names else (*paid, *[0] * seats)[:seats]
+                )
+                moves[index].append((target, reward, RUN.top, RUN.bottom, RUN.drawn if has_words else ()))
+                if machine.work > MOST_WORK and not (
+                    self.is_patient or self.has_decisions or machine.decision
+                ):
+                    raise TooManyStates(
+                        self._obstacle(
+                            nodes, f"it takes long to find its states, of which it has over {len(nodes):,}"
+                        )
+                    )
+            if decision := machine.decision:
+                decisions[number], self.has_decisions = decision, True
+            outcomes += self._add(builder, self._menu(decision) if decision else _DRAW, list(moves.values()))
+            if not number % 100:
+                progress.reached(len(nodes))
+                require_room(None, "listing its states")
+                if peak_megabytes() - memory > settings.max_megabytes:
+                    raise TooManyStates(
+                        self._obstacle(nodes, f"its states take more than {settings.max_megabytes:,} MB")
+                    )
+            if len(nodes) > settings.max_states:
+                raise TooManyStates(self._obstacle(nodes, f"it has more than {settings.max_states:,} states"))
+        model = in_canonical_order(builder.model())
+        if (explored := len(model)) < len(nodes):
+            menu_of = np.append(model.menu_of, np.full(len(nodes) - explored, len(model.menus), np.int32))
+            frontier = [n for n in range(explored, len(nodes)) if nodes[n].snapshot not in (OVER, LEFT_OUT)]
+            model = replace(
+                model,
+                menus=[*model.menus, models.OVER],
+                menu_of=menu_of,
+                explored=explored,
+                frontier=np.array(frontier, np.int32),
+            )
+        return Graph(model, nodes, numbers, decisions)
+
+    def _add(self, builder: Builder, menu: Menu, moves: list[list[Any]]) -> int:
+        """Ways that lead to one state for one reward are one outcome, unless they are few enough to name."""
+        counts, merged = [], list[dict[Any, Any]]()
+        for ways in moves:
+            scale, own = math.lcm(*[way[3] for way in ways]), dict[Any, Any]()
+            for target, reward, top, bottom, drawn in ways:
+                if drawn and len(ways) <= _MOST_WAYS_NAMED:
+                    reward = Named(reward, _said(*map(_as_words, drawn)))
+                own[target, reward] = own.get((target, reward), 0) + top * (scale // bottom)
+            if exact := self.symbolic:
+                own = {
+                    (target, exact(reward)): exact(weight / Fraction(scale))
+                    for (target, reward), weight in own.items()
+                }
+            counts.append(len(own))
+            merged.append(own)
+        pairs = [pair for own in merged for pair in own]
+        weights = [weight for own in merged for weight in own.values()]
+        builder.add([menu], counts, weights, [target for target, _ in pairs], [reward for _, reward in pairs])
+        return len(pairs)
+
+    def _obstacle(self, nodes: list[Node], fault: str) -> OutOfReach:
+        """Names the variable that takes the most values."""
+        values: dict[tuple[Any, str], set[Any]] = defaultdict(set)
+        for node in nodes[-5000:]:
+            for function, block, own, _ in node.snapshot[0] if type(node.snapshot) is tuple else ():
+                for name, value in zip(function.live[block], own, strict=True):
+                    values[function, name.partition("@")[0]].add(value)
+        advice = "Keep only what the rest of the game depends on, such as a count in place of a list. If the game is finite, raise `max_states`"
+        if not values:
+            return OutOfReach(fault, advice)
+        function, name = max(values, key=lambda key: len(values[key]))
+        most = f"`{name}`" if name not in ("", "loop") else "a comprehension" if not name else "a loop's list"
+        place = self.rules.place_in(function.code.co_filename, function.code.co_firstlineno)
+        return OutOfReach(f"{fault}, and {most} takes the most values", advice, place)
+
+
+def _as_words(drawn: Any) -> Any:
+    """A stand-in or an object that was picked from a list is not looked at just to name it."""
+    return drawn if is_immutable(drawn) else "a card"
