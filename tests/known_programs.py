@@ -178,7 +178,10 @@ def pig(target=10):
     scores, turn = [0, 0], 0
     while True:
         total = 0
-        while decide(["roll", "hold"], "AB"[turn], own=scores[turn], other=scores[1 - turn], total=total) == "roll":
+        while (
+            decide(["roll", "hold"], "AB"[turn], own=scores[turn], other=scores[1 - turn], total=total)
+            == "roll"
+        ):
             face = randint(1, 6)
             total = 0 if face == 1 else total + face
             if scores[turn] + total >= target:

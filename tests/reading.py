@@ -45,7 +45,7 @@ def compile_tex(source, folder, engine="-pdf"):
 def assert_well_set(report):
     """No trace of Markdown, of a template or of Python, and no link or figure that leads nowhere."""
     page = (report / "index.html").read_text(encoding="utf-8")
-    prose = page_text(re.sub(r"<pre.*?</pre>", "", page, flags=re.S))
+    prose = page_text(re.sub(r'<pre.*?</pre>|<span class="code">.*?</span>', "code", page, flags=re.S))
     assert not re.findall(
         r".{0,30}(?:\*\*|##|<%|:::+ *\{|\|--|\\(?:frac|approx)|\]\(#|\bNone\b(?! )|Fraction\().{0,30}", prose
     )

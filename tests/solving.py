@@ -46,7 +46,7 @@ def as_stored(content):
 def solved(spec, claims=()):
     """The whole solution, after a trip through its files and its checks."""
     solution = solver(spec).solve(spec, claims) if spec.has_model else solver(spec).solve(spec)
-    model = as_stored(solution.model) if spec.has_model else None
+    model = as_stored(solution.model) if hasattr(solution, "model") else None
     return checked_solution(spec, solution_of(as_stored(solution.record()), model))
 
 

@@ -43,7 +43,10 @@ games:
     family: gambit
     source: 'NFG 1 R "" { "A" "B" } { { "up" "down" } { "l" "r" } } 2 -2 0 0 0 0 1 -1'
 """
-FIGURE = "def draw(axes, games):\n    axes.plot(games['re-roll'].sweep['decimal'], label=open('label.txt').read())\n"
+FIGURE = (
+    "def draw(axes, games):\n    axes.plot(games['re-roll'].sweep['decimal'], "
+    "label=open('label.txt').read())\n"
+)
 POST = """---
 title: A <b>die</b>
 author: [Ann, Bo]

@@ -102,7 +102,8 @@ class CustomSpec(RulesSpec):
     max_states: PositiveCount = Field(3_000_000, description="States at which the search gives up")
     max_megabytes: PositiveCount = Field(4_000, description="Memory, in MB, at which the search gives up")
 
-    # What only running a program tells: the keys of its dict, each with whether it is a flag, and its players.
+    # What only running a program tells: the keys of its dict, each with whether it is a flag, and its
+    # players.
     _learnt: Glossary | None = PrivateAttr(None)
 
     @property

@@ -26,9 +26,8 @@ _FOLDS = {
     "set": ("{*()}", "r.add(x)", "r"),
     "list": ("[]", "r.append(x)", "r"),
     "tuple": ("[]", "r.append(x)", "tuple(r)"),
-    "sorted": ("[]", "r.append(x)", "sorted(r)"),
 }
-CONSUMERS = frozenset(_FOLDS)
+CONSUMERS = frozenset([*_FOLDS, "sorted", "join"])
 # The fields of an expression that are all worked out, in this order.
 _OPERANDS: dict[type, tuple[str, ...]] = {
     ast.BinOp: ("left", "right"),

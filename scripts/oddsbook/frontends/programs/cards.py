@@ -39,6 +39,8 @@ def in_order(items: Sequence[Any]) -> list[Any]:
 
 
 def _key(thing: Any) -> Hashable:
+    if type(thing) is int or type(thing) is str:
+        return thing
     return identity(thing) if is_immutable(thing) else (id, id(thing))
 
 
@@ -97,6 +99,7 @@ def dealt(items: Sequence[Any], count: int, decks: dict[Hashable, Deck]) -> list
     items, truth = in_order(_plain_items(list(items))), RUN.scripted()
     if len(items) < 2:
         return items[:count]
+    RUN.work += 10 + len(items)
     is_fixed = all(map(is_immutable, items))
     key = identity(tuple(items)) if is_fixed else len(items)
     if key not in decks:
@@ -155,6 +158,7 @@ class Lazy:
         deck, number, values = self._options()
         if len(values) == 1 or not all(map(is_immutable, others)):
             return operation(self._value())
+        RUN.work += len(values)
         try:
             results = list(map(operation, values))
         except Exception:

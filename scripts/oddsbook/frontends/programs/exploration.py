@@ -188,8 +188,10 @@ class ProgramExploration:
         )
         with self._explaining():
             if runtime.has_ordered_a_set:
-                runtime.reverses_sets, self._machine.work = True, 0
+                runtime.reverses_sets = True
+                lead_ins = self._machine.lead_ins
                 other, runtime.reverses_sets = self._search.graph(self._most_states).model, False
+                self._machine.lead_ins = lead_ins
                 if repeatability.digest(other) != repeatability.digest(graph.model):
                     raise OutOfReach(
                         "its game depends on the order of a set", "Write `sorted(...)` around the set"
@@ -252,8 +254,10 @@ class ProgramExploration:
             if has_another_way and information.plays_by_sight(model, views, self._solver):
                 return model, origins
             raise OddsbookError(
-                f"{self._rules.file.name}: the best play depends on more than `decide` is shown, so the game has "
-                f"secrets. At {model.label(refusal.state)}: {refusal} If nothing is secret, pass it all to `decide`."
+                f"{self._rules.file.name}: the best play depends on more than `decide` is "
+                "shown, so the game has "
+                f"secrets. At {model.label(refusal.state)}: {refusal} If nothing is secret, "
+                "pass it all to `decide`."
             ) from None
         return tree.model, [origins[state] for state in tree.states]
 
@@ -283,7 +287,10 @@ class ProgramExploration:
             raise OddsbookError(f"{self._rules.file.name}: in the dict that it returns: {error}.") from None
 
         def entries(name: str) -> list[Any]:
-            """For each state, what the step to it added. At an end that may be None or, if asked for, a word."""
+            """For each state, what the step to it added.
+
+            At an end that may be None or, if asked for, a word.
+            """
             if name not in names:
                 raise OddsbookError(f"ask: `play` returns no key `{name}`. {did_you_mean(name, names)}")
             place = names.index(name)
@@ -310,7 +317,8 @@ class ProgramExploration:
                 continue
             if is_reserved(name):
                 raise OddsbookError(
-                    f"{self._rules.file.name}: the key `{name}` is a built-in quantity's name. Choose another."
+                    f"{self._rules.file.name}: the key `{name}` is a built-in quantity's "
+                    "name. Choose another."
                 )
             kind: Any = "chance" if machine.flags[name] else "total"
             questions[name] = Question(kind, name, marks(name, kind))

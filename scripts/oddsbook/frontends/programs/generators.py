@@ -116,8 +116,9 @@ class _Generator:
         if not len(values):
             raise IndexError("Cannot choose from an empty sequence")
         if weights is None and type(values) is not range and set(map(type, values)) in ({int}, {str}):
-            counts = Counter(sorted(values))
-            values, weights = list(counts), list(counts.values()) if len(counts) < len(values) else None
+            values = sorted(values)
+            if len(set(values)) < len(values):
+                values, weights = map(list, zip(*Counter(values).items(), strict=True))
         elif weights is None and type(values) is not range:
             values = in_order(values)
         return self._owner.source.pick(values, weights)

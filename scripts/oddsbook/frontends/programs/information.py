@@ -1,4 +1,6 @@
-"""Whether the players of a program need to be kept from what they have not seen, and games that are left out."""
+"""Whether the players of a program need to be kept from what they have not seen, and games that are
+left out.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence

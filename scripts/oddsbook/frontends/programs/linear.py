@@ -5,11 +5,13 @@ A counter's past is never known: if the program asks for it, it goes back into t
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
-from oddsbook.exact.polytopes import HalfSpace, Mass, mass
+from oddsbook.exact.polytopes import Mass, mass
 from oddsbook.exact.rational import to_fraction
 from oddsbook.frontends.programs.numbers import exact
 from oddsbook.frontends.programs.run import RUN, Restart
@@ -21,9 +23,9 @@ _CURVED = "Uniform draws are exact where they are only added, scaled and compare
 
 
 class Counter(NamedTuple):
-    """A variable, in the frame at this depth of the stack."""
+    """A variable. `callers` has the block in which each frame below its own will go on."""
 
-    depth: int
+    callers: tuple[int, ...]
     function: str
     name: str
 
@@ -34,12 +36,14 @@ class NotACounter(Restart):
 
 
 # The sum of each uniform draw times its factor, plus a constant, is below 0.
-Constraint: TypeAlias = tuple[tuple[tuple[int, Any], ...], Any]
+Constraint: TypeAlias = tuple[tuple[tuple[int, int], ...], int]
 
 
 def linked(draws: Iterable[int]) -> tuple[list[int], list[Constraint]]:
     """The draws, with all that constraints tie to them, and those constraints."""
     found = dict.fromkeys(draws)
+    if not RUN.retired.isdisjoint(found):
+        RUN.stop(NeedsItsOrder())
     while True:
         own = [each for each in RUN.constraints if any(draw in found for draw, _ in each[0])]
         if all(draw in found for terms, _ in own for draw, _ in terms):
@@ -47,19 +51,54 @@ def linked(draws: Iterable[int]) -> tuple[list[int], list[Constraint]]:
         found |= dict.fromkeys(draw for terms, _ in own for draw, _ in terms)
 
 
-def _half_space(draws: Sequence[int], constraint: Constraint) -> HalfSpace:
-    factors = dict(constraint[0])
-    row = [Fraction(entry) for entry in (*(factors.get(draw, 0) for draw in draws), constraint[1])]
-    scale = math.lcm(*(entry.denominator for entry in row))
-    return tuple(int(entry * scale) for entry in row)
+def _constraint(terms: dict[int, Any], constant: Any) -> Constraint:
+    scale = math.lcm(constant.denominator, *(factor.denominator for factor in terms.values()))
+    return tuple(sorted((draw, int(factor * scale)) for draw, factor in terms.items())), int(constant * scale)
 
 
-def _mass(draws: list[int], constraints: list[Constraint]) -> Mass:
-    ends: list[Constraint] = []
-    for draw in draws:
-        low, high = RUN.intervals.get(draw, _WHOLE)
-        ends += [(((draw, -1),), low)] * (low != 0) + [(((draw, 1),), -high)] * (high != 1)
-    return mass(len(draws), tuple(_half_space(draws, each) for each in ends + constraints))
+def _with_intervals(draws: list[int], constraints: list[Constraint]) -> tuple[Constraint, ...]:
+    ends = []
+    for draw in RUN.intervals.keys() & draws:
+        low, high = RUN.intervals[draw]
+        ends += [_constraint({draw: -1}, low)] * (low != 0) + [_constraint({draw: 1}, -high)] * (high != 1)
+    return *ends, *constraints
+
+
+@lru_cache(maxsize=65536)
+def _mass(draws: tuple[int, ...], constraints: tuple[Constraint, ...]) -> Mass:
+    rows = ((dict(terms), constant) for terms, constant in constraints)
+    return mass(
+        len(draws), tuple((*(row.get(draw, 0) for draw in draws), constant) for row, constant in rows)
+    )
+
+
+class NeedsItsOrder(Restart):
+    """A draw is used after `in_rising_order` has stood in for it."""
+
+
+def in_rising_order(items: list[Any]) -> list[Any]:
+    """Before a sort. Independent draws that are alike are swapped for rising ones, which spares trying
+    each order.
+    """
+    own = [item for item in items if type(item) is Linear]
+    draws = [draw for item in own for draw in item.terms]
+    shapes = {(*item.terms.values(), item.constant) for item in own}
+    is_fresh = not any(
+        type(draw) is not int or draw in RUN.intervals or draw in RUN.retired for draw in draws
+    )
+    if (
+        not (2 < len(own) == len(set(draws)) == len(draws) and len(shapes) == 1 and is_fresh)
+        or linked(draws)[1]
+    ):
+        return items
+    (factor, constant), new = shapes.pop(), range(RUN.uniforms, RUN.uniforms + len(own))
+    RUN.uniforms, RUN.retired = new.stop, RUN.retired | set(draws)
+    RUN.constraints += ((((low, 1), (high, -1)), 0) for low, high in pairwise(new))
+    if RUN.script is not None:
+        RUN.true_uniforms += sorted(RUN.true_uniforms[draw] for draw in draws)
+    return [item for item in items if type(item) is not Linear] + [
+        Linear({draw: factor}, constant) for draw in new
+    ]
 
 
 def _happens(chance: Any, truth: bool | None) -> bool:
@@ -70,7 +109,10 @@ def _happens(chance: Any, truth: bool | None) -> bool:
 def _is_below(draw: int, point: Any) -> bool:
     """Of a draw that is tied to no other."""
     low, high = RUN.intervals.get(draw, _WHOLE)
-    if point <= low or point >= high:
+    is_inside = (
+        draw not in RUN.intervals and type(point) is Fraction and 0 < point.numerator < point.denominator
+    )
+    if not is_inside and (point <= low or point >= high):
         return bool(point >= high)
     truth = None if RUN.script is None else RUN.true_uniforms[draw] < point
     is_below = _happens((point - low) / (high - low) if draw in RUN.intervals else point, truth)
@@ -112,7 +154,9 @@ class Linear:
         while waiting:
             draws, constraints = linked(waiting[:1])
             if constraints:
-                centres = list(map(to_fraction, _mass(draws, constraints).centre))
+                centres = list(
+                    map(to_fraction, _mass(tuple(draws), _with_intervals(draws, constraints)).centre)
+                )
             else:
                 centres = [sum(RUN.intervals.get(draws[0], _WHOLE)) * Fraction(1, 2)]
             total += sum(
@@ -129,9 +173,13 @@ class Linear:
             return _is_below(draws[0], Fraction(-1, factor) * self.constant) == (factor > 0)
         if len(draws) > MOST_LINKED_DRAWS:
             RUN.refuse(f"more than {MOST_LINKED_DRAWS} uniform draws depend on one another")
-        draws.sort()
-        own: Constraint = tuple(sorted(self.terms.items())), self.constant
-        chance = to_fraction(_mass(draws, [*constraints, own]).volume / _mass(draws, constraints).volume)
+        own, known, order = (
+            _constraint(self.terms, self.constant),
+            _with_intervals(draws, constraints),
+            tuple(sorted(draws)),
+        )
+        chance = to_fraction(_mass(order, (*known, own)).volume / _mass(order, known).volume)
+        RUN.work += 2 ** len(draws)
         if chance in (0, 1):
             return bool(chance)
         truth = None
@@ -167,7 +215,11 @@ class Linear:
     def __eq__(self, other: Any) -> Any:
         if (gap := self.__add__(other, -1)) is NotImplemented:
             return gap
-        return not gap if type(gap) is Linear else gap == 0
+        if type(gap) is not Linear:
+            return gap == 0
+        gap._require_no_counter()
+        linked(gap.terms)  # It notices a draw that was swapped in a sort.
+        return False
 
     def __bool__(self) -> bool:
         self._require_no_counter()

@@ -16,12 +16,14 @@ from oddsbook.frontends.programs.cards import is_immutable, looked_at
 from oddsbook.frontends.programs.linear import Counter, Linear, NotACounter, linked
 from oddsbook.frontends.programs.numbers import exact
 from oddsbook.frontends.programs.resumable import CALLS, STOPPED, Frame, Resumable
-from oddsbook.frontends.programs.run import NO_STATE, RUN, UNREPEATABLE, OutOfReach, Restart, Signal
+from oddsbook.frontends.programs.run import NO_STATE, PATIENCE, RUN, UNREPEATABLE, OutOfReach, Restart, Signal
 from oddsbook.frontends.programs.snapshots import PLAIN, Freeze, SharedList, Thaw, Unfreezable
 from oddsbook.frontends.programs.surroundings import Surroundings
 from oddsbook.frontends.rules.labels import fields
 
 MOST_WAYS = 300_000
+_LONG_LEAD_IN = 3
+_AMOUNTS = int, Fraction, Linear
 _COUNTED = (Thaw.constant, "a counter")
 
 
@@ -82,7 +84,10 @@ def as_seen(thing: Any) -> Any:
 
 
 class Machine:
-    """`names` are the keys of the dict that the program returns. Those in `whole` must not be paid in parts."""
+    """`names` are the keys of the dict that the program returns.
+
+    Those in `whole` must not be paid in parts.
+    """
 
     def __init__(
         self, surroundings: Surroundings, call: tuple[Any, tuple[Any, ...], dict[str, Any]], players: int
@@ -97,12 +102,15 @@ class Machine:
         # For each counter and each entry of the result: what one more on the counter adds there.
         self._weights: dict[Counter, dict[int, Any]] = {}
         self._concrete: set[Counter] = set()
-        self._slots: dict[tuple[int, Resumable, int], list[tuple[int, Counter]]] = {}
+        self._slots: dict[tuple[tuple[int, ...], Resumable, int], dict[int, Counter]] = {}
+        # The nodes that loop a while before they draw. They stop there, so that this is not run for each
+        # draw.
+        self.lead_ins: dict[Node, int] = {}
         self.decision: Decision | None = None
         self.freeze: Freeze | None = None
         # In a replay: by how much the uniform draws that were paid are above their means.
         self.luck: dict[int, Any] = {}
-        self.line, self.obstacle, self.work = 0, "", 0
+        self.line, self.obstacle = 0, ""
 
     def choose(self, options: list[Any], player: Any, seen: dict[str, Any]) -> int:
         """What `decide` calls."""
@@ -132,20 +140,16 @@ class Machine:
 
     @property
     def counters(self) -> list[Counter]:
-        return [counter for slots in self._slots.values() for _, counter in slots]
+        return [counter for slots in self._slots.values() for counter in slots.values()]
 
-    def _counter_slots(self, depth: int, function: Resumable, block: int) -> list[tuple[int, Counter]]:
-        if (slots := self._slots.get(key := (depth, function, block))) is None:
-            named = (
-                (place, Counter(depth, function.name, name))
-                for place, name in enumerate(function.live[block])
-            )
-            slots = [
-                (place, own)
-                for place, own in named
-                if own.name in function.counted and own not in self._concrete
-            ]
-            self._slots[key] = slots = slots if self.has_counters else []
+    def _counter_slots(self, callers: tuple[int, ...], function: Resumable, block: int) -> dict[int, Counter]:
+        """By their places among the live variables."""
+        if (slots := self._slots.get(key := (callers, function, block))) is None:
+            named = enumerate(Counter(callers, function.name, name) for name in function.live[block])
+            counted = function.counted if self.has_counters else ()
+            slots = self._slots[key] = {
+                place: own for place, own in named if own.name in counted and own not in self._concrete
+            }
         return slots
 
     def _thawed(self, snapshot: Any) -> tuple[list[Frame], list[Counter]]:
@@ -155,19 +159,18 @@ class Machine:
             return [], []
         frames, shared, self._noted, lazy = snapshot
         thaw, stack, counters = Thaw(self.constants), [], []
-        for depth, (function, block, values, cells) in enumerate(frames):
-            if tuple in map(type, values):
-                own = [
-                    Counter(depth, function.name, name) if frozen is _COUNTED else None
-                    for name, frozen in zip(function.live[block], values, strict=True)
-                ]
-                counters += filter(None, own)
-                values = [
-                    Linear({counter: 1}) if counter else thaw.value(frozen)
-                    for counter, frozen in zip(own, values, strict=True)
-                ]
-            stack.append(Frame(function, block, values, cells and tuple(thaw.values(cells))))
-        for slot, frozen in zip(self.surroundings.changing, shared, strict=True):
+        callers: tuple[int, ...] = ()
+        for function, block, values, cells in frames:
+            own = list(values)
+            for place, frozen in enumerate(values):
+                if frozen is _COUNTED:
+                    counters.append(Counter(callers, function.name, function.live[block][place]))
+                    own[place] = Linear({counters[-1]: 1})
+                elif type(frozen) is tuple:
+                    own[place] = frozen[0](thaw, *frozen[1:])
+            stack.append((function, block, own, cells and tuple(thaw.values(cells))))
+            callers += (block,)
+        for slot, frozen in zip(self.surroundings.changing, shared, strict=True) if shared else ():
             slot.set(thaw.value(frozen))
         if lazy:
             thaw.lazy(*lazy)
@@ -178,37 +181,26 @@ class Machine:
     ) -> tuple[Any, list[tuple[Counter, Any]]]:
         """Also each counter, with what it holds."""
         freeze, frames, counted = Freeze(self.surroundings, self.constants, keeps_lists), [], []
-        for depth, (function, block, values, cells) in enumerate(stack):
-            slots = self._counter_slots(depth, function, block)
-            if slots or not PLAIN.issuperset(map(type, values)):
-                own = dict(slots)
-                for place, value in enumerate(values):
+        callers: tuple[int, ...] = ()
+        for function, block, values, cells in stack:
+            slots, frozen = self._counter_slots(callers, function, block), list(values)
+            for place, value in enumerate(values):
+                if (kind := type(value)) in PLAIN and place not in slots:
+                    continue
+                counter = slots.get(place) if kind in _AMOUNTS else None
+                if kind is Linear and not counter and value.counters:
                     # What takes over a counter's total becomes one.
-                    if type(value) is Linear and place not in own and value.counters:
-                        counter = Counter(depth, function.name, function.live[block][place])
-                        own |= {} if counter in self._concrete else {place: counter}
-                own = {
-                    place: counter
-                    for place, counter in own.items()
-                    if type(values[place]) in (int, Fraction, Linear)
-                }
-                counted += [(counter, values[place]) for place, counter in own.items()]
-                values = tuple(
-                    _COUNTED if place in own else freeze.value(value) for place, value in enumerate(values)
-                )
-            live = function.live_cells[block]
-            frames.append(
-                (
-                    function,
-                    block,
-                    values,
-                    cells
-                    and tuple(
-                        freeze.value(cell if is_live else CellType())
-                        for cell, is_live in zip(cells, live, strict=True)
-                    ),
-                )
-            )
+                    counter = Counter(callers, function.name, function.live[block][place])
+                if counter and counter not in self._concrete:
+                    counted.append((counter, value))
+                    frozen[place] = _COUNTED
+                else:
+                    frozen[place] = freeze.value(value)
+            if cells:
+                pairs = zip(cells, function.live_cells[block], strict=True)
+                cells = freeze.values([cell if is_live else CellType() for cell, is_live in pairs])
+            frames.append((function, block, tuple(frozen), cells))
+            callers += (block,)
         shared = self.surroundings.changing and freeze.values(
             [slot.get() for slot in self.surroundings.changing]
         )
@@ -239,7 +231,7 @@ class Machine:
                 )
             kind, block, values, more = function.resumed(block, values, cells)
             if kind == STOPPED:
-                stack.append(Frame(function, block, values, cells))
+                stack.append((function, block, values, cells))
                 try:
                     try:
                         following, counted = self._snapshot(stack)
@@ -247,9 +239,9 @@ class Machine:
                         following, counted = self._snapshot(stack, keeps_lists=True)
                     return following, self._paid(counters, counted) if counters or counted else ()
                 except (Unfreezable, RecursionError) as fault:
-                    self.obstacle, RUN.has_moved, result = f"`{function.name}` holds {fault}", False, stack
+                    self.obstacle, RUN.patience, result = f"`{function.name}` holds {fault}", PATIENCE, stack
             elif kind == CALLS:
-                stack += [] if block is None else [Frame(function, block, values, cells)]
+                stack += [] if block is None else [(function, block, values, cells)]
                 if len(stack) > 200:
                     RUN.refuse(f"`{function.name}` calls itself without end", "Write it as a loop")
                 result = self._enter(stack, *more)
@@ -262,13 +254,16 @@ class Machine:
     def _entries(self, result: Any) -> list[Any] | None:
         if result is None:
             return None
+        if type(result) in (int, bool) and self.names == () and self._players < 3:
+            return [int(result), -int(result)][: self._players or 1]
         is_shared = isinstance(result, tuple | list) and self._players > 1
         names = tuple(result) if isinstance(result, Mapping) else ()
         if self.names is None:
             self.names = names
         if set(names) != set(self.names):
             raise BadResult(
-                f"Expected {'a dict with the keys ' + ', '.join(self.names) if self.names else 'a number'} in every game, or None"
+                "Expected "
+                f"{'a dict with the keys ' + ', '.join(self.names) if self.names else 'a number'} in every game, or None"
             )
         given = list(
             map(looked_at, result if is_shared else [result[name] for name in self.names] or [result])
@@ -309,6 +304,8 @@ class Machine:
         self, before: list[Counter], after: list[tuple[Counter, Any]], entries: Sequence[Any] = ()
     ) -> tuple[Any, ...]:
         """Each counter's past must add the same to the result, wherever play goes. Else it is no counter."""
+        if not before and not after and Linear not in map(type, entries):
+            return tuple(entries)
         totals = dict(enumerate(entries))
         for counter, value in after:
             for place, weight in self._weights.get(counter, {}).items():
@@ -345,7 +342,9 @@ class Machine:
 
     def step(self, node: Node, trail: list[int], counts: list[int]) -> tuple[Node, tuple[Any, ...]]:
         """One way on from the node, and what it pays. `RUN` then has its chance."""
-        RUN.begin(trail, counts, len(node.trail))
+        RUN.begin(
+            trail, counts, len(node.trail), self.lead_ins.get(node, PATIENCE) if self.lead_ins else PATIENCE
+        )
         self.freeze = None
         try:
             snapshot, paid = self._run(node.snapshot)
@@ -363,6 +362,7 @@ class Machine:
             raise
         if RUN.position < len(trail):
             raise OutOfReach("the program does not do the same when it is run again", UNREPEATABLE)
+        RUN.piles = []  # So that no comparison draws a card.
         if changed := self.surroundings.changed():
             self.surroundings.restore()
             self.surroundings.changing += changed
@@ -374,9 +374,12 @@ class Machine:
         """Every way on, each with the index of its move. `decision` is None unless the node is one."""
         trail, counts, given = list(node.trail), list(node.counts), len(node.trail)
         self.decision = None
-        for _ in range(MOST_WAYS):
+        for way in range(MOST_WAYS):
             following, paid = self.step(node, trail, counts)
-            self.work += 4 + len(trail) + (self.freeze.size if self.freeze else 0) // 4
+            if not way and not given and RUN.heads > _LONG_LEAD_IN and not self.decision:
+                self.lead_ins[node], trail, counts = RUN.heads - 1, [], []
+                following, paid = self.step(node, trail, counts)
+            RUN.work += 40 + 6 * len(trail) + RUN.heads
             yield trail[given] if self.decision else 0, following, paid
             while len(trail) > given and trail[-1] + 1 == counts[-1]:
                 del trail[-1], counts[-1]

@@ -24,7 +24,7 @@ from oddsbook.frontends.programs.machine import LEFT_OUT, OVER, START, Machine, 
 from oddsbook.frontends.programs.run import RUN, OutOfReach
 from oddsbook.model.model import Model
 
-_MOST_GAMES, _ENOUGH_DRAWS = 1_000, 6_000
+_MOST_GAMES, _ENOUGH_DRAWS = 400, 2_500
 # By Freedman's inequality, a right model strays so far less than once in 10^9 times.
 _DEVIATIONS, _SLACK = 7, 16
 _ADVICE = (

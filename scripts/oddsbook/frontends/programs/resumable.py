@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from oddsbook.frontends.programs.blocks import (
     COMPREHENSIONS,
@@ -66,7 +66,12 @@ def _live_before(statements: Sequence[ast.stmt], after: set[str], at: list[set[s
 
 def _captured(node: ast.FunctionDef) -> set[str]:
     """The names that an inner function, or a generator that may be kept, shares with it."""
-    calls = (part for part in own_nodes(node) if called_name(part) in CONSUMERS)
+    calls = (
+        part
+        for part in own_nodes(node)
+        if (isinstance(part, ast.Call) and called_name(part) in CONSUMERS)
+        or getattr(getattr(part, "func", 0), "attr", 0) == "to_be_sorted"
+    )
     consumed = {id(argument) for call in calls for argument in call.args}  # type: ignore[attr-defined]
     names: set[str] = set()
     for part in own_nodes(node):
@@ -97,13 +102,9 @@ def _counted(blocks: list[list[ast.stmt]]) -> set[str]:
     return names
 
 
-class Frame(NamedTuple):
-    """`values` are those of `function.live[block]`, and `cells` hold what inner functions share."""
-
-    function: "Resumable"
-    block: int
-    values: tuple[Any, ...]
-    cells: tuple[CellType, ...]
+# A function, a block, the values of the variables that are live there, and the cells that inner functions
+# share.
+Frame: TypeAlias = tuple["Resumable", int, Sequence[Any], tuple[CellType, ...]]
 
 
 class _Finishing(ast.NodeTransformer):
@@ -120,7 +121,10 @@ class _Finishing(ast.NodeTransformer):
         return [ast.Assign([ast.Name("@block", ast.Store())], ast.Constant(node.block)), ast.Continue()]
 
     def visit_Stop(self, node: Stop) -> list[ast.stmt]:
-        template = f"if {RUNTIME}.run.has_moved: return {STOPPED}, {node.block}, values, None"
+        template = (
+            f"if not {RUNTIME}.run.patience: return {STOPPED}, {node.block}, values, "
+            f"None\n{RUNTIME}.run.patience -= 1"
+        )
         return filled(template, ast.Pass(lineno=1, col_offset=0), values=self._values(node.block))
 
     def visit_Enter(self, node: Enter) -> list[ast.stmt]:
@@ -171,7 +175,7 @@ class Resumable:
         may_stop: set[str],
         resolve: Callable[[ast.expr], Any],
     ) -> "Resumable | None":
-        """None if the function needs its own frame, or has nowhere to stop."""
+        """None if the function needs its own frame."""
         like, parts = function.__code__, list(own_nodes(node))
         is_odd = (
             isinstance(part, ast.Yield | ast.YieldFrom | ast.Await)
@@ -183,8 +187,6 @@ class Resumable:
         own = {*like.co_varnames, *like.co_cellvars}
         shared = (own & _captured(node)) | set(like.co_freevars)
         cutter = Cutter(own - shared, taken, may_stop, resolve)
-        if not cutter.can_stop(ast.Module(node.body, [])):
-            return None
         # A recursion comes back here, as a loop does to its head.
         if node.name in map(called_name, parts):
             cutter.stop()
@@ -195,6 +197,7 @@ class Resumable:
         live = [
             tuple(sorted(names & cutter.local_names, key=lambda name: ("@" in name, name))) for names in at
         ]
+        results = {part.block: part.result for block in blocks for part in block if isinstance(part, Enter)}
         code = compiled(_assembled(node, blocks, live, shared), like, tuple(shared))
         arguments = [each for each in ast.walk(node.args) if isinstance(each, ast.arg)]
         parameters = tuple(each.arg for each in arguments)
@@ -204,7 +207,6 @@ class Resumable:
         )
         # A cell that is written must stay the one that inner functions read.
         cells = [tuple(name in names or name in _written(parts) for name in code.co_freevars) for names in at]
-        results = {part.block: part.result for block in blocks for part in block if isinstance(part, Enter)}
         return cls(
             like.co_qualname,
             code,
@@ -228,9 +230,9 @@ class Resumable:
             outer.get(name) or (CellType(given[name]) if name in given else CellType())
             for name in self.code.co_freevars
         )
-        return Frame(self, 0, tuple(given.get(name, unbound) for name in self.live[0]), tuple(cells))
+        return (self, 0, tuple(given.get(name, unbound) for name in self.live[0]), tuple(cells))
 
-    def resumed(self, block: int, values: tuple[Any, ...], cells: tuple[CellType, ...]) -> Any:
+    def resumed(self, block: int, values: Sequence[Any], cells: tuple[CellType, ...]) -> Any:
         return (self._plain or FunctionType(self.code, self.namespace, None, None, cells))(block, values)
 
 

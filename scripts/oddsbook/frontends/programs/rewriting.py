@@ -5,17 +5,20 @@ import builtins
 import copy
 import sys
 from fractions import Fraction
-from types import CodeType
+from types import CodeType, GeneratorType
 from typing import Any
 
+import numpy as np
+
 from oddsbook.frontends.programs.cards import Lazy, concrete, in_order, looked_at
-from oddsbook.frontends.programs.linear import Linear
+from oddsbook.frontends.programs.linear import Linear, in_rising_order
 from oddsbook.frontends.programs.numbers import as_float, divide, power
 from oddsbook.frontends.programs.run import RUN
 
 # The global through which rewritten code reaches a `Runtime`.
 RUNTIME = "_oddsbook"
 Definition = ast.FunctionDef | ast.Lambda
+_SETS = set, frozenset
 _NEED_A_VALUE = {"type", "isinstance", "id", "callable", "hasattr", "vars"}
 _SHOW_AN_ORDER = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "max", "min", "sorted"}
 
@@ -38,7 +41,7 @@ class Runtime:
 
     def __init__(self) -> None:
         self.numbers: list[Fraction] = []
-        self.reverses_sets = self.has_ordered_a_set = False
+        self.reverses_sets = self.has_ordered_a_set = self.sorts_in_full = False
 
     @staticmethod
     def divide(top: Any, bottom: Any) -> Any:
@@ -49,13 +52,25 @@ class Runtime:
         return function, arguments, keywords
 
     def ordered(self, things: Any) -> Any:
-        if type(things) not in (set, frozenset) or len(things) < 2 or set(map(type, things)) == {int}:
+        if type(things) not in _SETS or len(things) < 2 or set(map(type, things)) == {int}:
             return things
         self.has_ordered_a_set = True
         return in_order(list(map(looked_at, things)))[:: -1 if self.reverses_sets else 1]
 
+    def to_be_sorted(self, things: Any, in_place: bool = False) -> Any:
+        is_array = type(things) is np.ndarray and things.dtype == object and things.ndim == 1
+        if self.sorts_in_full or not (
+            is_array or type(things) in ((list,) if in_place else (list, tuple, GeneratorType))
+        ):
+            return things
+        rising = in_rising_order(list(things))
+        if not in_place:
+            return np.fromiter(rising, object) if is_array else rising
+        things[:] = rising
+        return things
+
     def pop(self, things: Any) -> Any:
-        if (ordered := self.ordered(things)) is things:
+        if type(things) is list or (ordered := self.ordered(things)) is things:
             return things.pop()
         things.remove(ordered[0])
         return ordered[0]
@@ -128,9 +143,15 @@ class AsWritten(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        name = is_builtin(node.func, self._taken)
+        name, method = is_builtin(node.func, self._taken), getattr(node.func, "attr", None)
         if name == "float":
             node.func = helper("as_float")
+        elif (name == "sorted" or method == "sort") and len(node.args) == 1 and not node.keywords:
+            node.args = [
+                own if isinstance(own, ast.Starred) else _call("to_be_sorted", own) for own in node.args
+            ]
+        elif isinstance(node.func, ast.Attribute) and method == "sort" and not node.args + node.keywords:
+            node.func.value = _call("to_be_sorted", node.func.value, ast.Constant(True))
         elif name in _NEED_A_VALUE and node.args and not isinstance(node.args[0], ast.Starred):
             node.args[0] = _call("concrete", node.args[0])
         elif name in _SHOW_AN_ORDER and (node.keywords or name not in ("max", "min", "sorted")):
@@ -138,11 +159,9 @@ class AsWritten(ast.NodeTransformer):
                 own if isinstance(own, ast.Starred | ast.GeneratorExp) else _call("ordered", own)
                 for own in node.args
             ]
-        elif (
-            isinstance(node.func, ast.Attribute) and node.func.attr == "pop" and not node.args + node.keywords
-        ):
+        elif isinstance(node.func, ast.Attribute) and method == "pop" and not node.args + node.keywords:
             return _call("pop", node.func.value)
-        elif isinstance(node.func, ast.Attribute) and node.func.attr == "join" and len(node.args) == 1:
+        elif method == "join" and len(node.args) == 1:
             node.args = [_call("ordered", node.args[0])]
         return node
 

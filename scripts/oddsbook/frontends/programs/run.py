@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 MOST_DRAWS = 1_000
+PATIENCE = 1_000_000
+_NONE = frozenset[int]()
 
 
 class Signal(BaseException):
@@ -25,23 +27,29 @@ class Run:
     """The lazy values of a program all consult the one instance, `RUN`."""
 
     def __init__(self) -> None:
-        # In a replay: what the untouched function drew, and the values behind the uniform draws and the cards.
+        # In a replay: what the untouched function drew, and the values behind the uniform draws and the
+        # cards.
         self.script: Iterator[Any] | None = None
         self.true_uniforms: list[float] = []
         self.true_cards: dict[int, int] = {}
+        # Roughly the microseconds spent so far, but the same on any machine.
+        self.work = 0
         self.begin([], [], 0)
 
-    def begin(self, trail: list[int], counts: list[int], given: int) -> None:
+    def begin(self, trail: list[int], counts: list[int], given: int, patience: int = PATIENCE) -> None:
         """Draw i has `counts[i]` outcomes. The first `given` draws are already part of the state."""
         self.trail, self.counts, self.given, self.position = trail, counts, given, 0
         self.top: Any = 1
-        self.bottom, self.has_moved = 1, False
+        self.bottom = 1
+        # The heads of loops that may yet be passed without a stop, and how many were before the first draw.
+        self.patience, self.heads = patience, 0
         self.drawn: list[Any] = []
         self.signal: Signal | None = None
         # `uniforms.py` and `cards.py` keep what is known of their draws here.
         self.uniforms = 0
         self.intervals: dict[int, tuple[Any, Any]] = {}
         self.constraints: list[Any] = []
+        self.retired: frozenset[int] = _NONE
         self.piles: list[Any] = []
         self.classes: dict[int, int] = {}
 
@@ -59,8 +67,9 @@ class Run:
 
     def branch(self, count: int, truth: int | None = None) -> int:
         """Which of so many ways the run takes. A replay knows the `truth`."""
-        position, self.has_moved = self.position, True
-        self.position += 1
+        if not (position := self.position):
+            self.heads = PATIENCE - self.patience
+        self.position, self.patience = position + 1, 0
         if position < len(self.trail):
             if self.counts[position] != count:
                 self.refuse("the program does not do the same when it is run again", UNREPEATABLE)

@@ -15,7 +15,7 @@ import numpy as np
 from oddsbook.frontends.loading import LoadedRules
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import chosen_by
-from oddsbook.frontends.programs.linear import NotACounter
+from oddsbook.frontends.programs.linear import NeedsItsOrder, NotACounter
 from oddsbook.frontends.programs.machine import (
     LEFT_OUT,
     OVER,
@@ -37,8 +37,8 @@ from oddsbook.support.errors import OddsbookError, did_you_mean
 from oddsbook.support.memory import peak_megabytes, require_room
 from oddsbook.support.progress import Progress
 
-# Roughly in microseconds, but the same on any machine. A game without decisions is then estimated.
-MOST_WORK = 3_000_000
+# After so much of `Run.work`, a game without decisions is estimated.
+MOST_WORK = 7_000_000
 _MOST_WAYS_NAMED = 40
 _DRAW = Menu(("draw",))
 
@@ -92,12 +92,15 @@ class Search:
     def graph(self, most_states: int = sys.maxsize) -> Graph:
         """Raises `OutOfReach`, or the user's own error."""
         machine, source = self.machine, self.machine.surroundings.generators.source
+        RUN.work = 0
         while True:
             try:
                 with machine.surroundings.swapped(is_rewritten=True), chosen_by(machine.choose):
                     return self._walk(most_states)
             except NotACounter as finding:
                 machine.demote(finding.counters)
+            except NeedsItsOrder:
+                machine.surroundings.runtime.sorts_in_full = True
             except Restart:
                 pass
             except BadResult as bad:
@@ -148,6 +151,7 @@ class Search:
         return self._menus[key]
 
     def _walk(self, most_states: int) -> Graph:
+        self.machine.lead_ins = {}
         machine, settings, nodes = self.machine, self.settings, [Node(START)]
         numbers, decisions, builder = (
             {nodes[0]: 0},
@@ -169,7 +173,8 @@ class Search:
             moves: dict[int, list[Any]] = defaultdict(list)
             has_words = self.has_words and outcomes < MOST_NAMED
             for index, following, paid in machine.steps(node):
-                # A formula's game begins again, which leaves each result its chance among those that are kept.
+                # A formula's game begins again, which leaves each result its chance among those that are
+                # kept.
                 if following.snapshot is LEFT_OUT and self.symbolic:
                     following = nodes[0]
                 if (target := numbers.setdefault(following, len(nodes))) == len(nodes):
@@ -178,14 +183,13 @@ class Search:
                     (paid[0] if paid else 0) if seats == 1 or machine.names else (*paid, *[0] * seats)[:seats]
                 )
                 moves[index].append((target, reward, RUN.top, RUN.bottom, RUN.drawn if has_words else ()))
-                if machine.work > MOST_WORK and not (
-                    self.is_patient or self.has_decisions or machine.decision
-                ):
+                if RUN.work > MOST_WORK and not (self.is_patient or self.has_decisions or machine.decision):
                     raise TooManyStates(
                         self._obstacle(
                             nodes, f"it takes long to find its states, of which it has over {len(nodes):,}"
                         )
                     )
+            RUN.work += 40
             if decision := machine.decision:
                 decisions[number], self.has_decisions = decision, True
             outcomes += self._add(builder, self._menu(decision) if decision else _DRAW, list(moves.values()))
@@ -239,7 +243,10 @@ class Search:
             for function, block, own, _ in node.snapshot[0] if type(node.snapshot) is tuple else ():
                 for name, value in zip(function.live[block], own, strict=True):
                     values[function, name.partition("@")[0]].add(value)
-        advice = "Keep only what the rest of the game depends on, such as a count in place of a list. If the game is finite, raise `max_states`"
+        advice = (
+            "Keep only what the rest of the game depends on, such as a count in place of a "
+            "list. If the game is finite, raise `max_states`"
+        )
         if not values:
             return OutOfReach(fault, advice)
         function, name = max(values, key=lambda key: len(values[key]))

@@ -161,15 +161,17 @@ class Freeze:
         # By id: each mutable object's number. It is held, so that its id is not used again.
         self._met: dict[int, tuple[int, Any]] = {}
         self._looped: set[int] = set()
-        self.size = 0
         self.uniforms: dict[int, int] = {}
         self.cards: dict[int, int] = {}
         # For each pile's old number: its new one, and how many of its cards have been met.
         self._piles: dict[int, list[int]] = {}
 
     def values(self, things: Any) -> tuple[Any, ...]:
-        self.size += len(things)
-        return tuple(things) if PLAIN.issuperset(map(type, things)) else tuple(map(self.value, things))
+        if PLAIN.issuperset(map(type, things)):
+            RUN.work += len(things) >> 3
+            return tuple(things)
+        RUN.work += 2 * len(things)
+        return tuple(map(self.value, things))
 
     def _constant(self, thing: Any, key: Hashable = None) -> Any:
         self._constants.setdefault(key := key or id(thing), thing)
@@ -303,7 +305,10 @@ class Freeze:
         return Thaw.cards, pile[0], start % PILE, count
 
     def lazy(self) -> Any:
-        """Last of all: what is known of the cards and the uniform draws that were met. None if there are none."""
+        """Last of all: what is known of the cards and the uniform draws that were met.
+
+        None if there are none.
+        """
         if not self.cards and not self.uniforms:
             return None
         piles: list[Any] = []

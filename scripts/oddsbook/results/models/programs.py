@@ -1,4 +1,6 @@
-"""Where there is no build to simulate it, a program's answer is set against some games of its own function."""
+"""Where there is no build to simulate it, a program's answer is set against some games of its own
+function.
+"""
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.custom import CustomSpec

@@ -46,7 +46,11 @@ def estimated(spec: Spec, reason: str) -> Solution:
     if key := next((key for key in ("ask", "players", "proved_digits") if getattr(spec, key)), None):
         raise OddsbookError(f"{reason} Without `{key}`, it could be estimated.")
     solution = experiments.solve(spec.as_experiment())
-    solution.certificate["reason"] = reason
+    # The search has had its share of the time.
+    solution.certificate |= {
+        "reason": reason,
+        "affordable_games": max(10, solution.certificate["affordable_games"] // 2),
+    }
     return solution
 
 

@@ -1,0 +1,326 @@
+"""A simulation gives its exact answer, or a labelled estimate, and never a wrong one."""
+
+import inspect
+import json
+import random
+import re
+from fractions import Fraction
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.spatial import ConvexHull, HalfspaceIntersection
+
+import known_programs
+import oddsbook
+from conftest import oddsbook as command
+from in_process import build_in_process
+from oddsbook.cli import main
+from oddsbook.exact.polytopes import mass
+from oddsbook.frontends.programs import replay, search
+from oddsbook.support.errors import OddsbookError
+from reading import assert_well_set, section
+from solving import solved, spec_of
+
+TOP = "import itertools, random\nimport numpy as np\nfrom oddsbook import decide\n"
+
+
+def solve(source, **keys):
+    return oddsbook.solve({"source": TOP + source, "rules": "game.py", "trials": 500} | keys)
+
+
+def body(text):
+    return "def play():\n" + "".join(f"    {line}\n" for line in text.split("; "))
+
+
+@pytest.mark.parametrize("play", known_programs.KNOWN, ids=lambda play: play.__name__)
+def test_known_answers(play):
+    players = {"players": ["A", "B"]} if play.__name__ in ("pig", "kuhn") else {}
+    assert oddsbook.solve({"rules": play} | players).quantities["value"] == known_programs.KNOWN[play]
+
+
+def test_a_notebooks_function_is_left_as_it_was():
+    code, before = known_programs.solitaire.__code__, dict(vars(known_programs))
+    result = oddsbook.solve(known_programs.solitaire)
+    assert result.strategy.rule == "If score is 28 or more: stop.\nOtherwise: draw."
+    assert (result.strategy(score=27), result.strategy(score=28)) == ("draw", "stop")
+    assert known_programs.solitaire.__code__ is code
+    assert all(vars(known_programs)[name] is thing for name, thing in before.items())
+    assert vars(known_programs).keys() == before.keys()
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [
+        (body("return random.choices([1, 2, 6], [0.1, 0.2, 0.7])[0]"), "47/10"),
+        (body("return random.choices([1, 2], cum_weights=[1, 3], k=2) == [2, 2]"), "4/9"),
+        (body("return random.getrandbits(2) + random.randrange(0, 10, 5)"), "4"),
+        (body("return sum(random.sample([0, 1], counts=[2, 3], k=2))"), "6/5"),
+        (body("return np.random.binomial(5, 1 / 3) == 2"), "80/243"),
+        (body("return np.random.choice([1, 4], p=[0.25, 0.75])"), "13/4"),
+        (body("return np.random.randint(1, 7, size=2).max()"), "161/36"),
+        (body("return np.random.choice(4, 2, replace=False).min()"), "2/3"),
+        (body("return (np.random.permutation(4) == np.arange(4)).sum() == 0"), "3/8"),
+        (body("cards = np.arange(3); np.random.shuffle(cards); return cards[0] < cards[1]"), "1/2"),
+        (body("return np.random.default_rng().integers(1, 6, endpoint=True)"), "7/2"),
+        (body("return np.random.rand(3).sum() < 1"), "1/6"),
+        (body("from random import random as r; return round(3 * r()) + (r() % 0.5 < 0.1)"), "17/10"),
+        (body("x, y = random.random(), random.random(); return max(x, y) if x + y < 1 else None"), "1/2"),
+        (body("p = [random.random() for _ in range(3)]; return sorted(p)[0] == p[0]"), "1/3"),
+        (body("d = list('aab'); random.shuffle(d); return ''.join(d) == 'aba'"), "1/3"),
+        (body("d = [None, 1]; random.shuffle(d); return d[0] is None"), "1/2"),
+        (body("d = [1, 'a']; random.shuffle(d); return isinstance(d[0], str) + (type(d[1]) is str)"), "1"),
+        (body("d = [1, 2, 3]; random.shuffle(d); e = d[:]; random.shuffle(d); return d[0] == e[0]"), "1/3"),
+        (body("s = set('abc'); return random.choice(list(s)) == 'a'"), "1/3"),
+        ("P, R = 1 / 3, np.random.default_rng(1)\n" + body("return R.random() < 1 - P"), "2/3"),
+        ("DECK = [0, 0, 1]\n" + body("random.shuffle(DECK); return DECK[0]"), "1/3"),
+        ("def play(rng):\n    return rng.choice([1, 2]) / 3", "1/2"),
+    ],
+)
+def test_each_way_to_draw(source, answer):
+    assert solve(source).value == Fraction(answer)
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (body("return random.random() ** 2 < 0.5"), "line 5 .*other than linearly"),
+        (body("return random.gauss(0, 1) > 1"), "line 5 .*`gauss`"),
+        (body("return random.random() < np.pi / 4"), "line 5 .*the float 0.785"),
+        (body("t = 0; while t < 1: t += random.random(); return t"), "more than 7 uniform"),
+        (
+            body("h = []; while random.random() < 0.9: h.append(random.randint(1, 9)); return len(set(h))"),
+            "`h`",
+        ),
+        (body("return next(iter({'a', 'b'})) == random.choice('aab')"), "order of a set"),
+        (body("return 0.1 + 0.2 == 0.3 or random.random() < 0.5"), "same draws.*rounding"),
+        ("from scipy.stats import binom\n" + body("return int(binom.rvs(3, 1 / 2))"), "."),
+    ],
+)
+def test_what_is_out_of_reach_is_estimated_with_its_reason(source, reason, monkeypatch):
+    monkeypatch.setattr(search, "MOST_WORK", 200_000)
+    result = solve(source)
+    assert result.quantities["value"] is None and result.estimates["value"].trials == 500
+    assert re.search(reason, result.reason)
+
+
+@pytest.mark.parametrize(
+    ("source", "keys", "message"),
+    [
+        (body("x = random.randint(0, 999); return 1 / x"), {}, "line 6 .*ZeroDivisionError"),
+        (body("x = 1; return 'won'"), {}, "line 6 .*Expected a number"),
+        (body("return decide([0, 1]) * random.gauss(0, 1)"), {}, "line 5 .*has no estimate"),
+        (body("return random.gauss(0, 1) * decide([0, 1])"), {}, "has no estimate"),
+        (body("return decide([0, 1], 'A') + decide([0, 1], 'B')"), {}, r"players: \[A, B\]"),
+        (body("return decide([0, 1], 'C')"), {"players": ["A", "B"]}, "player='C'"),
+        (body("return random.random() if decide([0, 1]) else None"), {}, "a choice changes the chance"),
+        (body("return None"), {}, "None in every game"),
+        (body("return 1"), {"parameters": {"n": 1}}, "takes the parameter `n`"),
+    ],
+)
+def test_refusals(source, keys, message):
+    with pytest.raises(OddsbookError, match=message):
+        solve(source, **keys)
+
+
+def test_a_continuous_result_claims_no_spread():
+    quantities = solve(body("return max(random.random(), random.random())")).quantities
+    assert (quantities["value"], quantities["variance"], quantities["reward_median"]) == (
+        Fraction(2, 3),
+        None,
+        None,
+    )
+
+
+def test_nobody_profits_from_a_card_that_they_have_not_seen():
+    source = body("d = [1, -1, -1]; random.shuffle(d); top = d.pop() + 0; return top * decide([0, 1]{})")
+    assert [solve(source.format(seen)).value for seen in ("", ", top=top")] == [0, Fraction(1, 3)]
+
+
+CRAPS = """
+def play(p=0.5):
+    rolls = 0
+    while True:
+        rolls += 1
+        if random.random() < p:
+            won = random.randint(1, 3) == 1
+            return {"won": won, "rolls": rolls, "if_won": rolls if won else None, "end": "yes" if won else "no"}
+"""
+
+
+def test_a_returned_dict_answers_each_key_and_each_question():
+    ask = {"endings": {"final": "end"}}
+    found = solve(CRAPS, ask=ask, parameters={"p": "1/4"}).quantities
+    assert [found[key] for key in ("value", "won", "rolls", "if_won")] == [Fraction(1, 3)] * 2 + [4, 4]
+    assert found["endings"] == {"no": Fraction(2, 3), "yes": Fraction(1, 3)}
+
+
+def test_formulas_and_proved_digits():
+    source = (
+        "def play(p):\n    a, b = (random.random() < p for _ in 'ab')\n    return a and b if a or b else None"
+    )
+    formula = solve(source, parameters={"p": "1/2"}, formula={"parameter": "p", "between": [0, 1]}).formula
+    assert [piece["expression"] for piece in formula["pieces"]] == ["p/(2 - p)"]
+    tennis = body(
+        "a = b = 0; while max(a, b) < 2 or abs(a - b) < 2:;     w = random.random() < 2 / "
+        "3;     a, b = a + w, b + 1 - w; return a > b"
+    )
+    low, high = solve(tennis, proved_digits=6, future_rewards=[0, 1]).value
+    assert low <= Fraction(4, 5) <= high < low + 1e-6
+
+
+def random_program(pick):
+    """Its only source of chance is `die`, and it draws at most a few times."""
+
+    def value(depth=0):
+        simple = ["a", "b", "1", "2", "G", "xs[0]", "ys[-1]", "len(xs)", "box.n", "count()"]
+        drawn = ["die()", "die()", "looping(2)", "next(stream)", "sum(die() for _ in range(2))"]
+        if depth > 1 or pick.random() < 0.6:
+            return pick.choice(simple + drawn[: 5 if depth == 0 else 2])
+        form = pick.choice(
+            ["({} + {})", "({} - {})", "({} and {})", "({} or {})", "max({}, {})", "({} if a else {})"]
+        )
+        return form.format(value(depth + 1), value(depth + 1))
+
+    def statements(depth, in_loop):
+        for _ in range(pick.randint(1, 3) if depth else 4):
+            kind = pick.randrange(13 if depth < 2 else 9)
+            if kind < 9:
+                forms = [
+                    "a = {}",
+                    "b += {}",
+                    "total += {}",
+                    "xs.append({})",
+                    "ys[0] += {}",
+                    "box.n = {}",
+                    "bump({})",
+                ]
+                forms += [pick.choice(["ys = xs", "ys = xs[:]", "box = Box(box.n)"])]
+                exits = ["return total + {}", "return 0", *["break", "continue"] * in_loop]
+                forms += [f"if {value(1)} == 1: {pick.choice(exits)}"]
+                yield forms[kind].format(value())
+                continue
+            head = ["for i in range(2):", "for i in xs[:2]:", f"if {value()} > 0:", "try:"][kind - 9]
+            yield head
+            yield from (f"    {line}" for line in statements(depth + 1, in_loop or kind < 11))
+            if kind == 12:
+                yield from ("    a = 1 // a", "except ZeroDivisionError:", "    total -= 1")
+
+    opening = """
+G = 0
+class Box:
+    def __init__(self, n): self.n = n
+def die(): return random.randrange(2)
+def bump(by):
+    global G
+    G += by
+def looping(times):
+    got = 0
+    for _ in range(times):
+        if die(): return got
+        got += 1
+    return got
+def dice():
+    while True: yield die()
+def play():
+    global G
+    G = a = b = total = calls = 0
+    xs, ys, box, stream = [1], [0], Box(0), dice()
+    def count():
+        nonlocal calls
+        calls += 1
+        return calls
+"""
+    ending = pick.choice(["return total", "return total + a * b + G", "return sum(ys) + box.n + calls"])
+    return opening + "".join(f"    {line}\n" for line in [*statements(0, False), ending])
+
+
+def brute_force(source, most_draws=11):
+    """The chance of each result, from every sequence of draws. None if some are too long."""
+    chances, waiting = {}, [()]
+
+    def randrange(_):
+        return next(draws)
+
+    exec(source, names := {"random": SimpleNamespace(randrange=randrange)})
+    for sequence in waiting:
+        draws = iter(sequence)
+        try:
+            result = str(names["play"]() + 0)
+        except (StopIteration, RuntimeError):
+            if len(sequence) == most_draws:
+                return None
+            waiting += [(*sequence, 0), (*sequence, 1)]
+        else:
+            chances[result] = chances.get(result, 0) + Fraction(1, 2 ** len(sequence))
+    return chances
+
+
+def test_random_programs_against_brute_force(monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_GAMES", 10)
+    compared = 0
+    for seed in range(80):
+        source = random_program(random.Random(seed))
+        if chances := brute_force(source):
+            spec = spec_of({"source": TOP + source, "rules": "game.py"})
+            assert solved(spec).quantities["reward_distribution"] == chances, source
+            compared += 1
+    assert compared > 50
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_volumes_agree_with_qhull(seed):
+    pick = random.Random(seed)
+    size = pick.randint(2, 4)
+    rows = [[pick.randint(-2, 2) for _ in range(size)] for _ in range(3)]
+    # The centre of the cube lies inside each.
+    cuts = tuple((*(2 * a for a in row), -sum(row) - pick.randint(1, 2)) for row in rows)
+    walls = [[*(sign * np.eye(size)[axis]), -(sign > 0)] for axis, sign in product(range(size), (1, -1))]
+    corners = HalfspaceIntersection(
+        np.array([*walls, *(cut for cut in cuts if any(cut[:-1]))], float), np.full(size, 0.5)
+    )
+    assert float(mass(size, cuts).volume) == pytest.approx(ConvexHull(corners.intersections).volume)
+
+
+def test_a_file_needs_no_config(tmp_path):
+    (tmp_path / "my game.py").write_text(
+        TOP
+        + body(
+            '"""Keep a die, or roll again."""; d = random.randint(1, 6); return d if decide([True, False], d=d) else random.randint(1, 6)'
+        )
+    )
+    assert command("solve", "my game.py", cwd=tmp_path).stdout == "value = 17/4 (4.25)\n"
+    done = command("run", "my game.py", "--config", "trials=1000", cwd=tmp_path)
+    assert "my-game: value = 17/4" in done.stdout, done.stderr
+    assert "Keep a die, or roll again." in section(tmp_path / "results/report", "my-game")
+
+
+def test_programs_are_built_swept_judged_and_verified(tmp_path):
+    curved = "def play(power):\n    return random.random() ** power < 0.5"
+    stopping = (
+        "def play():\n    d = random.randint(1, 6)\n    return d if decide(['keep', 'roll'], "
+        "face=d) == 'keep' else 3.5\n"
+    )
+    stopping += "def greedy(face):\n    return 'keep' if face == 6 else 'roll'"
+    games = {
+        "dict": {
+            "source": TOP + CRAPS.replace(', "end": "yes" if won else "no"', ""),
+            "claims": [{"quantity": "rolls", "published": 2}],
+            "notes": "It takes << rolls >>.",
+        },
+        "curved": {"source": TOP + curved, "parameters": {"power": 2}, "sweep": {"power": [1, 2]}},
+        "straight": {"source": TOP + curved, "parameters": {"power": 1}, "sweep": {"power": [1, 2]}},
+        "stopping": {"source": TOP + stopping, "claims": [{"strategy": "greedy"}]},
+        "monty": {"source": TOP + inspect.getsource(known_programs.monty).replace("monty", "play")},
+    }
+    games = {name: game | {"rules": "game.py"} for name, game in games.items()}
+    (tmp_path / "config.yaml").write_text(json.dumps({"trials": 2000, "games": games}))
+    build_in_process(tmp_path, tmp_path / "config.yaml")
+    assert_well_set(report := tmp_path / "results/report")
+    assert "It takes 2." in section(report, "dict")
+    assert "other than linearly" in section(report, "curved")
+    assert "loses 1/3" in section(report, "stopping")
+    assert "2/3" in (report / "data/monty/tables/quantities.csv").read_text()
+    assert main(["verify", str(tmp_path / "results"), "--run-rules"]) == 0
+    assert oddsbook.load(tmp_path)["curved"].estimates["value"].trials == 2000
