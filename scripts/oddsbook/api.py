@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oddsbook.config.entry import read_entry
-from oddsbook.exact.rational import to_text
+from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.model.solution import Solution
-from oddsbook.publish.text.answers import answer_line
+from oddsbook.publish.text.answers import answer_line, sequence_lines
 from oddsbook.results.answering import checked_answer, checked_in_full, solved_whole
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError, clipped
@@ -115,6 +115,9 @@ class Result:
     def formula(self) -> dict[str, Any] | None:
         """What formula.json says. Its mathematics is text that SymPy reads."""
         record = self._game.records.get("formula")
+        if record and "values" in record:
+            values = {int(n): to_fraction(value) for n, value in record["values"].items()}
+            record = {key: part for key, part in record.items() if key != "points"} | {"values": values}
         return record and {key: part for key, part in record.items() if key not in _BOOKKEEPING}
 
     def table(self, name: str) -> "DataFrame":
@@ -143,6 +146,11 @@ class Result:
         if hasattr(game.solution, "model") and self.strategy is not None:
             lines.append(("strategy", str(self.strategy)))
         lines += [("formula", piece["expression"]) for piece in (self.formula or {}).get("pieces", ())]
+        lines += (
+            [("formula", line) for line in sequence_lines(self.formula)][:3]
+            if self.formula and "values" in self.formula
+            else []
+        )
         rows = "".join(
             f'<tr><th>{escape(name)}</th><td style="{_CELL}">{escape(text)}</td></tr>'
             for name, text in lines

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import Field, WithJsonSchema
@@ -13,6 +14,7 @@ from oddsbook.config.claims import Claim, quantity_problem
 from oddsbook.config.fields import NUMBER, TEXT, Flag, Line, Model, Number, parsed
 from oddsbook.config.problems import ConfigError, Problem, refuse
 from oddsbook.config.spec import Spec
+from oddsbook.config.sweep import read_sweep
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.quantity import Glossary, Quantity
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 MOST_DIGITS_IN_AN_END = 30
 MOST_LENGTH = 20_000
+# A formula in a whole number is confirmed on at least so many values that it was not made from.
+HELD_BACK = 10
 
 _QUANTITIES = (
     *("value", "player_values", "opening_worths", "variance", "expected_moves", "moves_variance"),
@@ -31,7 +35,31 @@ _TOTAL = "-?[0-9]+(/[1-9][0-9]*)?"
 S = TypeVar("S", bound=Spec)
 _CITABLE = re.compile(
     r"formula(\.(maximum|minimum)\.(at|value)|\.roots(\.[0-9]+)?|\.pieces\.[0-9]+\.(from|to|expression))?"
+    r"|formula\.(expression|recurrence|limit|growth|label|holds_from|values(\.-?[0-9]+)?)"
 )
+
+
+def letter_of(parameter: str) -> str:
+    """What the report writes for it."""
+    is_symbol = re.fullmatch(r"[A-Za-z]_?[0-9]*|alpha|beta|gamma|delta|epsilon|theta|mu|rho", parameter)
+    initial = re.search("[A-Za-z]", parameter)
+    return parameter if is_symbol else initial[0] if initial else "x"
+
+
+@dataclass(frozen=True)
+class SequenceRequest:
+    """The quantity at the address `of`, at each of some whole numbers. `points` are as in a sweep."""
+
+    parameter: str
+    of: str
+    points: list[dict[str, Any]]
+
+    def record(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def stored_request(record: Mapping[str, Any]) -> "Request | SequenceRequest":
+    return SequenceRequest(**record) if "points" in record else Request.from_record(record)
 
 
 @dataclass(frozen=True)
@@ -61,12 +89,7 @@ class Request:
 
     @property
     def letter(self) -> str:
-        """What the report writes for the parameter."""
-        is_symbol = re.fullmatch(
-            r"[A-Za-z]_?[0-9]*|alpha|beta|gamma|delta|epsilon|theta|mu|rho", self.parameter
-        )
-        initial = re.search("[A-Za-z]", self.parameter)
-        return self.parameter if is_symbol else initial[0] if initial else "x"
+        return letter_of(self.parameter)
 
 
 @dataclass(frozen=True)
@@ -83,9 +106,7 @@ class Parameter(Generic[S]):
 
     def problems(self) -> Iterator[Problem]:
         """Why there is no such formula. A problem with no path is the game's, and not a key's."""
-        yield Problem(
-            (), f"the {self.spec.family} family has no formulas. Use `sweep`, or write a custom game"
-        )
+        yield Problem((), f"the {self.spec.family} family has formulas only in whole numbers. Use `over`")
 
     @property
     def current(self) -> Fraction | None:
@@ -167,19 +188,59 @@ def _between(raw: Any) -> tuple[Fraction, Fraction]:
 _ENDS = {"anyOf": [{"type": "array", "items": NUMBER, "minItems": 2, "maxItems": 2}, {"type": "string"}]}
 
 
+def _over(raw: Any) -> list[int]:
+    numbers = values.list_of(raw, lambda item: values.whole(item, None))
+    if len(numbers) < HELD_BACK + 2:
+        raise ValueError(
+            f"expected at least {HELD_BACK + 2} values, as in 1..40: {HELD_BACK} only confirm the formula"
+        )
+    if len(steps := {high - low for low, high in pairwise(numbers)}) > 1 or min(steps) < 1:
+        raise ValueError("expected whole numbers that rise in even steps, as in 1..40")
+    return numbers
+
+
 class FormulaKeys(Model):
-    parameter: Line = Field(description="A parameter of a custom game, or poker's `bets` or `ante`")
-    between: Annotated[tuple[Fraction, Fraction], parsed(_between), WithJsonSchema(_ENDS)] = Field(
-        description="Its lowest and highest value, as in `[0, 1]`"
+    parameter: Line = Field(description="A parameter of a custom game, or a key of a built-in family")
+    between: Annotated[tuple[Fraction, Fraction], parsed(_between), WithJsonSchema(_ENDS)] | None = Field(
+        None, description="For a proved formula: its lowest and highest value, as in `[0, 1]`"
+    )
+    over: Annotated[list[int], parsed(_over), WithJsonSchema({"type": ["string", "array"]})] | None = Field(
+        None, description="For a formula in a whole number: the values to solve, as in `1..40`"
     )
     of: Line | None = Field(None, description="The quantity or table entry. Default: the headline")
-    equals: Number | None = Field(None, description="Find every value of the parameter that gives this")
+    equals: Number | None = Field(None, description="With `between`: find every value that gives this")
     if_possible: Flag = Field(False, description="Leave the formula out if this game can have none")
 
 
-def read_formula(spec: Spec, raw: Any) -> Request | None:
+def _read_sequence(spec: Spec, entry: dict[str, Any], keys: FormulaKeys, parameter: str) -> SequenceRequest:
+    of = keys.of or spec.headline
+    if keys.equals is not None:
+        raise refuse("equals", "applies only to a formula with `between`")
+    if spec.is_estimated or getattr(spec, "proved_digits", None):
+        raise ConfigError([Problem((), "needs exact values, and this game has none. Use `sweep`")])
+    if spec.known_glossary and (message := quantity_problem(spec.glossary, of)):
+        raise refuse("of", message)
+    if not parameter.isidentifier():
+        raise refuse("parameter", f"expected one name, found {values.shown(parameter)}")
+    try:
+        sweep = read_sweep(type(spec), entry, {parameter: keys.over})
+    except ConfigError as error:
+        problems = [Problem(("parameter" if own.path else "over",), own.message) for own in error.problems]
+        raise ConfigError(problems) from None
+    points = [{"labels": point.labels, "spec": point.spec.record()} for point in sweep.points]
+    return SequenceRequest(sweep.keys[0], of, points)
+
+
+def read_formula(spec: Spec, entry: dict[str, Any], raw: Any) -> Request | SequenceRequest | None:
+    """`entry` is the game as it was typed."""
     keys = FormulaKeys.read(raw)
     parameter = re.sub(r"(?i)^parameters\.", "", keys.parameter)
+    if bool(keys.between) == bool(keys.over):
+        raise ConfigError(
+            [Problem((), "expected either `between: [0, 1]`, or `over: 1..40` for whole numbers")]
+        )
+    if not keys.between:
+        return _read_sequence(spec, entry, keys, parameter)
     request = Request(parameter, *keys.between, keys.of or spec.headline, keys.equals)
     problems = list(parameter_of(spec, request).problems())
     if problems and keys.if_possible and not any(problem.path for problem in problems):
@@ -201,19 +262,35 @@ def published_function(text: str, request: Request) -> "RationalFunction":
     from oddsbook.exact.expressions import evaluate, parse
     from oddsbook.exact.rational_function import VARIABLE
 
-    expression, names = parse(text), dict.fromkeys([request.parameter, request.letter], VARIABLE)
+    expression, names = (
+        parse(text, request.parameter),
+        dict.fromkeys([request.parameter, request.letter], VARIABLE),
+    )
     if unknown := sorted(expression.names - names.keys()):
         raise ValueError(f"expected a formula in {request.parameter} alone, found {values.shown(unknown[0])}")
     return evaluate(expression, names)
 
 
-def read_formula_claim(raw: Any, request: Request | None, is_asked: bool) -> dict[str, Any]:
+def _require_known_names(text: str, parameter: str) -> None:
+    from oddsbook.exact.expressions import FUNCTIONS, parse
+
+    known = {parameter, letter_of(parameter), "pi", "π", "e", "E", "EulerGamma", "True"}
+    if unknown := sorted(parse(text, parameter).names - known):
+        raise ValueError(
+            f"expected a formula in {parameter}, found {values.shown(unknown[0])}. It may use pi, e and the "
+            f"functions {', '.join(sorted(FUNCTIONS.keys() - {'term'}, key=str.lower))}"
+        )
+
+
+def read_formula_claim(raw: Any, request: Request | SequenceRequest | None, is_asked: bool) -> dict[str, Any]:
     """A formula that `is_asked` for has no `request` if it has problems of its own."""
     claim = FormulaClaim.read(raw)
     if not is_asked:
         raise refuse("formula", "needs the game's own `formula`, as in {parameter: p, between: [0, 1]}")
     try:
-        if request:
+        if isinstance(request, SequenceRequest):
+            _require_known_names(claim.formula, request.parameter)
+        elif request:
             published_function(claim.formula, request)
     except ValueError as error:
         raise refuse("formula", str(error)) from None
@@ -232,4 +309,4 @@ def citable(glossary: Glossary) -> Glossary:
 def citation_problem(address: str) -> str | None:
     if _CITABLE.fullmatch(".".join(steps(address))):
         return None
-    return "expected formula, or a part such as formula.maximum.at, formula.roots.0 or formula.pieces.0.to"
+    return "expected formula, or a part such as formula.limit, formula.maximum.at, formula.roots.0 or formula.pieces.0.to"

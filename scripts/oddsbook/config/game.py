@@ -15,7 +15,7 @@ from oddsbook.config.claims import read_claims
 from oddsbook.config.document import plain_values
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
-from oddsbook.config.formula import Request, read_formula, read_formula_claim
+from oddsbook.config.formula import Request, SequenceRequest, read_formula, read_formula_claim
 from oddsbook.config.limits import excess
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.config.spec import Spec
@@ -40,7 +40,7 @@ class GameOptions(Model):
     credit: Line | None = Field(None, description="Where the puzzle comes from, printed under the heading")
     trials: Trials | None = Field(None, description="Games to simulate. Default: the config's `trials`")
     sweep: Any = Field(None, description="One or two keys, each with the values to try")
-    formula: Any = Field(None, description="The answer as a proved function of one parameter")
+    formula: Any = Field(None, description="The answer as a function of one parameter")
     claims: Any = Field(None, description="Published numbers, strategies and formulas to judge")
     notes: Text | None = Field(None, description="Your own Markdown, printed at the end of the section")
 
@@ -55,7 +55,7 @@ class Game:
     sweep: Sweep | None
     claims: list[dict[str, Any]]
     notes: str
-    formula: Request | None = None
+    formula: Request | SequenceRequest | None = None
 
     @property
     def claimed_functions(self) -> list[dict[str, Any]]:
@@ -175,7 +175,7 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
     formula = None
     if spec and extras.get("formula") is not None:
         with _collecting(problems, ("formula",)):
-            formula = read_formula(spec, extras["formula"])
+            formula = read_formula(spec, entry, extras["formula"])
     claims = []
     is_asked = bool(formula or (problems and extras.get("formula")))
     read_published = partial(read_formula_claim, request=formula, is_asked=is_asked)

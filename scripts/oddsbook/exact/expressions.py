@@ -18,7 +18,20 @@ MOST_WORK = 2_000_000_000
 # A greatest common divisor takes about this much longer than a sum.
 _COST_OF_CANCELLING = 50
 
-_FUNCTIONS = {"sqrt": 1, "factorial": 1, "binomial": 2, "Eq": 2}
+# By SymPy's names, each with the numbers of arguments that it takes.
+FUNCTIONS = {
+    **dict.fromkeys(["factorial", "factorial2", "subfactorial", "fibonacci", "lucas", "catalan"], (1,)),
+    **dict.fromkeys(["sqrt", "exp", "floor", "ceiling", "Abs", "gamma", "zeta", "term"], (1,)),
+    **dict.fromkeys(
+        ["binomial", "RisingFactorial", "FallingFactorial", "Min", "Max", "Mod", "Sum", "Eq"], (2,)
+    ),
+    **dict.fromkeys(["harmonic", "log"], (1, 2)),
+    "Piecewise": (2, 3, 4),
+}
+_SPELLINGS = {name.lower(): name for name in FUNCTIONS} | {
+    **dict.fromkeys(["choose", "comb"], "binomial"),
+    **{"ln": "log", "ceil": "ceiling", "fib": "fibonacci"},
+}
 _TOKEN = re.compile(r"[0-9]+\.?[0-9]*(?:e[-+]?[0-9]{1,4}(?![0-9]))?|\.[0-9]+|[^\W\d]\w*|\*\*|\S")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _SIGNS = str.maketrans("\u2212\u2013\u00d7\u00b7\u22c5\u00f7[]{}", "--***/()()")
@@ -26,7 +39,7 @@ _SIGNS = str.maketrans("\u2212\u2013\u00d7\u00b7\u22c5\u00f7[]{}", "--***/()()")
 
 @dataclass(frozen=True)
 class Expression:
-    """`kind` is number or name, with a `text`; or else sum, product, power, minus, over or a function.
+    """`kind` is number or name, with a `text`; or else sum, product, power, minus, over, tuple or a function.
 
     Minus stands for a negated term, and over for a factor that divides.
     """
@@ -39,12 +52,15 @@ class Expression:
     def names(self) -> set[str]:
         if self.kind == "name":
             return {self.text}
+        if self.kind == "Sum" and self.parts[1].kind == "tuple":
+            index, *ends = self.parts[1].parts
+            return (self.parts[0].names - index.names).union(*(end.names for end in ends))
         return {name for part in self.parts for name in part.names}
 
 
 class _Parser:
-    def __init__(self, tokens: list[str]) -> None:
-        self._tokens, self._depth = ["", *reversed(tokens)], 0
+    def __init__(self, tokens: list[str], variable: str | None) -> None:
+        self._tokens, self._depth, self._variable = ["", *reversed(tokens)], 0, variable
 
     def _take(self, *tokens: str) -> str | None:
         return self._tokens.pop() if self._tokens[-1] in tokens else None
@@ -86,37 +102,44 @@ class _Parser:
         if self._take("-"):
             power = Expression("minus", (self._power(),))
         else:
-            power = self._atom()
+            power = Expression("subfactorial", (self._atom(),)) if self._take("!") else self._atom()
+            if self._take("!"):
+                power = Expression("factorial2" if self._take("!") else "factorial", (power,))
             if self._take("^", "**"):
                 power = Expression("power", (power, self._power()))
         self._depth -= 1
         return power
 
+    def _bracketed(self) -> tuple[Expression, ...]:
+        parts = [self.sum()]
+        while self._take(","):
+            parts.append(self.sum())
+        self.expect(")", "a closing bracket")
+        return tuple(parts)
+
     def _atom(self) -> Expression:
         if self._take("("):
-            inner = self.sum()
-            self.expect(")", "a closing bracket")
-            return inner
+            parts = self._bracketed()
+            return parts[0] if len(parts) == 1 else Expression("tuple", parts)
         token = self._tokens[-1]
-        if token in _FUNCTIONS and self._tokens[-2] == "(":
+        if token != self._variable and (name := _SPELLINGS.get(token.lower())) and self._tokens[-2] == "(":
             del self._tokens[-2:]
-            arguments = [self.sum()]
-            while len(arguments) < _FUNCTIONS[token]:
-                self.expect(",", "a comma")
-                arguments.append(self.sum())
-            self.expect(")", "a closing bracket")
-            return Expression(token, tuple(arguments))
+            if len(parts := self._bracketed()) not in FUNCTIONS[name]:
+                raise ValueError(
+                    f"{token} takes {' or '.join(map(str, FUNCTIONS[name]))}, not {len(parts)} arguments"
+                )
+            return Expression(name, parts)
         if token.isidentifier() or re.match(r"\.?[0-9]", token):
             return Expression("name" if token.isidentifier() else "number", text=self._tokens.pop())
         raise ValueError(f"expected a number, a name or a bracket, found {self._next_in_words()}")
 
 
-def parse(text: str) -> Expression:
+def parse(text: str, variable: str | None = None) -> Expression:
     """Takes what SymPy prints and what people write, such as `3p^2(1 - p)`. Raises ValueError."""
     if len(text) > MOST_LENGTH:
         raise ValueError(f"expected a formula of at most {MOST_LENGTH:,} characters")
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
-    parser = _Parser(_TOKEN.findall(text.translate(_SIGNS)))
+    parser = _Parser(_TOKEN.findall(text.translate(_SIGNS)), variable)
     expression = parser.sum()
     parser.expect("", "an operator")
     return expression

@@ -37,6 +37,8 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
         address = first + "".join(f'["{key}"]' for key in entry_keys)
         yield f"{_text(meaning)} is << {name}.{address} | {style} >>."
     yield f"<< {name}.answer >>"
+    if (formula := game.records.get("formula")) and formula.get("label"):
+        yield f"<< {name}.formula | box >>"
     story = parts.storyteller(spec).facts(game)
     if story.seats if isinstance(story, Story) else spec.strategy_quantities:
         yield from (f"{level} How to play", f"<< {name}.strategy >>")

@@ -1,4 +1,4 @@
-"""What `oddsbook solve` prints: one checked answer, a sweep's table or a proved formula."""
+"""What `oddsbook solve` prints: one checked answer, a sweep's table or a formula."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
 from oddsbook.config.book import Settings
-from oddsbook.config.formula import Request
+from oddsbook.config.formula import Request, SequenceRequest
 from oddsbook.config.game import Game
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import leaves, resolve
@@ -16,10 +16,17 @@ from oddsbook.exact.decimals import plain_decimal
 from oddsbook.exact.rational import to_text
 from oddsbook.exact.strength import strength, strength_label
 from oddsbook.exact.values import Bounds, Estimate
-from oddsbook.publish.text.answers import answer_line, json_form
+from oddsbook.publish.text.answers import answer_line, json_form, sequence_lines
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.publish.text.sweep_table import plain_table, sweep_records
-from oddsbook.results.answering import checked_answer, checked_in_full, estimates_of, sampling_of, solve_sweep
+from oddsbook.results.answering import (
+    checked_answer,
+    checked_in_full,
+    estimates_of,
+    formula_of,
+    sampling_of,
+    solve_sweep,
+)
 from oddsbook.simulate.blocks import Sampling
 
 if TYPE_CHECKING:
@@ -89,16 +96,18 @@ def _formula_lines(stored: "FormulaRecord", digits: int) -> Iterator[str]:
         )
 
 
-def _print_formula(spec: Spec, request: Request, digits: int, as_json: bool) -> None:
-    # They load SciPy, which is slow to import.
-    from oddsbook.results.formulas.derivation import derive_formula
-    from oddsbook.results.formulas.record import read_record
-
-    record = derive_formula(spec, checked_answer(spec), request, Sampling())
+def _print_formula(spec: Spec, request: Request | SequenceRequest, digits: int, as_json: bool) -> None:
+    record = formula_of(spec, lambda: checked_answer(spec), request, Sampling())
+    unsaid = ("certificate", "simulated", *["points"] * isinstance(request, SequenceRequest))
     if as_json:
-        stated = {key: record[key] for key in record if key not in ("certificate", "simulated")}
-        print(json.dumps(stated, indent=1))
+        print(
+            json.dumps({key: record[key] for key in record if key not in unsaid}, indent=1, default=json_form)
+        )
+    elif isinstance(request, SequenceRequest):
+        print("\n".join(sequence_lines(record)))
     else:
+        from oddsbook.results.formulas.record import read_record
+
         print("\n".join(_formula_lines(read_record(record), digits)))
 
 

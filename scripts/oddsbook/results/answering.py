@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from oddsbook.check.audit import Audit
 from oddsbook.config.book import Settings
 from oddsbook.config.families import load_part
+from oddsbook.config.formula import Request, SequenceRequest
 from oddsbook.config.game import Game
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.values import Estimate
 from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
 from oddsbook.results.stored import StoredGame
-from oddsbook.results.sweeps import SolvedSweep, known_limit
+from oddsbook.results.sweeps import SolvedSweep, known_limit, values_of
 from oddsbook.simulate.blocks import Sampling, block_count
 from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import warn_of_doubt
@@ -114,8 +115,10 @@ def checked_in_full(spec: Spec, claims: Claims = ()) -> Solution:
 
 
 def _solved_point(point: Mapping[str, Any], sampling: Sampling | None, settings: int) -> dict[str, Any]:
-    spec = stored_spec(point["spec"])
-    solution = checked_solution(spec, _solution(spec, point.get("claims", ()), True), answer_only=True)
+    spec, answer_only = stored_spec(point["spec"]), not point.get("in_full")
+    solution = checked_solution(spec, _solution(spec, point.get("claims", ()), answer_only), answer_only)
+    if sampling is None and spec.as_solved(solution).is_estimated:
+        raise OddsbookError(f"the answer is only estimated. {solution.certificate.get('reason', '')}")
     stored = {key: part for key, part in solution.record().items() if part or key == "certificate"}
     if (spec := spec.as_solved(solution)).has_model:
         stored["model"] = cast("Solved", solution).model.bare()
@@ -147,12 +150,30 @@ def solve_sweep(game: Game, sampling: Sampling) -> SolvedSweep:
     return solved
 
 
+def formula_of(
+    spec: Spec, solution: Callable[[], Solution], request: Request | SequenceRequest, sampling: Sampling
+) -> dict[str, Any]:
+    """What formula.json would hold."""
+    # They load SciPy or SymPy, which are slow to import.
+    if isinstance(request, Request):
+        from oddsbook.results.formulas.derivation import derive_formula
+
+        return derive_formula(spec, solution(), request, sampling)
+    from oddsbook.results.formulas.sequence import fit
+
+    more = {} if request.of == spec.headline else {"in_full": True}
+    asked = [point | more for point in request.points]
+    points = solved_points([request.parameter], asked, range(len(asked)), None)
+    return fit(request.parameter, request.of, values_of(request.parameter, request.of, points)) | {
+        "points": points
+    }
+
+
 def solved_whole(game: Game, solution: Solution, seed: int = 0) -> StoredGame:
     """All that a build would store of a checked solution, except the simulation of an exact game."""
     # They load SciPy, which is slow to import.
     from oddsbook.frontends.models import explaining
     from oddsbook.results.claims import judge
-    from oddsbook.results.formulas.derivation import derive_formula
 
     spec, sampling = game.spec, sampling_of(game, seed)
     records: dict[str, Any] = {"exact": {"spec": spec.record(), **solution.record()}}
@@ -164,7 +185,7 @@ def solved_whole(game: Game, solution: Solution, seed: int = 0) -> StoredGame:
         sweep = solve_sweep(game, sampling)
         records["sweep"] = {"keys": sweep.keys, "best": sweep.best, "points": sweep.points}
     if game.formula:
-        records["formula"] = derive_formula(spec, solution, game.formula, Sampling(seed))
+        records["formula"] = formula_of(spec, lambda: solution, game.formula, Sampling(seed))
     whole = StoredGame(game.name, game.title, records, solution)
     with explaining(spec) if spec.has_model else nullcontext():
         claims = [judge(spec, whole.solution, claim, records.get("formula")) for claim in game.claims]

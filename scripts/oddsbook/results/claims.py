@@ -77,6 +77,10 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     spec = spec.as_solved(solution)
     if "about" in claim:
         return Verdict("unjudged", reason="it was published for other rules.")
+    if "formula" in claim and formula and "values" in formula:
+        from oddsbook.results.formulas.sequence import judge_on_values, read_sequence
+
+        return judge_on_values(claim["formula"], read_sequence(formula))
     if "formula" in claim:
         return judge_formula(claim, formula)
     if "quantity" in claim:

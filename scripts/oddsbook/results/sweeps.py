@@ -40,21 +40,34 @@ def require_headline(spec: Spec, points: Sequence[Point]) -> None:
             )
 
 
-def _answer(spec: Spec, point: Point) -> Any:
+def _answer(spec: Spec, point: Point, address: str | None = None) -> Any:
     solution = Solution.from_record(point)
     # A program may be exact at one point, and estimated at another.
     spec = stored_spec(point["spec"]).as_solved(solution) if spec.may_be_estimated else spec
     if "simulation" in point:
         solution = with_estimates(spec, solution, point["simulation"])
     try:
-        return solution.at(spec.headline)
+        return solution.at(address := address or spec.headline)
     except OddsbookError:  # A table has other entries at other settings.
-        return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution) else None
+        return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution, address or "") else None
 
 
-def _lists_every_chance(spec: Spec, solution: Solution) -> bool:
-    """Whether the headline is an entry of a table that leaves out only what never happens."""
-    name = name_in(solution.numbers, spec.headline)
+def values_of(parameter: str, address: str, points: Sequence[Point]) -> dict[int, Fraction]:
+    """A quantity at each point of a formula in a whole number."""
+    values = {}
+    for point in points:
+        value, n = _answer(stored_spec(point["spec"]), point, address), int(point["labels"][0])
+        if not isinstance(value, Fraction) or name_in(point.get("approximations", ()), address):
+            raise OddsbookError(
+                f"formula: at {parameter} = {n}, {address} is no rational. Change `of` or `over`."
+            )
+        values[n] = value
+    return values
+
+
+def _lists_every_chance(spec: Spec, solution: Solution, address: str) -> bool:
+    """Whether it is an entry of a table that leaves out only what never happens."""
+    name = name_in(solution.numbers, address)
     if name is None or spec.assumption or not isinstance(solution.numbers[name], dict):
         return False
     is_cut = name == "reward_distribution" and solution.numbers.get("reward_remainder")

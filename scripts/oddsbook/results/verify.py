@@ -25,7 +25,7 @@ from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import verdict_on
 from oddsbook.results.formulas.verification import check_formula
 from oddsbook.results.stored import StoredGame, require_source, solution_of
-from oddsbook.results.sweeps import SolvedSweep, known_limit
+from oddsbook.results.sweeps import SolvedSweep, known_limit, values_of
 from oddsbook.results.verdicts import Verdict
 from oddsbook.simulate.agreement import check_simulation
 from oddsbook.simulate.record import KEPT_GAMES, OWN_PLAY, stored_tallies
@@ -206,12 +206,14 @@ def _as_bytes(model: Model) -> bytes:
     return text.encode() + file.getvalue()
 
 
-def _confirm_model(spec: Spec, model: Model, claims: Sequence[Record], point: str | None = None) -> None:
+def _confirm_model(
+    spec: Spec, model: Model, claims: Sequence[Record], point: str | None = None, answer_only: bool = False
+) -> None:
     """The model of a sweep's point is bare, and may be for the value alone."""
     from oddsbook.results.models.check import is_value
     from oddsbook.results.models.solve import explored
 
-    again = explored(spec, claims, bool(point) and is_value(spec), model.explored or len(model))
+    again = explored(spec, claims, answer_only and is_value(spec), model.explored or len(model))
     if _as_bytes(again.bare() if point else again) != _as_bytes(model):
         raise OddsbookError(f"{f'{point}: ' if point else ''}the stored rules give another model.")
 
@@ -246,6 +248,8 @@ class Recheck:
             return None
         if "exact" in passed:
             self.findings.proved = self.what_is_proved()
+        if label := self.records.get("formula", {}).get("label"):
+            self.findings.proved.append(f"Evidence, and no proof: the formula is {label}.")
         return self.game if passed >= {"exact", "simulation"} else None
 
     def what_is_proved(self) -> list[str]:
@@ -357,11 +361,28 @@ class Recheck:
                 raise OddsbookError(f'its check "{check.name}" has {faults[0]}.')
 
     def check_formula(self, record: Record) -> None:
+        if "values" in record:
+            self._check_sequence(record)
+            return
         check_formula(self.spec, self.solution, record)
         if self.run_rules:
             from oddsbook.results.formulas.derivation import confirm_models
 
             confirm_models(self.spec, record)
+
+    def _check_sequence(self, record: Record) -> None:
+        from oddsbook.results.formulas.sequence import confirm, read_sequence
+
+        stored = read_sequence(record)
+        read_certificate(list[_Point], points := record.get("points"))
+        for point, (n, _) in zip(points or (), stored.values.items(), strict=False):
+            setting = point["spec"].get("parameters", point["spec"]).get(stored.parameter)
+            if point["labels"] != [str(n)] or (type(setting) in (int, str) and str(setting) != str(n)):
+                raise OddsbookError(f"its point for {stored.parameter} = {n} is of another game.")
+            self._check_point(point, f"{self.folder / 'formula.json'} at {n}")
+        if len(stored.values) < 2 or values_of(stored.parameter, stored.of, record["points"]) != stored.terms:
+            raise OddsbookError("its values are not those of its solved points.")
+        confirm(stored)
 
     def check_claims(self, record: Record) -> None:
         for number, claim in enumerate(read_certificate(_Claims, record).claims, 1):
@@ -390,13 +411,15 @@ class Recheck:
     def _check_point(self, point: Record, subject: str) -> None:
         spec = spec_in(point)
         solution = self.solution_in(spec, point, point.get("model"), answer_only=True)
-        self.audit(spec, solution, answer_only=True).raise_on_failure(subject)
+        self.audit(spec, solution, answer_only=not point.get("in_full")).raise_on_failure(subject)
         if "simulation" in point:
             self._audit_simulation(spec, solution, point["simulation"]).raise_on_failure(subject)
         if point["limit"] != known_limit(spec):
             raise OddsbookError(f"{subject} has the limit {point['limit']}, not {known_limit(spec)}.")
         if self.run_rules and "model" in point:
-            _confirm_model(spec, cast(Solved, solution).model, point.get("claims", ()), subject)
+            _confirm_model(
+                spec, cast(Solved, solution).model, point.get("claims", ()), subject, not point.get("in_full")
+            )
 
     def is_same_table(self, path: Path, remade: bytes) -> bool | None:
         """Whether a file says what was made again from the checked values. None if that cannot be told."""

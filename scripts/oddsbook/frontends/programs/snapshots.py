@@ -32,7 +32,7 @@ from oddsbook.frontends.programs.run import RUN
 from oddsbook.frontends.programs.surroundings import MISSING, Surroundings
 
 PLAIN = frozenset({int, str, type(None)})
-_LIST_ITERATOR = type(iter([]))
+_LIST_ITERATOR, _RANGE_ITERATOR = type(iter([])), type(iter(range(0)))
 # Python's pickling describes these in full.
 _REDUCIBLE = frozenset(
     {
@@ -49,7 +49,7 @@ _REDUCIBLE = frozenset(
         filter,
         partial,
     }
-    | {type(iter(each)) for each in ((), "", "é", range(0), {}, set(), reversed([]), reversed(()))}
+    | {type(iter(each)) for each in ((), "", "é", {}, set(), reversed([]), reversed(()))}
 )
 
 
@@ -92,6 +92,9 @@ class Thaw:
     def listed(self, items: tuple[Any, ...]) -> Any:
         (made := self._new([])).extend(self.values(items))
         return made
+
+    def counting(self, numbers: range) -> Any:
+        return self._new(iter(numbers))
 
     def cards(self, pile: int, first: int, count: int) -> Any:
         return self._new(cards_of(pile, first + count)[first : first + count])
@@ -210,6 +213,10 @@ class Freeze:
         if kind is dict:
             self._meet(thing)
             return Thaw.mapping, self.values([part for pair in thing.items() for part in pair])
+        if kind is _RANGE_ITERATOR:
+            self._meet(thing)
+            _, (numbers,), done = thing.__reduce__()
+            return Thaw.counting, numbers[done:]
         return self._rarer(thing, kind)
 
     def _rarer(self, thing: Any, kind: Any) -> Any:
@@ -253,14 +260,11 @@ class Freeze:
         return self._reduced(thing, kind)
 
     def _reduced(self, thing: Any, kind: Any) -> Any:
-        is_plain_class = self._surroundings.is_own(kind) and all(
-            getattr(kind, name, None) is getattr(object, name, None)
-            for name in ("__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
-        )
+        RUN.work += 20
         is_array = kind is np.ndarray and thing.base is None
         if not (
             kind in _REDUCIBLE
-            or is_plain_class
+            or self._surroundings.is_plain_class(kind)
             or is_array
             or kind in (_LIST_ITERATOR, MethodType, BuiltinFunctionType)
         ):

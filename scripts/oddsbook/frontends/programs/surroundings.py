@@ -111,6 +111,7 @@ class Surroundings:
         self._others: list[Any] = []
         self._trees = cache(self._tree)
         self._resumables: dict[CodeType, Resumable | None] = {}
+        self._plain_classes: dict[type, bool] = {}
         self._find(roots)
         self._codes = {function: self._rewritten(function) for function in self._functions}
 
@@ -125,6 +126,15 @@ class Surroundings:
         return thing.__module__ in names or thing.__module__ in {
             own.__name__ for own in self._rules.own_modules()
         }
+
+    def is_plain_class(self, kind: type) -> bool:
+        """One of the user's, whose objects hold nothing but their attributes."""
+        if kind not in self._plain_classes:
+            copying = ("__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
+            self._plain_classes[kind] = self.is_own(kind) and all(
+                getattr(kind, name, None) is getattr(object, name, None) for name in copying
+            )
+        return self._plain_classes[kind]
 
     def _find(self, waiting: list[Any]) -> None:
         while waiting:

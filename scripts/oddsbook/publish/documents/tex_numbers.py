@@ -90,7 +90,16 @@ def numbers_tex(games: Sequence[GameView], digits: int, own: Mapping[str, Cited]
         for address, value in islice(table, MOST_ENTRIES_PER_TABLE):
             forms = _forms(value, wording)
             lines.append(rf"\oddsdefine{{{game.name}}}{{{_key(address)}}}{{{'}{'.join(forms)}}}")
-            if words := caveat(value, game.spec.assumption):
+            is_guessed = (
+                game.formula
+                and game.formula.strength != "exact"
+                and re.match(r"formula(?!\.values)\b", address)
+            )
+            if (
+                words := game.formula.strength
+                if game.formula and is_guessed
+                else caveat(value, game.spec.assumption)
+            ):
                 text = re.sub("`(.*?)`", r"\\texttt{\1}", words.replace("_", r"\_"))
                 lines.append(rf"\oddsqualify{{{game.name}}}{{{_key(address)}}}{{{text}}}")
             if uses[macro := macros.get((game.name, address), "")] == 1:

@@ -29,7 +29,7 @@ class Series:
     label: str
     x: Sequence[float]
     y: Sequence[float]
-    style: Literal["line", "dots", "bars", "reference", "simulated", "best"] = "line"
+    style: Literal["line", "curve", "dots", "bars", "reference", "simulated", "best"] = "line"
     errors: Sequence[float] = ()
     colour: int | None = None
 

@@ -139,7 +139,7 @@ def _draw_series(axes: Any, series: Series, number: int) -> Any:
         if (x[-1] - x[0]) / gap > _MOST_BARS:
             return axes.vlines(x, 0, y, color=style.SKY, linewidth=1.8)
         return axes.bar(x, y, 0.78 * gap, color=style.SKY)
-    marker = style.SERIES_MARKERS[number % 5] if len(x) <= _MOST_MARKERS else ""
+    marker = style.SERIES_MARKERS[number % 5] if len(x) <= _MOST_MARKERS and series.style == "line" else ""
     return axes.plot(x, y, color=colour, linewidth=1.5, marker=marker, ms=5, mfc="white")[0]
 
 

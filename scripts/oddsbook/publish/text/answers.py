@@ -1,5 +1,6 @@
 """An answer as lines for a terminal, with how well it is known."""
 
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -51,3 +52,16 @@ def json_form(value: Any) -> object:
     if isinstance(value, Bounds):
         return {"bounds": [to_text(value.low), to_text(value.high)], "known_as": strength_label(value)}
     return value.text if isinstance(value, Formula) else to_text(value)
+
+
+def sequence_lines(record: Mapping[str, Any]) -> Iterator[str]:
+    """A formula in a whole number, from formula.json."""
+    of, name, label = record["of"], record["parameter"], record["label"]
+    if not label:
+        yield f"No formula in {name} was found."
+        yield from (f"{of} = {to_text(value)} at {name} = {n}" for n, value in record["values"].items())
+        return
+    yield f"{of} = {record['expression'] or record['recurrence']} ({label})"
+    yield from (
+        f"{key} = {record[key]} (of the formula {label})" for key in ("limit", "growth") if record[key]
+    )

@@ -177,4 +177,7 @@ def trace_of(cited: Cited, label: str) -> Trace:
     ]
     checks = list(dict.fromkeys(check for trace in traces for check in trace.checks))
     weakest = max((source.game for source in cited.sources), key=lambda game: game.spec.assumption)
-    return first.registered(label, traces[0].artifact, keys, checks, weakest.how_known(cited.value))
+    unproved = (trace.strength for trace in traces if trace.strength.startswith("confirmed"))
+    known = weakest.how_known(cited.value)
+    known = known if known == "estimated" else next(unproved, known)
+    return first.registered(label, traces[0].artifact, keys, checks, known)

@@ -3,7 +3,18 @@
 import re
 from typing import Any
 
+from oddsbook.config.formula import letter_of
 from oddsbook.exact.expressions import Expression, parse
+
+_SIGNS = {"oo": r"\infty", "E": "e", "EulerGamma": "gamma", "π": "pi"}
+
+
+def lettered(text: str, parameter: str) -> str:
+    """With the parameter's letter in place of its name."""
+    letter = letter_of(parameter)
+    if letter == "k" != parameter:  # It is also the index of a sum.
+        text = re.sub(r"\bk\b", "j", text) if "Sum" in text else text
+    return re.sub(rf"(?<![^\W\d]){re.escape(parameter)}(?![^\W⁰¹²³⁴⁵⁶⁷⁸⁹])", letter, text)
 
 
 def _in_sympy(expression: Expression) -> Any:
@@ -14,7 +25,7 @@ def _in_sympy(expression: Expression) -> Any:
     if kind == "number" and "e" in text:
         return sympy.Float(text, "")
     if text:  # As a symbol, a number keeps its digits and its place in a fraction.
-        return sympy.Symbol(r"\infty" if text == "oo" else text)
+        return sympy.true if text == "True" else sympy.Symbol(_SIGNS.get(text, text))
     # SymPy prints no sign between factors, so numbers go first.
     ordered = sorted(expression.parts, key=lambda part: kind == "product" and part.kind != "number")
     parts = list(map(_in_sympy, ordered))
@@ -22,6 +33,15 @@ def _in_sympy(expression: Expression) -> Any:
         return sympy.Mul(-1, *sympy.Mul.make_args(parts[0]), evaluate=False)
     if kind == "over":
         return sympy.Pow(parts[0], -1, evaluate=False)
+    if kind == "harmonic":
+        index, *order = (sympy.latex(part, order="none") for part in parts)
+        return sympy.Symbol(f"{{H_{{{index}}}{''.join(f'^{{({own})}}' for own in order)}}}")
+    if kind == "exp" and expression.parts[0].kind == "minus":
+        power = expression.parts[0].parts[0]
+        below = Expression("name", text="E") if power.text == "1" else Expression("exp", (power,))
+        return _in_sympy(Expression("over", (below,)))
+    if kind in ("term", "tuple", "Sum"):
+        return {"term": sympy.Function("f"), "tuple": sympy.Tuple, "Sum": sympy.Sum}[kind](*parts)
     operations = {"sum": sympy.Add, "product": sympy.Mul, "power": sympy.Pow}
     return (operations.get(kind) or getattr(sympy, kind))(*parts, evaluate=False)
 
@@ -31,13 +51,17 @@ def formula_tex(text: str) -> str:
     from sympy import latex
 
     # Brackets that need not grow are set tighter without \left and \right.
-    return re.sub(r"\\left\(([^\\^]*)\\right\)", r"(\1)", latex(_in_sympy(parse(text)), order="none"))
+    return re.sub(
+        r"\\left\(([^\\^]*)\\right\)", r"(\1)", latex(_in_sympy(parse(text)), order="none", ln_notation=True)
+    )
 
 
 def _width(expression: Expression) -> float:
     widths = [_width(part) + (2 if part.kind == "sum" else 0) for part in expression.parts]
     if expression.kind == "power":
         return widths[0] + 0.7 * widths[1]
+    if expression.kind == "Piecewise":
+        return max(widths) + 6
     if expression.kind == "product":
         below = [_width(part.parts[0]) for part in expression.parts if part.kind == "over"]
         above = [width for width, part in zip(widths, expression.parts, strict=True) if part.kind != "over"]

@@ -1,6 +1,5 @@
 """What a template or a note sees of a game's formula."""
 
-import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import resolve, steps
 from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.values import Bounds, Formula
-from oddsbook.publish.text.formula_tex import printed_width
+from oddsbook.publish.text.formula_tex import lettered, printed_width
 from oddsbook.results.claims import APPROXIMATION_ERROR
 from oddsbook.results.formulas.record import (
     Change,
@@ -74,6 +73,7 @@ class ChangeRow(NamedTuple):
 class FormulaView:
     stored: FormulaRecord
     strength = "exact"
+    template = "formula.md.j2"
 
     @property
     def letter(self) -> Formula:
@@ -83,12 +83,7 @@ class FormulaView:
         return parameter_of(spec, self.stored.request).words
 
     def written(self, text: str) -> Formula:
-        """With the parameter's letter in place of its name."""
-        return Formula(
-            re.sub(
-                rf"(?<![^\W\d]){re.escape(self.stored.parameter)}(?![^\W⁰¹²³⁴⁵⁶⁷⁸⁹])", self.letter.text, text
-            )
-        )
+        return Formula(lettered(text, self.stored.parameter))
 
     def published(self, text: str) -> Formula | None:
         """A claimed formula, unless it is too long for a line of text."""

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.config.formula import is_formula_address
 from oddsbook.exact.addresses import entries_of, name_in, resolve, steps
@@ -20,9 +20,22 @@ from oddsbook.results.formulas.record import read_record
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError, clipped
 
+if TYPE_CHECKING:
+    from oddsbook.publish.text.sequence_view import SequenceView
+
 
 def _curly(text: str) -> str:
     return text.replace("'", "’")
+
+
+def _formula_view(record: dict[str, Any]) -> "FormulaView | SequenceView":
+    if "values" not in record:
+        return FormulaView(read_record(record))
+    # SymPy is slow to import.
+    from oddsbook.publish.text.sequence_view import SequenceView
+    from oddsbook.results.formulas.sequence import read_sequence
+
+    return SequenceView(read_sequence(record))
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ class GameView:
         judged = [claim for claim in self.claims if "about" not in claim]
         self.own_claims = [claim for claim in judged if "formula" not in claim]
         self.formula_claims = [claim for claim in judged if "formula" in claim]
-        self.formula = FormulaView(read_record(records["formula"])) if "formula" in records else None
+        self.formula = _formula_view(records["formula"]) if "formula" in records else None
         self.other_claims = [claim for claim in self.claims if "about" in claim]
         self.sweep = records.get("sweep")
 
@@ -126,7 +139,8 @@ class GameView:
 
     def _origin(self, addresses: list[str], claim: int | None = None) -> Origin:
         if self.formula and is_formula_address(addresses[0]):
-            keys = [".".join(steps(address)[1:]) or "pieces" for address in addresses]
+            whole = "pieces" if isinstance(self.formula, FormulaView) else "expression"
+            keys = [".".join(steps(address)[1:]) or whole for address in addresses]
             return Origin("formula", keys, self.formula.checks, self.formula.strength)
         if addresses == ["strategy"]:
             return Origin(

@@ -99,7 +99,7 @@ class FormulaRecord:
         )
 
     def function(self, piece: StoredPiece) -> RationalFunction:
-        return evaluate(parse(piece.expression), {self.parameter: VARIABLE})
+        return evaluate(parse(piece.expression, self.parameter), {self.parameter: VARIABLE})
 
     def near(self, number: str) -> Fraction:
         """A stored number if it is written as a fraction, and else its 40 digits."""

@@ -1,0 +1,187 @@
+"""A formula in a whole number: guessed from the first values, and confirmed on the rest. It is no proof."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import sympy
+
+from oddsbook.config.formula import HELD_BACK, letter_of
+from oddsbook.exact.closed_forms import TooLarge, in_sympy, limit_and_growth, near, value_at
+from oddsbook.exact.expressions import parse
+from oddsbook.exact.rational import to_fmpq, to_fraction
+from oddsbook.model.certificates import Rational, read_certificate
+from oddsbook.results.verdicts import Verdict
+from oddsbook.support.errors import OddsbookError
+
+_MOST_EXCEPTIONS = 5
+_MOST_FITTED = 64
+_MOST_PERIOD = 4
+
+Values = Mapping[int, Fraction]
+
+
+@dataclass(frozen=True)
+class SequenceRecord:
+    """formula.json without its solved points. At most one of `expression` and `recurrence` is found.
+
+    It holds for every value from `holds_from` on, and was made from none past `made_up_to`.
+    """
+
+    parameter: str
+    of: str
+    values: dict[int, Rational]
+    expression: str | None = None
+    recurrence: str | None = None
+    holds_from: int | None = None
+    made_up_to: int | None = None
+    limit: str | None = None
+    growth: str | None = None
+    label: str | None = None
+
+    @property
+    def terms(self) -> Values:
+        return {n: to_fraction(value) for n, value in self.values.items()}
+
+    def value_at(self, n: int) -> Any:
+        return _value(self.expression or self.recurrence or "", self.parameter, self.terms, n)
+
+
+def read_sequence(record: Mapping[str, Any]) -> SequenceRecord:
+    return read_certificate(SequenceRecord, record)
+
+
+def _value(text: str, name: str, values: Values, n: int) -> Any:
+    def term(at: Any) -> Any:
+        return sympy.Rational(*values[int(at)].as_integer_ratio()) if at < n else sympy.nan
+
+    return value_at(parse(text), {letter_of(name): n, name: n, "term": term})
+
+
+def _holds_from(text: str, name: str, values: Values) -> int | None:
+    first = None
+    for n in reversed(list(values)):
+        if _value(text, name, values, n) != values[n]:
+            break
+        first = n
+    return first
+
+
+def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
+    """Formulas, then those for odd and even n and the like, and at last recurrences."""
+    from oddsbook.solve import guessing  # `verify` needs no solver.
+
+    places, n = list(values), sympy.Symbol(name)
+    step = places[1] - places[0]
+
+    def terms(own: list[int], stride: int) -> dict[int, Any]:
+        return {at // stride: to_fmpq(values[at]) for at in own}
+
+    def in_n(formula: Any, own: list[int], stride: int) -> Any:
+        formula = formula.xreplace({sympy.Symbol("k"): sympy.Symbol("j")}) if name == "k" else formula
+        return formula.xreplace({guessing.N: (n - own[0] % stride) / stride})
+
+    starts = [places[skip:] for skip in (0, 2, _MOST_EXCEPTIONS) if len(places) > skip + 1]
+    for own in starts:
+        yield from (("expression", in_n(guess, own, step)) for guess in guessing.formulas(terms(own, step)))
+    for period, own in ((period, own) for period in range(2, _MOST_PERIOD + 1) for own in starts):
+        cases, stride = [], period * step
+        for part in sorted(
+            (own[first::period] for first in range(period)), key=lambda part: (part and part[0] % stride) or 0
+        ):
+            if not part or (guess := next(guessing.formulas(terms(part, stride)), None)) is None:
+                break
+            cases.append((in_n(guess, part, stride), sympy.Eq(sympy.Mod(n, stride), part[0] % stride)))
+        else:
+            yield "expression", sympy.Piecewise(*cases[:-1], (cases[-1][0], True))
+    for own in starts:
+        if (guess := guessing.recurrence_of(terms(own, step))) is not None:
+            spread = partial(lambda first, at: sympy.Function("term")(at * step + first), own[0] % step)
+            yield "recurrence", in_n(guess, own, step).replace(sympy.Function("term"), spread)
+
+
+def _consequences(name: str, values: Values, expression: str | None, holds_from: int) -> dict[str, Any]:
+    limit, growth = limit_and_growth(parse(expression), name) if expression else (None, None)
+    found = {key: None if own is None else str(own) for key, own in (("limit", limit), ("growth", growth))}
+    places = list(values)
+    steps = f" in steps of {step}" if (step := places[1] - places[0]) > 1 else ""
+    return found | {"label": f"confirmed for {name} = {holds_from} to {places[-1]}{steps}"}
+
+
+def fit(name: str, of: str, values: Values) -> dict[str, Any]:
+    """What formula.json says."""
+    known = dict(list(values.items())[: min(_MOST_FITTED, len(values) - HELD_BACK)])
+    record = vars(SequenceRecord(name, of, dict(values))) | {
+        "values": {str(n): own for n, own in values.items()}
+    }
+    for kind, guess in _guesses(known, name):
+        # A recurrence needs its first terms.
+        late = _MOST_EXCEPTIONS + len(guess.atoms(sympy.core.function.AppliedUndef))
+        try:
+            first = _holds_from(text := str(guess), name, values)
+        except TooLarge:
+            continue
+        if first in list(known)[: late + 1]:
+            assert first is not None
+            found = _consequences(name, values, text if kind == "expression" else None, first)
+            return record | found | {kind: text, "holds_from": first, "made_up_to": max(known)}
+    return record
+
+
+def confirm(stored: SequenceRecord) -> None:
+    """Raises OddsbookError unless all that it says follows from its values."""
+    text, name, values = stored.expression or stored.recurrence, stored.parameter, stored.terms
+    expected = dict.fromkeys(["holds_from", "limit", "growth", "label"])
+    try:
+        if text:
+            if (first := _holds_from(text, name, values)) is None:
+                raise ValueError(f"it fails at {name} = {max(values)}")
+            if (
+                stored.made_up_to is None
+                or sum(n >= first and n > stored.made_up_to for n in values) < HELD_BACK
+            ):
+                raise ValueError(f"it is not confirmed on {HELD_BACK} values that it was not made from")
+            expected = _consequences(name, values, stored.expression, first) | {"holds_from": first}
+        for key, again in expected.items():
+            if again != (given := getattr(stored, key)) and not _is_same(key, again, given, name):
+                raise ValueError(f"`{key}` is {again}, and not {given}")
+    except ValueError as error:
+        raise OddsbookError(f"the formula does not fit its values: {error}.") from None
+
+
+def _is_same(key: str, one: str | None, other: str | None, name: str) -> bool:
+    """Another version of SymPy may write a limit in another way."""
+    if key not in ("limit", "growth") or not one or not other:
+        return False
+    first, second = (in_sympy(parse(text), {name: 7}) for text in (one, other))
+    return bool(
+        first.is_finite and second.is_finite and abs(near(first) - near(second)) <= abs(near(first)) / 10**30
+    )
+
+
+def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
+    """A claim that holds at every point is only consistent with them."""
+    values, failures = stored.terms, {}
+    for n, value in values.items():
+        try:
+            claimed = _value(formula, stored.parameter, values, n)
+        except TooLarge as error:
+            return Verdict("unjudged", reason=f"at {stored.parameter} = {n}, {error}.")
+        if claimed is None or (
+            claimed != value and (isinstance(claimed, Fraction) or _differs(claimed, value))
+        ):
+            failures[n] = claimed
+    if not failures:
+        return Verdict("consistent", {"points": len(values)})
+    at, claimed = next(iter(failures.items()))
+    figures = {"at": at, "exact": values[at], "claimed": claimed and near(claimed), "failures": len(failures)}
+    return Verdict(
+        "wrong", figures | {"is_rational": isinstance(claimed, Fraction), "last_failure": max(failures)}
+    )
+
+
+def _differs(claimed: Any, value: Fraction) -> bool:
+    """For a number that SymPy did not reduce to a rational, such as one of Binet's formula."""
+    return abs(near(claimed) - value) > max(abs(value), 1) * Fraction(1, 10**50)
