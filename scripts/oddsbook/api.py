@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from oddsbook.config.entry import read_entry
 from oddsbook.exact.rational import to_fraction, to_text
@@ -20,6 +20,8 @@ from oddsbook.support.errors import OddsbookError, clipped
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from oddsbook.model.solved import Solved
 
 __all__ = ["OddsbookError", "Result", "load", "solve"]
 
@@ -88,7 +90,7 @@ class Result:
 
     @cached_property
     def strategy(self) -> Any:
-        """The best play, as a mapping. None if nobody ever chooses."""
+        """The best play, as a mapping. None if nobody ever chooses, or there are several equilibria."""
         game = self._game
         if not game.spec.has_model:
             return {name: game.solution.numbers[name] for name in game.spec.strategy_quantities} or None
@@ -97,7 +99,7 @@ class Result:
 
         if not isinstance(solved := game.solution, Solved):
             raise OddsbookError("these results are from before models were stored. Build them again.")
-        if solved.model.never_ends:
+        if solved.model.never_ends or not solved.has_best_play:
             return None
         return (SecretStrategy if solved.model.has_secrets else BestStrategy)(solved, game.claims)
 
@@ -145,6 +147,10 @@ class Result:
         lines, game = self._lines(), self._game
         if hasattr(game.solution, "model") and self.strategy is not None:
             lines.append(("strategy", str(self.strategy)))
+        if "equilibria" in game.solution.quantities:
+            from oddsbook.publish.games.story import equilibrium_lines
+
+            lines.append(("equilibria", "\n".join(equilibrium_lines(cast("Solved", game.solution)))))
         lines += [("formula", piece["expression"]) for piece in (self.formula or {}).get("pieces", ())]
         lines += (
             [("formula", line) for line in sequence_lines(self.formula)][:3]

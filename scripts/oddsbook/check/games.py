@@ -6,17 +6,20 @@ from flint import fmpq
 from oddsbook.check import quantities
 from oddsbook.check.audit import Audit
 from oddsbook.check.best_reply import NO_REPLY, prove_tree
+from oddsbook.check.bimatrix import check_equilibria
 from oddsbook.check.equilibrium import BELLMAN, ENDS, NO_BETTER, Disproved, prove_play, require_none
 from oddsbook.check.wellformed import require, require_game, require_play
 from oddsbook.exact.columns import Array
 from oddsbook.model import graphs
 from oddsbook.model.model import Model
+from oddsbook.model.normal_form import NormalForm, is_matrix, needs_normal_form
 from oddsbook.model.quantities import quantities_of
 from oddsbook.model.solved import Solved, StatedRule
 from oddsbook.model.strategy import against, as_claim
 from oddsbook.support.memory import collector_paused
 
 spread = quantities.spread
+_SHARED = "The payoffs that all equilibria share"
 _RULE_ENDS = "The short rule ends the game"
 
 
@@ -44,11 +47,9 @@ def _check_never_ending(solved: Solved, audit: Audit) -> None:
 
 def _check_ending(solved: Solved, audit: Audit, value_only: bool) -> None:
     model, is_best = solved.model, None
-    if model.has_secrets:
-        prove_tree(model, solved.certificate.play)
-        audit.require(
-            NO_REPLY, True, ["value"], information_sets=len(model.information_sets), nodes=len(model)
-        )
+    if model.has_secrets or needs_normal_form(model):
+        prove_tree(tree := NormalForm.of(model).tree, solved.certificate.play)
+        audit.require(NO_REPLY, True, ["value"], information_sets=len(tree.information_sets), nodes=len(tree))
         ties = {"tie_states": None, "tie_conflicts": 0}
     else:
         is_best, is_conflict = prove_play(model, solved.certificate.play)
@@ -56,8 +57,24 @@ def _check_ending(solved: Solved, audit: Audit, value_only: bool) -> None:
             audit.require(check, True, ["value"], states=len(model))
         tie_states = int(np.count_nonzero(np.bincount(model.owners[is_best]) > 1))
         ties = {"tie_states": tie_states, "tie_conflicts": int(is_conflict.sum())}
+    if needs_normal_form(model) or "equilibria" in solved.quantities:
+        require(
+            model.seats == 2 and (model.has_secrets or is_matrix(model)), "equilibria: this game lists none"
+        )
+        shared = check_equilibria(solved, audit)
+        audit.same(_SHARED, value=shared[0], player_values=dict(zip(model.players, shared, strict=True)))
+    if not solved.has_best_play:
+        counts = {
+            "states": len(model),
+            "choice_states": int((model.move_counts > 1).sum()),
+            "has_cycles": False,
+        }
+        audit.same("The states, counted again", **counts)
+        nulls = set(quantities_of(model)) - {"value", "player_values", *counts}
+        audit.same("What depends on the equilibrium is left out", **dict.fromkeys(sorted(nulls)))
+        return
     audit.same("The value is that of the start state", value=solved.values[0])
-    if value_only:
+    if value_only and not needs_normal_form(model):
         return
 
     def same(check: str, **recomputed: object) -> None:

@@ -24,7 +24,9 @@ MOST_TRIALS = 10**15
 WORDS = {"true": True, "false": False, "none": None}
 _PUBLISHED = {"type": ["number", "string", "boolean"]}
 
-FormulaReader = Callable[[Any], dict[str, Any]]
+# By the key that marks a claim of their kind.
+Readers = Mapping[str, Callable[[Any], dict[str, Any]]]
+_NO_READERS: Readers = {}
 
 
 def published_number(typed: str, near: Fraction = Fraction(0)) -> tuple[Fraction, Fraction | None]:
@@ -140,14 +142,12 @@ def _subject(spec: Spec, raw: Any, folder: Path) -> Spec:
         raise ConfigError(under(("about",), error)) from None
 
 
-def read_claim(
-    spec: Spec, raw: Any, folder: Path = Path(), read_formula: FormulaReader | None = None
-) -> dict[str, Any]:
+def read_claim(spec: Spec, raw: Any, folder: Path = Path(), readers: Readers = _NO_READERS) -> dict[str, Any]:
     """The claim in canonical JSON. Only a number has `quantity`, and only one about another game `about`."""
     subject = _subject(spec, raw, folder)
     reader = families.claim_reader(spec.family)
-    if read_formula and picked(raw, ["formula"]):
-        claim = read_formula(raw)
+    if marks := list(picked(raw, readers)):
+        claim = readers[marks[0]](raw)
     elif reader is None or _is_number_claim(spec.family, raw):
         ours, theirs = spec.known_glossary, subject.known_glossary
         claim = _number_claim({**ours, **theirs} if ours and theirs else None, raw)
@@ -169,7 +169,7 @@ def _check_without_game(family_name: str, raw: Any) -> None:
 
 
 def read_claims(
-    family_name: str, spec: Spec | None, raw: Any, folder: Path, read_formula: FormulaReader | None = None
+    family_name: str, spec: Spec | None, raw: Any, folder: Path, readers: Readers = _NO_READERS
 ) -> list[dict[str, Any]]:
     """A list of claims, or one. If the game's rules are bad, this checks what it can without them."""
     if raw is None:
@@ -184,8 +184,8 @@ def read_claims(
     for index, claim in enumerate(listed):
         try:
             if spec:
-                claims.append(read_claim(spec, claim, folder, read_formula))
-            elif not picked(claim, ["formula"]):
+                claims.append(read_claim(spec, claim, folder, readers))
+            elif not picked(claim, readers):
                 _check_without_game(family_name, claim)
         except ConfigError as error:
             problems += under((index,) if listed is raw else (), error)

@@ -20,6 +20,7 @@ from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
 from oddsbook.model.quantities import (
     BOUNDED_QUANTITIES,
+    EQUILIBRIUM_QUANTITIES,
     PLAY_QUANTITIES,
     PLAYER_QUANTITIES,
     PLAYER_RULE_QUANTITIES,
@@ -38,10 +39,10 @@ _RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "
 
 def is_reserved(name: str) -> bool:
     built_in = QUANTITIES | PLAYER_QUANTITIES | PLAYER_RULE_QUANTITIES | BOUNDED_QUANTITIES
-    return name.lower() in (*built_in, *_RESERVED)
+    return name.lower() in (*built_in, *EQUILIBRIUM_QUANTITIES, *_RESERVED)
 
 
-def _players(raw: Any) -> list[str]:
+def read_players(raw: Any) -> list[str]:
     names = [values.line(name, most=40) for name in raw] if isinstance(raw, list) else []
     if not names or not all(names):
         raise ValueError(f"expected a list of names, as in [A, B] or [You], found {values.shown(raw)}")
@@ -77,7 +78,7 @@ class CustomSpec(RulesSpec):
     goal: Annotated[
         str, parsed(lambda raw: values.word(raw, ("max", "min"))), schema_of_words("max", "min")
     ] = Field("max", description="`max` seeks the highest expected total reward, and `min` the lowest")
-    players: Annotated[list[str], parsed(_players), WithJsonSchema({"type": "array"})] | None = Field(
+    players: Annotated[list[str], parsed(read_players), WithJsonSchema({"type": "array"})] | None = Field(
         None,
         description="Their names, as in `[A, B]`. With several, the file has `player`. It may have `sees`",
     )
@@ -180,6 +181,8 @@ class CustomSpec(RulesSpec):
             glossary |= PLAYER_QUANTITIES
         if len(self.players or ()) > 1:
             glossary |= PLAYER_RULE_QUANTITIES
+        if len(self.players or ()) == 2:
+            glossary |= EQUILIBRIUM_QUANTITIES
         if self.proved_digits:
             glossary |= BOUNDED_QUANTITIES
         glossary |= self._learnt or {}

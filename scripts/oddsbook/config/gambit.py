@@ -1,6 +1,6 @@
-"""A Gambit game: the name and the text of its file."""
+"""A Gambit game: the name and the text of its file, or a matrix in its place."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -9,12 +9,14 @@ from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.claims import Claim
+from oddsbook.config.custom import read_players
 from oddsbook.config.document import read_text
 from oddsbook.config.fields import Line, parsed
-from oddsbook.config.problems import refuse
+from oddsbook.config.matrix import Matrix, read_matrix, read_mix
+from oddsbook.config.problems import Problem, refuse
 from oddsbook.config.spec import Spec, Workload
 from oddsbook.exact.quantity import Glossary
-from oddsbook.model.quantities import PLAY_QUANTITIES, PLAYER_QUANTITIES
+from oddsbook.model.quantities import EQUILIBRIUM_QUANTITIES, PLAY_QUANTITIES, PLAYER_QUANTITIES
 
 MOST_BYTES = 50_000_000
 
@@ -30,20 +32,27 @@ class GambitSpec(Spec):
     rule = "solve_lp"
     has_model = True
     headline: ClassVar[str] = "value"
-    family_glossary = PLAY_QUANTITIES | PLAYER_QUANTITIES
+    family_glossary = PLAY_QUANTITIES | PLAYER_QUANTITIES | EQUILIBRIUM_QUANTITIES
     keys_beside_play = ("file", "meaning")
 
     file: Line = Field(
-        "game.efg", description="An .efg or .nfg file, relative to the config. Required without `source`"
+        "game.efg",
+        description="An .efg or .nfg file, relative to the config. Required without `source` or `matrix`",
     )
     source: Annotated[str, parsed(_text), WithJsonSchema({"type": "string"})] = Field(
         "", description="The text of the file. If it is given, no file is read"
+    )
+    matrix: Annotated[Matrix, parsed(read_matrix), WithJsonSchema({"type": ["object", "array"]})] | None = (
+        Field(None, description="In place of a file: rows of cells, each with both payoffs, as in `[3, 2]`")
+    )
+    players: Annotated[list[str], parsed(read_players), WithJsonSchema({"type": "array"})] | None = Field(
+        None, description="With `matrix`: who picks the row, and who the column. Default: `[Row, Column]`"
     )
     meaning: Line | None = Field(None, description="The words for `value`, the first player's payoff")
 
     @classmethod
     def with_files(cls, entry: dict[str, Any], folder: Path) -> dict[str, Any]:
-        if "source" in entry:
+        if "source" in entry or ("matrix" in entry and "file" not in entry):
             return entry
         path = entry.get("file")
         if not isinstance(path, str | Path):
@@ -59,6 +68,12 @@ class GambitSpec(Spec):
         except ValueError as error:
             raise refuse("file", str(error)) from None
 
+    def settle(self) -> Iterator[Problem]:
+        if self.matrix and self.source:
+            yield Problem(("matrix",), "does not go with `file`. Keep one")
+        if self.players and (not self.matrix or len(self.players) != 2):
+            yield Problem(("players",), "expected two names, and only beside `matrix`")
+
     @property
     def glossary(self) -> Glossary:
         meaning = self.meaning or "The first player's expected payoff under the best play"
@@ -69,18 +84,10 @@ class GambitSpec(Spec):
         return Workload(megabytes=500 + nodes / 200, seconds=60 + nodes / 500)
 
 
-def _mix(decision: str, raw: Any) -> dict[str, str]:
-    listed = raw.items() if isinstance(raw, Mapping) else [(raw, 1)]
-    chances = {str(action): values.probability(chance) for action, chance in listed}
-    if (total := sum(chances.values())) != 1:
-        raise ValueError(f"the chances at {values.shown(decision)} sum to {total}, not 1")
-    return {action: str(chance) for action, chance in chances.items() if chance}
-
-
 def _decisions(raw: Any) -> dict[str, dict[str, str]]:
     if not isinstance(raw, Mapping):
         raise ValueError(f"expected each decision's name with its action, found {values.shown(raw)}")
-    return {str(name): _mix(str(name), mix) for name, mix in raw.items()}
+    return {str(name): read_mix(str(name), mix) for name, mix in raw.items()}
 
 
 class StrategyClaim(Claim):

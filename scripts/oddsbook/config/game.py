@@ -17,6 +17,7 @@ from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
 from oddsbook.config.formula import Request, SequenceRequest, read_formula, read_formula_claim
 from oddsbook.config.limits import excess
+from oddsbook.config.matrix import read_profile_claim
 from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, under
 from oddsbook.config.spec import Spec
 from oddsbook.config.sweep import Sweep, read_axes, read_sweep
@@ -96,9 +97,9 @@ def family_of(raw: Any) -> type[Spec]:
         raise ConfigError(
             [Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")]
         )
-    entries = picked(raw, ["family", "rules"])
-    if "family" not in entries and "rules" in entries:
-        return spec_class("custom")
+    entries = picked(raw, ["family", "rules", "matrix"])
+    if entries and "family" not in entries:
+        return spec_class("custom" if "rules" in entries else "gambit")
     if "family" not in entries:
         near = [
             problem for problem in named_entries(raw, ["family"])[1] if "Choose from" not in problem.message
@@ -178,9 +179,10 @@ def read_game(name: str, raw: Any, folder: Path) -> Game:
             formula = read_formula(spec, entry, extras["formula"])
     claims = []
     is_asked = bool(formula or (problems and extras.get("formula")))
-    read_published = partial(read_formula_claim, request=formula, is_asked=is_asked)
+    readers = {"formula": partial(read_formula_claim, request=formula, is_asked=is_asked)}
+    readers |= {"profile": partial(read_profile_claim)} if model.has_model else {}
     with _collecting(problems, ("claims",)):
-        claims = read_claims(model.family, spec, extras.get("claims"), folder, read_published)
+        claims = read_claims(model.family, spec, extras.get("claims"), folder, readers)
     if problems or not (options and spec):
         raise ConfigError(problems)
     title = options.title or title_of(name)

@@ -29,6 +29,8 @@ def _value(value: Quantity, solved: "Solved", swept: Sequence[object]) -> Quanti
         alone, named = ("losing", "loses") if model.minimises else ("winning", "wins")
         chance = f"The chance that {first} {named}" if first else f"The chance of {alone}"
         return replace(value, meaning=chance + _BEST_PLAY, is_chance=True)
+    if first and "equilibria" in numbers and not model.has_one_value:
+        return replace(value, meaning=f"The payoff of {first} in equilibrium")
     if first:
         return replace(value, meaning=f"The expected total reward of {first}{_BEST_PLAY}")
     length = numbers.get("expected_moves")

@@ -20,6 +20,7 @@ from oddsbook.config.fields import NUMBER, Model, any_case, schema_of_words
 from oddsbook.config.formula import FormulaClaim, FormulaKeys
 from oddsbook.config.game import GameOptions
 from oddsbook.config.limits import LIMITS
+from oddsbook.config.matrix import ProfileClaim
 from oddsbook.config.questions import Question
 from oddsbook.config.spec import plain
 from oddsbook.support.files import write_file
@@ -152,6 +153,8 @@ def _claim(name: str) -> Schema:
         }
     }
     is_number = {"anyOf": [{"required": [key]} for key in number["required"]]}
+    if spec_class(name).has_model:
+        strategy = {"if": {"required": ["profile"]}, "then": _mapping(ProfileClaim), "else": strategy}
     other = {"if": {"required": ["formula"]}, "then": _mapping(FormulaClaim), "else": strategy}
     return keys | {"if": is_number, "then": number, "else": other}
 

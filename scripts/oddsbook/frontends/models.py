@@ -157,12 +157,14 @@ def explaining(spec: Spec, model: Model | None = None) -> Iterator[None]:
         yield
     except Refusal as refusal:
         if isinstance(spec, GambitSpec):
-            raise OddsbookError(f"{spec.file}: {refusal}") from None
+            raise OddsbookError(f"{'matrix' if spec.matrix else spec.file}: {refusal}") from None
         assert isinstance(spec, CustomSpec)
         with collector_paused(), loaded(spec.rules_file) as rules:
             if rules.is_program:
                 at = f"at {model.label(refusal.state)}: " if model else ""
                 raise OddsbookError(f"{spec.rules}: {at}{refusal}") from None
             exploration = Exploration(rules, wanted_by(spec))
-            model = exploration.walked(sys.maxsize if rules.has("sees") else refusal.state + 1)
+            model = exploration.walked(
+                sys.maxsize if rules.has("sees") or len(spec.players or ()) == 2 else refusal.state + 1
+            )
             raise exploration.explained(refusal, exploration.answered(model)) from None

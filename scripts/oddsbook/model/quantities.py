@@ -47,6 +47,14 @@ PLAYER_QUANTITIES = {
     "tie_conflicts": Quantity("The states where a tie between best moves changes another player's result"),
 }
 
+EQUILIBRIUM_QUANTITIES = {
+    "equilibria": Quantity("The extreme Nash equilibria", keys=("number", "part"), has_text_keys=True),
+    "equilibrium_count": Quantity("The number of extreme Nash equilibria"),
+    "payoff_matrix": Quantity(
+        "The payoffs of each pair of pure strategies", keys=("row", "column", "player"), has_text_keys=True
+    ),
+}
+
 PLAYER_RULE_QUANTITIES = {
     "player_rule_values": Quantity(
         "What each player gets by the short rule that the report states", keys=("player",), has_text_keys=True

@@ -133,6 +133,11 @@ class Solved(Solution):
     def is_exact(self) -> bool:
         return not any(isinstance(values, Intervals) for values in self.certificate.play.values)
 
+    @property
+    def has_best_play(self) -> bool:
+        """Not if players who are no opponents have several equilibria. `play` is then the first of them."""
+        return self.model.has_one_value or self.quantities.get("equilibrium_count", 1) == 1
+
     @cached_property
     def chain(self) -> Model:
         return chain_under(self.model, self.strategy)

@@ -26,6 +26,8 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
     if entry.credit:
         yield f"*{_text(entry.credit)}*"
     yield f"<< {name}.rules >>"
+    if "equilibria" in game.solution.quantities:
+        yield f'<< {name}.table("payoffs") >>'
     quantity, answer = game.quantity(headline), game.solution.at(headline)
     if isinstance(answer, Fraction | Bounds | Estimate):
         is_chance = quantity.is_chance or quantity.meaning.startswith("The chance")

@@ -56,13 +56,14 @@ def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, 
     else:
         headline = spec.as_solved(solution).headline
         answers = {headline: resolve(numbers, headline)[1]}
+        answers |= {"equilibria": numbers["equilibria"]} if as_json and "equilibria" in numbers else {}
     if as_json:
         print(json.dumps(answers, indent=1, default=json_form))
         return
     for name, answer in answers.items():
         for address, value in leaves(answer, name):
             print(_line(address, value, digits))
-    if everything and spec.as_solved(solution).has_model:
+    if (everything or "equilibria" in numbers) and spec.as_solved(solution).has_model:
         from oddsbook.publish.games.story import strategy_words
 
         if words := strategy_words(cast("Solved", solution)):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from oddsbook.config.claims import WORDS, published_number, quantity_problem
 from oddsbook.config.families import load_optional_part
@@ -21,6 +21,9 @@ from oddsbook.results.formulas.record import judge_formula
 from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses, judge_simulated
 from oddsbook.simulate.estimates import flags_of
 from oddsbook.support.errors import OddsbookError
+
+if TYPE_CHECKING:
+    from oddsbook.model.solved import Solved
 
 # Irrational quantities are stored to 40 digits.
 APPROXIMATION_ERROR = Fraction(1, 10**39)
@@ -83,6 +86,10 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
         return judge_on_values(claim["formula"], read_sequence(formula))
     if "formula" in claim:
         return judge_formula(claim, formula)
+    if "profile" in claim:
+        from oddsbook.results.models.profiles import judge_profile
+
+        return judge_profile(solution, claim["profile"])
     if "quantity" in claim:
         return NumberJudge(spec, solution, read_certificate(ClaimedNumber, claim)).verdict()
     if (strategies := load_optional_part(spec.family, "judge")) is None:
@@ -115,6 +122,8 @@ class NumberJudge:
             return Verdict("unjudged", reason=str(error))
         if isinstance(stored, list | dict | Formula | str):
             return Verdict("unjudged", reason=f"{address} is not a single number.")
+        if not getattr(self.solution, "has_best_play", True) and (verdict := self._among_equilibria(stored)):
+            return verdict
         if stored is None and not self.spec.quantity(address).null_means_none:
             return Verdict("unjudged", reason=f"{address} is not worked out for this game.")
         if self.claim.published in WORDS or stored is None or isinstance(stored, bool):
@@ -127,6 +136,22 @@ class NumberJudge:
             return judge_against_estimate(stored, published, self.claim.trials, is_chance)
         verdict = self.against(published, stored)
         return self._under_other_optima(published, verdict) if verdict.word == "wrong" else verdict
+
+    def _among_equilibria(self, stored: Any) -> Verdict | None:
+        """A payoff is right if some equilibrium has it."""
+        from oddsbook.results.models.profiles import payoffs_at
+
+        payoffs = payoffs_at(cast("Solved", self.solution), self.claim.quantity)
+        if self.claim.trials or (stored is None and not payoffs):
+            return Verdict("unjudged", reason="it depends on which equilibrium is played.")
+        if not payoffs or self.claim.published in WORDS:
+            return None
+        verdicts = [self.against(self.published(payoff), payoff) for payoff in payoffs]
+        if right := next(
+            (own for word in ("exact", "rounded", "consistent") for own in verdicts if own.word == word), None
+        ):
+            return replace(right, figures={**right.figures, "in_an_equilibrium": True})
+        return Verdict("wrong", reason="no equilibrium has this payoff.")
 
     def published(self, stored: Number) -> Published:
         near = central(stored)
@@ -154,6 +179,8 @@ class NumberJudge:
         return checker(self.spec).spread(self.spec, self.solution, self.claim.quantity)
 
     def _optima(self, address: str, near: Published) -> Optima | None:
+        if self.solution.quantities.get("equilibrium_count") == 1:
+            return None
         part = cast(OtherOptima | None, load_optional_part(self.spec.family, "other_optima"))
         return part.optima(self.spec, self.solution, address, near, self._witnesses) if part else None
 

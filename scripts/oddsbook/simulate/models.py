@@ -261,7 +261,7 @@ def _on_the_model(solved: Solved, headline: str) -> Iterator[Experiment]:
     if solved.model.never_ends:
         yield _long_run(solved)
         return
-    if (most_games := most_simulated_games(solved)) == 0:
+    if not solved.has_best_play or (most_games := most_simulated_games(solved)) == 0:
         return
 
     def capped(cap: int) -> int:

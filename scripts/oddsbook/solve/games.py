@@ -9,11 +9,13 @@ from flint import fmpq
 
 from oddsbook.exact.columns import Column
 from oddsbook.model.model import Model, Refusal
+from oddsbook.model.normal_form import NormalForm, lists_equilibria, needs_normal_form
 from oddsbook.model.quantities import quantities_of
 from oddsbook.model.short_rule import ShortRule
 from oddsbook.model.solved import Certificate, Play, Solved, StatedRule
 from oddsbook.model.strategy import Strategy, against, alone, as_claim, left_to
 from oddsbook.solve import cost, refusals
+from oddsbook.solve.bimatrix import solve_normal_form
 from oddsbook.solve.induction import Induction, best_play
 from oddsbook.solve.quantities import Quantities
 from oddsbook.solve.sequence_form import solve_tree
@@ -27,9 +29,35 @@ def solve_model(model: Model, value_only: bool = False, max_megabytes: float = m
     with collector_paused():
         if model.never_ends:
             return _in_the_long_run(model)
+        if needs_normal_form(model):
+            return _with_equilibria(model)
         play, ties = _with_secrets(model) if model.has_secrets else _in_the_open(model, max_megabytes)
         solved = Solved(model=model, quantities={"value": play.values[0][0]}, certificate=Certificate(play))
-        return solved if value_only else completed(solved, ties)
+        if value_only:
+            return solved
+        solved = completed(solved, ties)
+        return (
+            replace(solved, quantities=solved.quantities | solve_normal_form(model)[1])
+            if lists_equilibria(model)
+            else solved
+        )
+
+
+def _with_equilibria(model: Model) -> Solved:
+    """With several, the game has only the quantities that they share."""
+    refusals.require_goal(model)
+    (first, *others), listed = solve_normal_form(model)
+    form = NormalForm.of(model)
+    play = played_out(model, Strategy.of_behaviour(form.tree, form.behaviour(first)))
+    solved = Solved(model=model, quantities={"value": play.values[0][0]}, certificate=Certificate(play))
+    if not others:
+        solved = completed(solved, {"tie_states": None, "tie_conflicts": 0})
+        return replace(solved, quantities=solved.quantities | listed)
+    payoffs = ({own["payoffs"][player] for own in listed["equilibria"]} for player in (0, 1))
+    shared = [own.pop() if len(own) == 1 else None for own in payoffs]
+    known = Quantities(solved).counts() | {"reached_states": None}
+    known |= {"value": shared[0], "player_values": dict(zip(model.players, shared, strict=True))}
+    return replace(solved, quantities=dict.fromkeys(quantities_of(model)) | known | listed)
 
 
 def _in_the_open(model: Model, max_megabytes: float) -> tuple[Play, dict[str, Any]]:
@@ -44,8 +72,7 @@ def _in_the_open(model: Model, max_megabytes: float) -> tuple[Play, dict[str, An
 
 def _with_secrets(model: Model) -> tuple[Play, dict[str, Any]]:
     if not model.has_one_value:
-        fault = f"players have secrets, and {refusals.not_opponents(model)}"
-        raise Refusal(f"{fault}. Hidden information is solved only for one player or two opponents.", 0)
+        raise refusals.too_many_players(model, "players have secrets", 0)
     strategy = Strategy.of_behaviour(model, solve_tree(model).behaviour)
     return played_out(model, strategy), {"tie_states": None, "tie_conflicts": 0}
 

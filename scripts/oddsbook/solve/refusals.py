@@ -30,24 +30,27 @@ class NoValue(Refusal):
     """Endless play leaves the game without a value."""
 
 
-def not_opponents(model: Model) -> str:
-    if model.seats == 2:
-        return "their totals do not have the same sum over every play"
-    return f"the game has {model.seats} players"
+def too_many_players(model: Model, cause: str, state: int) -> Refusal:
+    return Refusal(
+        f"{cause}, and the game has {model.seats} players. With three or more, an equilibrium may need "
+        "irrational chances, so such games are solved only for one or two.",
+        state,
+    )
 
 
 def require_solvable(model: Model, cyclic: Sequence[Sequence[int]]) -> None:
-    if model.simultaneous and not model.has_one_value:
-        fault = f"players choose at once, and {not_opponents(model)}"
-        raise Refusal(
-            f"{fault}. Simultaneous moves are solved only between two opponents.", model.simultaneous[0]
-        )
+    if model.simultaneous and model.seats > 2:
+        raise too_many_players(model, "players choose at once", model.simultaneous[0])
     if repeated := set(model.simultaneous).intersection(state for states in cyclic for state in states):
         raise Refusal(
             "players choose at once in a state to which play can return, so the value can be irrational. "
             "Set `proved_digits` to bound it, or limit the number of rounds.",
             min(repeated),
         )
+    require_goal(model)
+
+
+def require_goal(model: Model) -> None:
     if model.minimises and not model.has_one_value:
         raise Refusal(
             "`goal: min` needs two opponents. Other players each seek the most for themselves, "

@@ -1,15 +1,16 @@
 """Gambit's strategic form: one state, in which all players choose at once."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 from flint import fmpq
 
 from oddsbook.frontends.gambit.game_file import MOST_NODES, GameFile, read_heading
 from oddsbook.frontends.gambit.tokens import Tokens, distinct
 from oddsbook.model.builder import Builder
-from oddsbook.model.model import OVER, Decision, Menu
+from oddsbook.model.model import OVER, Decision, Menu, Model
 
 
 def _profiles(strategies: Sequence[Sequence[Hashable]]) -> Iterator[tuple[Hashable, ...]]:
@@ -59,6 +60,12 @@ def read_nfg(tokens: Tokens) -> GameFile:
     if tokens.next:
         raise tokens.unexpected("the end of the file after the last payoff")
     payoffs = dict(zip(_profiles(strategies), cells, strict=True))
+    return GameFile("nfg", title, comment, strategic_form(players, strategies, payoffs))
+
+
+def strategic_form(
+    players: tuple[str, ...], strategies: Sequence[tuple[str, ...]], payoffs: Mapping[Any, tuple[fmpq, ...]]
+) -> Model:
     profiles = tuple(product(*strategies))
     choosers = tuple(player for player, names in enumerate(strategies) if len(names) > 1)
     # A player with one strategy does not choose.
@@ -71,4 +78,4 @@ def read_nfg(tokens: Tokens) -> GameFile:
     builder, states = Builder(players), ["the start", "the end"]
     builder.add_state(Menu(names, tuple(decisions)), ([(1, 1, payoffs[profile])] for profile in profiles))
     builder.add_state(OVER)
-    return GameFile("nfg", title, comment, builder.model(labels=states, words=states))
+    return builder.model(labels=states, words=states)

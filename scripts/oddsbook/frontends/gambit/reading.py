@@ -4,9 +4,11 @@ import sys
 from dataclasses import replace
 
 from oddsbook.config.gambit import GambitSpec
+from oddsbook.config.matrix import Matrix
+from oddsbook.exact.rational import to_fmpq
 from oddsbook.frontends.gambit.efg_reader import read_efg
 from oddsbook.frontends.gambit.game_file import MOST_NODES, GameFile
-from oddsbook.frontends.gambit.nfg import read_nfg
+from oddsbook.frontends.gambit.nfg import read_nfg, strategic_form
 from oddsbook.frontends.gambit.rounding import without_float_noise
 from oddsbook.frontends.gambit.tokens import BrokenFile, Tokens
 from oddsbook.frontends.trees import unfold
@@ -23,7 +25,16 @@ def read_game(text: str) -> GameFile:
     return read_efg(tokens) if tokens.next == "EFG" else read_nfg(tokens)
 
 
+def _matrix_model(matrix: Matrix, players: tuple[str, ...]) -> Model:
+    payoffs = {
+        (row, column): tuple(map(to_fmpq, cell)) for row in matrix for column, cell in matrix[row].items()
+    }
+    return strategic_form(players, [tuple(matrix), tuple(next(iter(matrix.values())))], payoffs)
+
+
 def gambit_model(spec: GambitSpec) -> Model:
+    if spec.matrix:
+        return _matrix_model(spec.matrix, tuple(spec.players or ("Row", "Column")))
     with collector_paused():
         try:
             file = read_game(spec.source)

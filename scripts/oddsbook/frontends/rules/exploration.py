@@ -21,6 +21,7 @@ from oddsbook.frontends.rules.part_names import view_names
 from oddsbook.frontends.rules.walk import Offer, Settings, Walk
 from oddsbook.model.builder import in_canonical_order
 from oddsbook.model.model import MOST_NAMED, OVER, ClaimedStrategy, Marks, Model, Question, Refusal
+from oddsbook.model.normal_form import is_matrix
 from oddsbook.support.errors import OddsbookError
 
 _NO_OFFER = Offer(OVER, ())
@@ -69,6 +70,12 @@ def summary_of(function: Any) -> str:
     return " ".join((text or "").split("\n\n")[0].split())
 
 
+def _needs_histories(model: Model) -> bool:
+    """In an equilibrium of several rounds, play may depend on how a state was reached."""
+    is_whole = model.seats == 2 and model.explored is None and model.simultaneous
+    return bool(is_whole) and not model.has_one_value and not is_matrix(model)
+
+
 class Exploration:
     def __init__(self, rules: LoadedRules, wanted: Wanted, reader: Reader | None = None) -> None:
         self.rules, self.wanted, self.walk = rules, wanted, Walk(rules, wanted.settings, reader)
@@ -115,8 +122,8 @@ class Exploration:
             model = replace(
                 model, frontier=np.array([s for s in waiting if self.walk.is_in_play(s)], np.int32)
             )
-        if self._sees:
-            model = self._unfolded(model, answers.Views(self._sees, model.players))
+        if self._sees or _needs_histories(model):
+            model = self._unfolded(model)
         return replace(
             model,
             words=Said(self._namer.words, self._states, self._offers),
@@ -172,21 +179,26 @@ class Exploration:
             model = replace(model, movers=marks("player", mover, model.move_counts == 1))
         return model
 
-    def _unfolded(self, model: Model, views: answers.Views) -> Model:
+    def _unfolded(self, model: Model) -> Model:
+        """Without `sees`, each player sees the whole state."""
         from oddsbook.frontends.trees import unfold  # SciPy is slow to import, and each second walk would.
 
         states, offers, names = self._states, self._offers, view_names(self.rules.source_of("sees"))
-
+        views = answers.Views(self._sees, model.players) if self._sees else None
         try:
             tree = unfold(
                 model,
-                lambda state, player: views.number(states[state], player),
-                lambda view: described_view(views.seen[view], names),
+                lambda state, player: views.number(states[state], player) if views else state,
+                lambda view: (
+                    described_view(views.seen[view], names)
+                    if views
+                    else (self._namer.words(states[view]), {})
+                ),
                 self.wanted.settings.max_states,
             )
         except Refusal as refusal:
             raise self.explained(refusal) from None
-        self._views = [views.seen[view] for view in tree.views]
+        self._views = [(views.seen if views else states)[view] for view in tree.views]
         self._states, self._offers = [states[s] for s in tree.states], [offers[s] for s in tree.states]
         return replace(tree.model, labels=Said(label, self._states, self._offers, self._views))
 

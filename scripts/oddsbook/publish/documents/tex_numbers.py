@@ -67,7 +67,7 @@ def _tables(game: GameView) -> Iterator[Iterable[tuple[str, Any]]]:
     """Each value with its address."""
     yield from (leaves(quantity, name) for name, quantity in game.q.items())
     for name, claim in citable.claims(game).items():
-        yield ((f"claims.{name}.{key}", cited.value) for key, cited in claim.items())
+        yield leaves({key: cited.value for key, cited in claim.items()}, f"claims.{name}")
     for setting, point in islice(citable.sweep_points(game) if game.sweep else (), MOST_ENTRIES_PER_TABLE):
         yield leaves(point.value, f"sweep({','.join(map('='.join, setting.items()))})")
     if game.formula:

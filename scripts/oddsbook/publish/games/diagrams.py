@@ -172,7 +172,13 @@ def _unrolled(
             mark += str(sum(known.player == player for known in earlier))
         branches = []
         for index, choice in enumerate(choices):
-            chance = "" if index not in mix else " ✓" if len(mix) == 1 else f" ({_short(mix[index])})"
+            chance = (
+                ""
+                if index not in mix or not solved.has_best_play
+                else " ✓"
+                if len(mix) == 1
+                else f" ({_short(mix[index])})"
+            )
             branches.append(
                 (clipped(choice, 12) + chance, _unrolled(solved, state, totals, (*picked, index)))
             )

@@ -20,6 +20,7 @@ from oddsbook.publish.figures.charts import (
 )
 from oddsbook.publish.games.cases import case_table
 from oddsbook.publish.games.diagrams import MOST_STATES, state_diagram, tree_diagram
+from oddsbook.publish.games.handout import Handout
 from oddsbook.publish.games.maps import BestMoves, move_map
 from oddsbook.publish.games.tables import policy_name
 from oddsbook.publish.text.wording import spoken
@@ -67,7 +68,7 @@ def _value_chart(solved: Solved) -> Curves:
 def _strategy_figures(solved: Solved) -> Iterator[tuple[str, Figure | None]]:
     model, colours = solved.model, dict[str, str]()
     is_best, is_mixed = solved.strategy.is_played(model), model.has_secrets or model.simultaneous
-    for player in range(model.seats):
+    for player in range(model.seats if solved.has_best_play else 0):
         figure: Figure | None = None
         if is_mixed:
             figure = _mix_grid(solved, player)
@@ -114,6 +115,8 @@ def figures(game: StoredGame) -> dict[str, Figure]:
     solved = game.solution
     assert isinstance(solved, Solved)
     found = dict(_strategy_figures(solved))
+    if handout := Handout.of(solved):
+        found["best_replies"] = handout.best_reply_diagram()
     maps = {name: figure for name, figure in found.items() if isinstance(figure, MoveMap) and figure.caption}
     if (
         len(maps) == solved.model.seats > 1

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.model.short_rule import Action, Condition, ShortRule
 from oddsbook.model.solved import Solved
 from oddsbook.publish.games.cases import CaseTable, Plays, case_table
+from oddsbook.publish.games.handout import Handout
 from oddsbook.publish.games.tables import policy_name, source_name, states_in_file
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.publish.text.wording import feature_words, spoken
@@ -152,7 +153,9 @@ class Seat:
 def seats(solved: Solved, claims: Claims = ()) -> list[Seat]:
     """Of the players who ever choose. A rule stands in for the table, unless there are secrets or mixes."""
     model, found = solved.model, list[Seat]()
-    choosers = [player for player in range(model.seats) if model.chooses(player).any()]
+    choosers = [
+        player for player in range(model.seats) if model.chooses(player).any() and solved.has_best_play
+    ]
     for player in choosers:
         rule, table = best_rule(solved, player, claims), None
         if not rule or model.has_secrets or solved.strategy.mixes:
@@ -172,6 +175,21 @@ def seats(solved: Solved, claims: Claims = ()) -> list[Seat]:
     return found
 
 
+def equilibrium_lines(solved: Solved) -> Iterator[str]:
+    if not (handout := Handout.of(solved)):
+        return
+    for number, equilibrium in enumerate(handout.equilibria):
+        parts = []
+        for player, (name, payoff) in enumerate(zip(handout.players, equilibrium["payoffs"], strict=True)):
+            mix = (
+                own if chance == 1 else f"{own} ({to_text(chance)})"
+                for own, chance in handout.mix(number, player).items()
+            )
+            parts.append(f"{name} plays {' / '.join(mix)} and gets {to_text(payoff)}")
+        yield f"Equilibrium {number + 1}: {'; '.join(parts)}"
+    yield from (f"A continuum joins {', '.join(map(str, numbers))}." for numbers in handout.continua)
+
+
 def strategy_words(solved: Solved, claims: Claims = ()) -> str:
     """How to play, as plain text. `claims` are the judged ones. It is empty if nobody ever chooses."""
     numbers, lines = Formatter(4, "plain"), []
@@ -181,6 +199,8 @@ def strategy_words(solved: Solved, claims: Claims = ()) -> str:
             name if chance == 1 else f"{name} ({numbers.short(chance)})" for name, chance in plays
         )
 
+    if not solved.has_best_play:
+        return "\n".join(equilibrium_lines(solved))
     for seat in seats(solved, claims):
         own = list(seat.rule.lines) if seat.rule else []
         if seat.rule and seat.rule.loss:
@@ -232,6 +252,10 @@ class Story:
         return lines if len(lines) <= _MOST_LISTED_LINES else []
 
     @cached_property
+    def handout(self) -> Handout | None:
+        return Handout.of(self.solved)
+
+    @cached_property
     def seats(self) -> list[Seat]:
         return seats(self.solved, self.game.claims)
 
@@ -255,7 +279,7 @@ class Story:
         asked = [f"ask_{name}" for name in self.solved.model.questions]
         headline = [name for name in asked if name.lower() == f"ask_{self.game.spec.headline}".lower()]
         own = [seat.figure for seat in self.seats]
-        names = [*headline, *own, "states", "tree", *asked, "reward_distribution", "policy"]
+        names = [*headline, "best_replies", *own, "states", "tree", *asked, "reward_distribution", "policy"]
         captioned = (name for name in names if name in self.game.records["plots"]["captions"])
         return None if self.maps else next(captioned, None)
 

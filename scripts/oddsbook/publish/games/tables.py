@@ -19,6 +19,7 @@ from oddsbook.publish.games.cases import hidden_cases
 from oddsbook.results.stored import StoredGame
 from oddsbook.solve.short_rules.choices import Choices
 from oddsbook.support.arithmetic import even_sample
+from oddsbook.support.errors import OddsbookError
 from oddsbook.support.sheets import CAVEAT, csv_bytes
 
 if TYPE_CHECKING:
@@ -139,6 +140,10 @@ def policy_frame(solved: Solved, is_listed: Array | None = None, only_played: bo
     import pandas as pd
 
     model, players = solved.model, range(solved.model.seats)
+    if not solved.has_best_play:
+        raise OddsbookError(
+            "the game has several equilibria, and so no one policy. See the table `equilibria`."
+        )
     if model.has_secrets:
         rows = [row for player in players for row in _hidden_rows(solved, player)]
         frame = pd.DataFrame(
@@ -190,6 +195,6 @@ def files(game: StoredGame) -> dict[str, bytes]:
     texts = {source_name(spec): getattr(spec, "source", None)}
     texts |= {"game.efg": efg_text(model, title), "game.nfg": nfg_text(model, title)}
     written = {name: text.encode() for name, text in texts.items() if text}
-    if model.never_ends:
+    if model.never_ends or not solved.has_best_play:
         return written
     return written | {"strategy.csv" if model.has_secrets else "policy.csv": policy_csv(solved, spec)}

@@ -50,7 +50,13 @@ def playable(game: "StoredGame") -> Playable | None:
     assert isinstance(solved, Solved)
     if solved.model.explored is not None:
         return None
-    return Playable(solved.model, solved.certificate.play, checked_values(solved, solved.model.players))
+    is_open = not solved.has_best_play
+    values = (
+        solved.quantities["equilibria"][0]["payoffs"]
+        if is_open
+        else checked_values(solved, solved.model.players)
+    )
+    return Playable(solved.model, solved.certificate.play, values)
 
 
 def checked_values(solution: Solution, players: Sequence[str]) -> list[Fraction | Bounds | None]:

@@ -19,6 +19,9 @@ from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 14
+_HANDOUT = {name: name for name in ("payoffs", "dominated", "equilibria", "indifference")} | {
+    "payoff_matrix": "payoffs"
+}
 _BOX = re.compile(r"(?ms)^::::: \{\.box .*?^:::::$")
 # In the section of a built-in family.
 _STRATEGY = re.compile(r"(?ms)^## (?:Optimal play|The best strategy)$(.*?)(?=^## |\Z)")
@@ -60,6 +63,8 @@ class Blocks:
         )
 
     def strategy(self, game: GameView) -> Block:
+        if game.spec.has_model and not game.story.solved.has_best_play:
+            return self.table(game, "equilibria")
         if game.spec.has_model and game.story.seats:
             return self._macro("strategy", game)
         if not (part := _STRATEGY.search(self.section(game).markdown)):
@@ -128,6 +133,9 @@ class Blocks:
         percent: bool = False,
         places: int | None = None,
     ) -> Block:
+        if name in _HANDOUT and "equilibria" in game.q:
+            macro = getattr(self.templates.get_template("equilibria.md.j2").module, _HANDOUT[name])
+            return Block(str(macro(game, caption and str(caption))))
         if name in ("claims", "strategy") and name not in game.q:
             return self._macro("claims" if name == "claims" else "strategy_table", game)
         style = "percent" if percent else "auto" if places is None else "decimal"

@@ -64,6 +64,7 @@ def claims(game: GameView) -> dict[str, dict[str, Cited]]:
         words = claim.get("description") or name or f"Claim {number + 1}"
         figures: dict[str, Any] = {"verdict": claim["verdict"]}
         figures |= {key: to_fraction(claim[key]) for key in ("difference", "ending_chance") if key in claim}
+        figures |= {key: exact_tree(claim[key]) for key in ("payoffs", "gains") if key in claim}
         if "quantity" not in claim:
             figures |= worth_and_loss(claim, game.stored.solution)
         found[str(number)] = entries = {
@@ -167,6 +168,8 @@ def state(game: GameView, written: Any = None, /, player: str | None = None, **f
     """With secrets it is what a player knows, which has moves and no value."""
     if not isinstance(solved := game.stored.solution, Solved):
         raise OddsbookError(f"a {game.spec.family} game has no states to cite. Cite its tables")
+    if not solved.has_best_play:
+        raise OddsbookError(f"{game.name} has several equilibria. Cite one, as in equilibria.0.payoffs.0")
     model, source = solved.model, (Source(game, "exact", "certificate.play"),)
     seats = Names("the game", {name: seat for seat, name in enumerate(model.players)})
     seat: int | None = seats.entry(player) if player else None

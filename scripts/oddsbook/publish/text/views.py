@@ -83,6 +83,12 @@ class GameView:
         self.other_claims = [claim for claim in self.claims if "about" in claim]
         self.sweep = records.get("sweep")
 
+    @property
+    def headline(self) -> str:
+        """Where equilibria differ in the game's own, it is their number."""
+        is_open = "equilibria" in self.q and self.at(self.spec.headline) is None
+        return "equilibrium_count" if is_open else self.spec.headline
+
     @cached_property
     def story(self) -> Any:
         """The computed facts that choose the family's sentences."""
@@ -122,7 +128,7 @@ class GameView:
 
     @cached_property
     def exact_checks(self) -> list[str]:
-        return [name for name in self.checks_of(self.spec.headline) if not name.startswith("Simulation")]
+        return [name for name in self.checks_of(self.headline) if not name.startswith("Simulation")]
 
     def _stored_key(self, artifact: str, address: str) -> str:
         if artifact == "simulation":

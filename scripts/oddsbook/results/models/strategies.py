@@ -87,7 +87,11 @@ def _verdict(spec: Spec, solved: Solved, claim: ClaimedStrategy, stored: Any) ->
         return judge_bounded(
             solved, claim, digits_of(spec, model) or 0, stored and read_certificate(Play, stored)
         )
-    if model.has_secrets and model.seats > 1:
+    if not solved.has_best_play:
+        return Verdict(
+            "unjudged", reason="the game has several equilibria. Claim a `profile` of both strategies."
+        )
+    if model.has_secrets and model.seats > 1 and model.has_one_value:
         return _in_a_tree(solved, claim)
     game, stored = against(model, solved.strategy, claim), read_certificate(dict[str, Any], stored or {})
     reply = proved_play(game, stored.get("value"))

@@ -1,0 +1,65 @@
+"""Verdicts in a game that lists its equilibria: on a profile of strategies, and on a payoff."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddsbook.exact.addresses import resolve
+from oddsbook.exact.rational import to_fraction
+from oddsbook.exact.values import Bounds
+from oddsbook.model.solution import Solution
+from oddsbook.model.solved import Solved
+from oddsbook.results.verdicts import Verdict
+from oddsbook.support.errors import OddsbookError, did_you_mean
+
+
+def _spelt(name: str, known: list[str], kind: str) -> str:
+    for own in known:
+        if own.lower() == name.lower():
+            return own
+    raise OddsbookError(f"a claimed profile: {name!r} is no {kind}. {did_you_mean(name, known)}")
+
+
+def judge_profile(solution: Solution, profile: Mapping[str, Mapping[str, Any]]) -> Verdict:
+    """`gains` has what each player would gain by their best reply, which `replies` names."""
+    if not isinstance(solution, Solved) or not (matrix := solution.quantities.get("payoff_matrix")):
+        return Verdict("unjudged", reason="this game has no payoff matrix. Claim each player's strategy.")
+    players, names = list(solution.model.players), [list(matrix), list(next(iter(matrix.values())))]
+    is_listed = list(profile) == ["1", "2"]
+    given = {
+        player if is_listed else _spelt(key, players, "player"): profile[key]
+        for key, player in zip(profile, players, strict=True)
+    }
+    mixes = [
+        {
+            _spelt(name, own, f"strategy of {player}"): to_fraction(chance)
+            for name, chance in given[player].items()
+        }
+        for player, own in zip(players, names, strict=True)
+    ]
+    payoffs, gains, replies = [], [], []
+    for player in (0, 1):
+        worths = {
+            own: sum(
+                chance * (matrix[other][own] if player else matrix[own][other])[player]
+                for other, chance in mixes[1 - player].items()
+            )
+            for own in names[player]
+        }
+        payoffs.append(sum(chance * worths[own] for own, chance in mixes[player].items()))
+        gains.append(max(worths.values()) - payoffs[-1])
+        replies.append(max(worths, key=worths.__getitem__))
+    figures = {"payoffs": payoffs, "gains": gains, "replies": replies}
+    return Verdict("suboptimal" if any(gains) else "optimal", figures)
+
+
+def payoffs_at(solved: Solved, address: str) -> list[Fraction | Bounds] | None:
+    """What a player gets in each extreme equilibrium, and then along each continuum. None for other quantities."""
+    name, *entry = resolve(solved.quantities, address)[0]
+    if name not in ("value", "player_values"):
+        return None
+    player, by_component = solved.model.players.index(entry[0]) if entry else 0, dict[Any, list[Fraction]]()
+    for equilibrium in solved.quantities["equilibria"]:
+        by_component.setdefault(equilibrium["component"], []).append(equilibrium["payoffs"][player])
+    spans = [Bounds(min(own), max(own)) for own in by_component.values() if min(own) < max(own)]
+    return [*(payoff for own in by_component.values() for payoff in own), *spans]
