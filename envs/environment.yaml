@@ -53,6 +53,7 @@ dependencies:
       - pulp==3.3.2
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - pygraphviz==2.0.4
       - pypandoc-binary==1.17
       - pyparsing==3.3.4
       - python-dateutil==4.0.0

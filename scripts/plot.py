@@ -23,8 +23,9 @@ def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
     }
     if exporter := parts.exporter(game.spec):
         folders["tables"].update(exporter.files(game))
+    played = b""
     if host := parts.host(game.spec):
-        folders["figures"][FILE_NAME] = play_json(host.playable(game))
+        folders["figures"][FILE_NAME] = played = play_json(host.playable(game))
     written = {}
     for folder, files in folders.items():
         for name, content in files.items():
@@ -32,6 +33,7 @@ def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
             write_file(path, content)
         ledger.remove_all_but(written.values(), output.parent / folder)
     record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
+    record["is_playable"] = played.startswith(b"{")
     record["captions"] = {name: figure.caption for name, figure in figures.items() if figure.caption}
     artifacts.write(
         output, record | {"files": artifacts.digests(written), "provenance": params["provenance"]}

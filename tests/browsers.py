@@ -16,14 +16,10 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path, args=["--no-sandbox"])
 
 
-class ChromiumPhone:
+class Chromium:
     def __init__(self, page):
-        self.open, self.evaluate, self.tap, self.press = (
-            page.goto,
-            page.evaluate,
-            page.tap,
-            page.keyboard.press,
-        )
+        self.open, self.evaluate, self.press = page.goto, page.evaluate, page.keyboard.press
+        self.tap, self.double_click = page.click, page.dblclick
 
 
 class Firefox:
@@ -36,6 +32,13 @@ class Firefox:
     def tap(self, selector):
         self.session.find_element("css selector", selector).click()
 
+    def double_click(self, selector):
+        element = self.session.find_element("css selector", selector)
+        self.session.execute_script("arguments[0].scrollIntoView({block: 'center'})", [element])
+        self.session.actions.sequence("pointer", "mouse", {"pointerType": "mouse"}).click(
+            element
+        ).click().perform()
+
     def press(self, key):
         code = getattr(Keys, key.upper())
         self.session.actions.sequence("key", "keyboard").key_down(code).key_up(code).perform()
@@ -45,7 +48,7 @@ class Firefox:
 def driver(name, folder):
     if name == "chromium":
         with chromium() as browser:
-            yield ChromiumPhone(browser.new_page(viewport={"width": 390, "height": 800}, has_touch=True))
+            yield Chromium(browser.new_page(viewport={"width": 390, "height": 800}))
         return
     # Port 0 lets Firefox pick a free one.
     session = Marionette(

@@ -89,4 +89,13 @@ games:
               return {}
           own = tuple(turn + 2 if seat == turn else 0 for seat in range(3))
           return {"take": [(Fraction(1, 2), 3, own), (Fraction(1, 2), turn + 1, own)], "share": [(1, turn + 1, (1, 1, 1))]}
+  pig: {rules: ../config/examples/rules/pig.py, players: [A, B], parameters: {target: 7}}
+  sexes: {matrix: [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]}
+  tie:
+    family: custom
+    source: |
+      import random
+      from oddsbook import decide
+      def play():
+          return decide(["heads", "tails"]) == random.choice(["heads", "tails"])
   bluff: {family: gambit, file: ../config/examples/rules/bluff.efg}

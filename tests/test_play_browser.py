@@ -43,55 +43,99 @@ def number(text):
 
 
 def play_to_the_end(page, panel):
-    page.tap(f"{panel} .again")
-    for _ in range(60):
+    for _ in range(200):
         if page.texts(f"{panel} .new"):
-            return
-        page.tap(f"{panel} .moves button:last-child")
-    pytest.fail("the game did not end")
+            return page.texts(f"{panel} .state")[0]
+        last = len(page.texts(f"{panel} .moves button:not(.aside)"))
+        page.tap(f"{panel} .moves button:nth-child({last})")
+    return pytest.fail("the game did not end")
+
+
+def sit(page, name, seat=1):
+    if page.texts(f"#play-{name} .seats button"):
+        page.tap(f"#play-{name} .seats button:nth-of-type({seat})")
+    page.tap(f"#play-{name} .again")
+    return f"#play-{name}"
 
 
 @pytest.mark.parametrize("name", [name for name in GAMES if name != "endless"])
 def test_each_seat_plays_to_the_end_and_a_thousand_games_average_the_value(page, name):
-    panel = f"#play-{name}"
-    seats = len(page.texts(f"{panel} .seats button"))
-    for seat in range(max(1, seats)):
-        if seats:
-            page.tap(f"{panel} .seats button:nth-of-type({seat + 1})")
-        play_to_the_end(page, panel)
-        assert "Game over" in page.texts(f"{panel} .situation")[0]
+    for seat in range(max(1, len(page.texts(f"#play-{name} .seats button")))):
+        panel = sit(page, name, seat + 1)
+        assert page.texts(f"{panel} .new") == []
+        assert re.search(r"You (win|lose|get|break even)|Your total", play_to_the_end(page, panel))
         page.tap(f"{panel} .many")
-        own, best, _ = page.texts(f"{panel} dt")
-        assert re.match(r"Your average over \d game", own)
-        assert best.endswith("over 1,000 games")
-        _, average, value = page.texts(f"{panel} dd")
-        mean, _, error = average.partition(" ± ")
-        assert abs(number(mean) - number(value.split()[-1])) <= 4 * number(error or "0.0001")
+        own, best, value = page.texts(f"{panel} dd")
+        assert re.search(r"(in|over) 1 game\b", own)
+        if wins := re.fullmatch(r"(\d+) wins in 1,000 games, [\d.]+%", best):
+            assert abs(int(wins[1]) / 10 - number(value.removesuffix("%"))) <= 6.4
+        else:
+            mean, error = re.fullmatch(r"average (\S+)(?: ± (\S+))? over 1,000 games", best).groups()
+            assert abs(number(mean) - number(value.split()[-1])) <= 4 * number(error or "0.0001")
 
 
-def test_a_mistake_is_priced_and_markup_stays_text(page):
-    page.tap("#play-markup .again")
-    assert page.texts("#play-markup .state") == ["</script><img src=x onerror=alert(1)>"]
-    page.tap("#play-markup .moves button:last-child")
-    verdict = "The best move was “<b>bold</b>”. Your “meek & mild” costs 1/3 on average."
-    assert page.texts("#play-markup .verdict") == [verdict]
-    assert page.texts("#play-markup :is(b, img)") == []
+def test_a_hint_a_priced_mistake_and_markup_that_stays_text(page):
+    panel = sit(page, "markup")
+    assert page.texts(f"{panel} .state") == ["</script><img src=x onerror=alert(1)>"]
+    page.tap(f"{panel} .hint")
+    assert page.texts(f"{panel} .verdict") == ["The best move is “<b>bold</b>”."]
+    page.tap(f"{panel} .moves button:nth-child(2)")
+    assert page.texts(f"{panel} .verdict")[0].endswith("Your “meek & mild” costs 0.333 on average.")
+    assert page.texts(f"{panel} :is(b, img)") == []
 
 
-def test_the_other_hand_is_hidden_until_the_end(page):
-    page.tap("#play-kuhn .seats button")
-    assert "You hold" in page.texts("#play-kuhn")[0]
-    assert "B holds" not in page.texts("#play-kuhn")[0]
-    page.tap("#play-kuhn .moves button:last-child")
-    assert "B holds" in page.texts("#play-kuhn .situation")[0]
+def test_of_two_best_moves_either_is_right(page):
+    for place in (1, 2):
+        page.tap(f"{sit(page, 'tie')} .moves button:nth-child({place})")
+        assert page.texts("#play-tie .verdict") == ["Right. Both are as good."]
+
+
+def test_the_second_player_rolls_their_own_die_and_is_told_of_their_own_win(page):
+    panel, endings = sit(page, "pig", 2), set()
+    assert page.texts(f"{panel} dt")[-1] == "Your chance of winning, exact"
+    for _ in range(12):
+        ending, record = play_to_the_end(page, panel), page.texts(f"{panel} .record li")
+        assert re.fullmatch(r"(You|A): roll → a \d", record[-1])
+        assert (ending == "You win.") == record[-1].startswith("You")
+        has_moved = any(line.startswith("You") for line in record)
+        assert has_moved != (page.texts(f"{panel} .verdict") == ["It was over before your turn came."])
+        endings.add(ending)
+        page.tap(f"{panel} .new")
+    assert endings == {"You win.", "You lose."}
+
+
+def test_a_folded_hand_stays_hidden_until_the_reader_asks(page):
+    panel, folds = sit(page, "kuhn"), 0
+    while not folds:
+        page.tap(f"{panel} .moves button")
+        assert re.match(r"You hold \d", page.texts(f"{panel} .state")[0])
+        ending, record = play_to_the_end(page, panel), page.texts(f"{panel} .record li")
+        folds = record[-1] == "B: fold"
+        assert re.fullmatch(r"You win 1\." if folds else r"You (win|lose) 2\.", ending)
+        assert bool(re.search("B (holds|shows)", page.texts(panel)[0])) != folds
+        page.tap(f"{panel} .reveal")
+        assert "B holds" in page.texts(f"{panel} .record")[0]
+        page.tap(f"{panel} .new")
+
+
+def test_a_double_click_makes_one_move_and_leaves_the_ending(page):
+    page.double_click(f"{sit(page, 'markup')} .moves button")
+    assert page.texts("#play-markup .state") == ["Your total: 1."]
+
+
+def test_games_that_the_reader_leaves_cannot_skew_their_score(page):
+    play_to_the_end(page, panel := sit(page, "kuhn", 2))
+    for _ in range(3):
+        page.tap(f"{panel} .again")
+        assert page.texts(f"{panel} dd")[0] == "no games yet"
 
 
 def test_the_keyboard_plays_game_after_game(page):
-    page.tap("#play-markup .again")
+    sit(page, "markup")
     page.evaluate("() => document.querySelector('#play-markup .moves button').focus()")
     for key in ("Enter", "Space", "Tab", "Enter"):
         page.press(key)
-    assert page.texts("#play-markup .record li") == ["You: meek & mild → end (+0.666667)"]
+    assert page.texts("#play-markup .record li") == ["You: meek & mild"]
     assert page.texts(":focus") == ["New game"]
 
 

@@ -49,7 +49,7 @@ def blundering_mix(data, seat, state):
     """The chance of each move, and the mean loss, when the seat picks any choice as often as another."""
     _, menu, best, *_ = data["states"][state]
     choosers, mix = data["shared"][menu]["choosers"], data["shared"][best]
-    losses = data["shared"][seat["decisions"][str(state)][0]]["losses"]
+    losses = data["shared"][seat["decisions"][str(state)]]["losses"]
     others = [
         tuple(c["picks"][m] for c in choosers if c["player"] != seat["player"]) for m in range(len(mix))
     ]
@@ -88,7 +88,11 @@ def assert_plays_true(game):
     data = data_of(game)
     for seat in data["seats"]:
         value = float(Fraction(seat["value"][0]))
-        assert walked(data, seat)[0] == pytest.approx(value, rel=1e-6, abs=1e-9)
+        total = walked(data, seat)[0]
+        if seat["wins"] is not None:
+            assert 1 - abs(total - seat["wins"]) == pytest.approx(value, rel=1e-6, abs=1e-9)
+            value = total
+        assert total == pytest.approx(value, rel=1e-6, abs=1e-9)
         # The losses of the single choices add up to what the whole of a bad strategy loses.
         total, lost = walked(data, seat, blunders=True)
         assert abs(value - total) == pytest.approx(lost, rel=0.01, abs=1e-6 * (1 + abs(value))), game.spec
@@ -109,7 +113,7 @@ def test_so_has_any_small_game(make):
             spec_of(entry)
         except OddsbookError:
             continue
-        if data_of(game := stored(entry)) is not None:
+        if isinstance(data_of(game := stored(entry)), dict):
             assert_plays_true(game)
             played += 1
     assert played >= 7
@@ -118,11 +122,15 @@ def test_so_has_any_small_game(make):
 def test_a_mistake_is_judged_by_what_the_player_knows():
     data = data_of(stored({"family": "poker"}))
     told = {
-        data["shared"][seen]: data["shared"][verdicts]
-        for verdicts, seen in data["seats"][1]["decisions"].values()
+        data["shared"][data["sights"][state][0]]: data["shared"][verdicts]
+        for state, verdicts in data["seats"][1]["decisions"].items()
     }
     # A bets 2/3 of the 1s, and all 5s and 6s. A call wins 2 against 5/8 of those, and a fold loses 1.
-    assert told["You hold 6, after A bets."] == {"best": [[1, "1"]], "losses": ["9/4", None]}
+    assert told["You hold 6, after A bets."] == {
+        "best": [[1, "1"]],
+        "losses": ["2.25", None],
+        "bounded": False,
+    }
 
 
 def test_a_model_that_misses_the_checked_value_is_refused():
@@ -132,8 +140,10 @@ def test_a_model_that_misses_the_checked_value_is_refused():
         data_of(game)
 
 
-def test_a_game_past_the_size_has_no_data():
-    assert data_of(stored(KINDS["too-large"])) is None
+def test_a_game_that_cannot_be_played_has_the_true_reason():
+    assert "too large" in data_of(stored(KINDS["too-large"]))
+    darts = {"rules": "../config/examples/rules/darts.py", "proved_digits": 6, "future_rewards": [0, 3]}
+    assert "its states have no end" in data_of(stored(darts))
 
 
 def test_values_that_are_not_exact_are_labelled_so():
@@ -143,5 +153,5 @@ def test_values_that_are_not_exact_are_labelled_so():
     )[1]
     data = json.loads(gzip.decompress(base64.b64decode(packed)))
     (seat,) = data["seats"]
-    assert seat["value"]["label"].startswith("Value, proved to")
-    assert data["shared"][seat["decisions"]["0"][0]]["losses"] == [None, "about 0.333"]
+    assert seat["value"]["label"].startswith("Your value, proved to")
+    assert data["shared"][seat["decisions"]["0"]]["losses"] == [None, "0.333"]

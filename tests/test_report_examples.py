@@ -1,8 +1,9 @@
-"""Every example config builds."""
+"""Every example config builds, and its page fits a phone."""
 
 import pypdf
 import pytest
 
+from browsers import chromium
 from conftest import ROOT
 from reading import assert_well_set, page_text, section
 
@@ -24,22 +25,38 @@ SAYINGS = {
 
 # Each with a phrase, and a smaller sweep.
 POSTS = {
+    "handout": ("All three Nash equilibria", "digits=6"),
     "risk": ("succeeds in 57% of battles", "games={risk: {sweep: {attack: [1, 5, 6], defence: [1, 5]}}}"),
     "shut-the-box": ("shuts the box in 7.1% of games", "games={shut: {sweep: {tiles: [3, 4]}}}"),
 }
 
 
+@pytest.fixture(scope="module")
+def phone():
+    with chromium() as browser:
+        yield browser.new_page(viewport={"width": 320, "height": 700})
+
+
+def assert_fits(phone, report):
+    phone.goto((report / "index.html").as_uri())
+    phone.wait_for_function("!document.querySelector('.play[hidden]') && document.fonts.status == 'loaded'")
+    wide = "[...document.querySelectorAll('html, .box, .play')].filter(own => own.scrollWidth > own.clientWidth + 1)"
+    assert phone.evaluate(f"{wide}.map(own => own.textContent.slice(0, 80))") == []
+
+
 @pytest.mark.parametrize("name", POSTS)
-def test_the_post_builds_on_two_pages(built, name):
+def test_the_post_builds_on_two_pages(built, name, phone):
     phrase, smaller = POSTS[name]
     report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", smaller, in_process=True) / "report"
     assert phrase in page_text((report / "index.html").read_text(encoding="utf-8"))
     assert len(pypdf.PdfReader(report / "report.pdf").pages) <= 2
+    assert_fits(phone, report)
 
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES.glob("*.yaml")} - POSTS.keys()))
-def test_the_example_builds(built, name):
+def test_the_example_builds(built, name, phone):
     report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", in_process=True) / "report"
     assert_well_set(report)
     game, phrase = SAYINGS[name]
     assert phrase in section(report, game)
+    assert_fits(phone, report)

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-title: Answers in terms of p
+title: Answers in terms of p and n
 trials: 200_000
 
 games:
@@ -36,6 +36,15 @@ games:
     meaning: The expected pot
     parameters: {p: 7/10}
     formula: {parameter: p, between: [0, 1], equals: 1}
+
+  coupons:
+    title: Collecting every face
+    rules: rules/coupons.py
+    meaning: The expected number of rolls
+    parameters: {faces: 6}
+    formula: {parameter: faces, over: 1..24}
+    claims:
+      - {formula: faces * harmonic(faces)}
 
   kuhn:
     family: poker

@@ -52,7 +52,8 @@ def after(cards, rounds, move):
     if len(rounds) == 1:
         return (cards, (said, ())), 0
     a, b = ((card == cards[2], card) for card in cards[:2])
-    return "over", stake(rounds) * ((a > b) - (a < b))
+    shown = "A shows a {.name} and B a {.name}, with a {.name} on the board".format(*cards)
+    return "over", stake(rounds) * ((a > b) - (a < b)), shown
 
 
 def moves(state):
@@ -61,7 +62,12 @@ def moves(state):
     cards, rounds = state
     if len(cards) <= len(rounds):
         chances = {card: Fraction(2 - cards.count(card), 6 - len(cards)) for card in Card}
-        return {"deal": [(chance, ((*cards, card), rounds), 0) for card, chance in chances.items()]}
+        place = ("A", "B", "the board")[len(cards)]
+        dealt = [
+            (chance, ((*cards, card), rounds), 0, f"a {card.name} for {place}")
+            for card, chance in chances.items()
+        ]
+        return {"deal": dealt}
     if "raise" in rounds[-1]:
         allowed = "fold", "call"
     elif "bet" in rounds[-1]:

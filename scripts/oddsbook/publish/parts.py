@@ -37,8 +37,8 @@ class Exporter(Protocol):
 class Host(Protocol):
     """`play.py`, optional: the game that a reader plays in the page."""
 
-    def playable(self, game: "StoredGame", /) -> "Playable | None":
-        """One of the shared models, with its words. None if the game is too large."""
+    def playable(self, game: "StoredGame", /) -> "Playable | str":
+        """A model with its words, or why the game cannot be played."""
 
 
 def illustrator(spec: Spec) -> Illustrator:

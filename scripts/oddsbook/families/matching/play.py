@@ -3,32 +3,38 @@
 from typing import cast
 
 from oddsbook.families.matching.spec import MatchingSpec
-from oddsbook.model.builder import Builder
+from oddsbook.model.builder import Builder, Named
 from oddsbook.model.model import OVER, Menu
-from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable
+from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, TOO_LARGE, Playable
 from oddsbook.results.stored import StoredGame
 
 _DEAL = Menu(("Deal",))
 
 
-def playable(game: StoredGame) -> Playable | None:
+def playable(game: StoredGame) -> Playable | str:
     spec = cast(MatchingSpec, game.spec)
     deck = {str(rank): copies for rank, copies in spec.copies_by_rank.items() if copies}
     if spec.jokers:
         deck["joker"] = spec.jokers
     if spec.dealt > MOST_STATES or spec.dealt * len(deck) > MOST_OUTCOMES:
-        return None
-    builder, states, outcomes, verse = Builder(), [], [], spec.verse
+        return TOO_LARGE
+    builder, states, verse = Builder(), [], spec.verse
     won, lost = spec.dealt, spec.dealt + 1
     for place in range(spec.dealt):
         call = str(verse[place % len(verse)])
         targets = [lost if card == call else place + 1 for card in deck]
-        builder.add_move(list(deck.values()), targets, [int(target == won) for target in targets])
+        builder.add_move(
+            list(deck.values()),
+            targets,
+            [
+                Named(int(target == won), f"called {call}, dealt {card}")
+                for target, card in zip(targets, deck, strict=True)
+            ],
+        )
         builder.end_state(_DEAL)
         states.append(f"Card {place + 1} of {spec.dealt}: you call “{call}”.")
-        outcomes.append([f"called {call}, dealt {card}" for card in deck])
-    for ending in ("No card matched: you win.", "A match: you lose."):
+    for ending in ("No card matched.", "That card matches your call."):
         builder.end_state(OVER)
         states.append(ending)
     value = game.solution.at("win_probability")
-    return Playable(builder.model(words=states), None, [value], outcomes, list(deck.values()))
+    return Playable(builder.model(words=states), None, [value], list(deck.values()))

@@ -12,6 +12,7 @@ from oddsbook.families.poker.plain_game import PlainGame, Position, Strategy
 from oddsbook.families.poker.spec import PokerSpec
 from oddsbook.model.certificates import read_certificate
 from oddsbook.publish.figures.charts import Diagram, Edge, Figure, Node, Shares
+from oddsbook.publish.figures.style import GREY
 from oddsbook.publish.text.numbers import Formatter, is_short
 from oddsbook.results.stored import StoredGame
 
@@ -24,7 +25,7 @@ MOST_TREE_DEPTH = 5
 MOST_PANELS = 8
 # The dark theme inverts a figure, so a pale shade would sink into the page.
 _COLOURS = {
-    "fold": ["#9CA3AF"],
+    "fold": [GREY],
     "check": ["#56B4E9"],
     "call": ["#0072B2"],
     "bet": ["#E69F00", "#B84A00", "#F0D442", "#6B2D00"],

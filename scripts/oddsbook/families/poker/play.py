@@ -9,10 +9,10 @@ from oddsbook.families.poker.exports import deals, winnings
 from oddsbook.families.poker.plain_game import PlainGame
 from oddsbook.families.poker.spec import PokerSpec, history_name
 from oddsbook.model.builder import Builder
-from oddsbook.model.model import OVER, Choice, InformationSet, Menu, Model
+from oddsbook.model.model import OVER, Choice, InformationSet, Marks, Menu, Model
 from oddsbook.model.solved import Play
 from oddsbook.model.strategy import Strategy
-from oddsbook.publish.play.playable import MOST_STATES, Playable, checked_values
+from oddsbook.publish.play.playable import MOST_STATES, TOO_LARGE, Playable, checked_values
 from oddsbook.results.stored import StoredGame
 
 # A player's hand, and the actions so far.
@@ -53,14 +53,26 @@ def _tree(rules: PlainGame) -> tuple[Model, list[_Seen]]:
         builder.end_state(Menu.turn(position.mover, map(str, position.moves)) if position.moves else OVER)
         set_of.append(numbers.get((hands[position.mover], position.actions), -1))
     words = ["", *(f"A holds {a + 1}, and B holds {b + 1}." for (a, b), _ in places)]
-    known = {"information_sets": list(sets.values()), "set_of": np.array(set_of)[:, None]}
+    # A hand that ends in a fold is not shown.
+    shown = [
+        "",
+        *(
+            f"A shows {a + 1}, and B shows {b + 1}." * (not at.moves and not at.folded)
+            for (a, b), at in places
+        ),
+    ]
+    known = {
+        "information_sets": list(sets.values()),
+        "set_of": np.array(set_of)[:, None],
+        "state_words": Marks(list(shown), np.arange(len(shown))),
+    }
     return builder.model(words=words, **known), list(sets)
 
 
-def playable(game: StoredGame) -> Playable | None:
+def playable(game: StoredGame) -> Playable | str:
     rules = PlainGame(cast(PokerSpec, game.spec))
     if rules.spec.hands**2 * len(rules.positions) > MOST_STATES:
-        return None
+        return TOO_LARGE
     (model, sights), stored = _tree(rules), game.solution.quantities
     strategies = [rules.strategy(player, stored[f"strategy_{'ab'[player]}"]) for player in (0, 1)]
     behaviour = []
@@ -68,7 +80,5 @@ def playable(game: StoredGame) -> Playable | None:
         by_action = strategies[known.player][history_name(actions)]
         chances = [by_action[action][hand] for action in known.choices]
         behaviour.append({index: chance for index, chance in enumerate(chances) if chance})
-    # Only the deal has something to add to the action's own name.
-    outcomes = [(), *[("",)] * (len(model.owners) - 1)]
     play = Play(Strategy.of_behaviour(model, behaviour), [])
-    return Playable(model, play, checked_values(game.solution, model.players), outcomes)
+    return Playable(model, play, checked_values(game.solution, model.players))

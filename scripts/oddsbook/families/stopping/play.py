@@ -12,11 +12,17 @@ from flint import fmpq
 from oddsbook.exact.columns import Column
 from oddsbook.exact.rational import to_text
 from oddsbook.families.stopping.spec import StoppingSpec
-from oddsbook.model.builder import Builder
+from oddsbook.model.builder import Builder, Named
 from oddsbook.model.model import OVER, Menu, Model
 from oddsbook.model.solved import Play
 from oddsbook.model.strategy import Strategy
-from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, Playable, checked_values
+from oddsbook.publish.play.playable import (
+    MOST_OUTCOMES,
+    MOST_STATES,
+    TOO_LARGE,
+    Playable,
+    checked_values,
+)
 from oddsbook.results.stored import StoredGame
 
 _DRAW_OR_STOP, _STOP = Menu.turn(0, ("draw", "stop")), Menu(("stop",))
@@ -85,16 +91,14 @@ def _values(model: Model, policy: list[int]) -> list[fmpq]:
 
 
 def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Playable:
-    builder, policy, states, outcomes = Builder(), [], [], []
+    builder, policy, states = Builder(), [], []
     stopped, bust = len(positions), len(positions) + 1
     for position in positions:
         if position.may_draw:
             cards = [*position.draws, ("a joker", jokers, bust)] if jokers else position.draws
             names, weights, targets = zip(*cards, strict=True)
-            builder.add_move(weights, targets, [0] * len(cards))
-            outcomes.append(names)
+            builder.add_move(weights, targets, [Named(0, name) for name in names])
         builder.add_move([1], [stopped], [position.score])
-        outcomes.append(("",))
         builder.end_state(_DRAW_OR_STOP if position.may_draw else _STOP)
         states.append(position.words)
         policy.append(int(position.may_draw and not position.is_best_to_draw))
@@ -104,14 +108,14 @@ def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Play
         policy.append(0)
     model = builder.model(words=states)
     play = Play(Strategy(np.array(policy)), [Column.of(_values(model, policy))])
-    return Playable(model, play, checked_values(game.solution, ()), outcomes)
+    return Playable(model, play, checked_values(game.solution, ()))
 
 
-def playable(game: StoredGame) -> Playable | None:
+def playable(game: StoredGame) -> Playable | str:
     spec = cast(StoppingSpec, game.spec)
     states = _scores(spec) if spec.replace else spec.subsets
     if states > MOST_STATES or states * len(spec.cards) > 2 * MOST_OUTCOMES:
-        return None
+        return TOO_LARGE
     if spec.replace:
         positions = _with_replacement(spec, game.solution.at("threshold"))
     else:

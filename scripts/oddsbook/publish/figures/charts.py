@@ -102,7 +102,7 @@ class Bars(Chart):
 
 @dataclass(frozen=True)
 class Node:
-    """x runs from 0 to 1, and y counts lines of text from the top."""
+    """In a tree, x runs from 0 to 1, and y counts lines of text from the top."""
 
     name: str
     label: str
@@ -122,7 +122,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Diagram(Chart):
-    """A tree has square-cornered branches. Any other graph has curved arrows."""
+    """A tree has square-cornered branches. Any other graph is laid out by Graphviz."""
 
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)

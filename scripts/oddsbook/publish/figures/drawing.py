@@ -22,7 +22,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 
 from oddsbook.publish.figures import style
 from oddsbook.publish.figures.charts import Bars, Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
-from oddsbook.publish.figures.diagrams import diagram_size, draw_diagram
+from oddsbook.publish.figures.diagrams import draw_diagram
 from oddsbook.publish.figures.maps import draw_mixes, draw_move_map
 from oddsbook.support.errors import clipped
 from oddsbook.support.sheets import csv_bytes
@@ -95,8 +95,7 @@ def drawn(figure: Figure) -> Any:
         height, handles = draw_move_map(canvas, figure)
         height += add_legend(canvas, handles) if handles else 0
     else:
-        width, height = diagram_size(figure)
-        draw_diagram(canvas.subplots(), figure)
+        width, height = draw_diagram(canvas.subplots(), figure)
     canvas.set_size_inches(width, height)
     for text in canvas.findobj(Text):
         text.set_fontsize(max(text.get_fontsize(), style.LEAST_POINTS))

@@ -1,10 +1,9 @@
 """A small game drawn whole: its states with arrows between them, or its tree."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from flint import fmpq
 from oddsbook.exact.columns import Array
 from oddsbook.exact.rational import to_fraction
 from oddsbook.frontends.gambit.writer import tree_size
+from oddsbook.model import graphs
 from oddsbook.model.model import Model, Reward
 from oddsbook.model.solved import Solved
 from oddsbook.publish.figures import style
@@ -25,86 +25,20 @@ MOST_STATES = 14
 _MOST_ARROWS = 22
 _LONGEST_LABEL = 20
 _MOST_LETTERS_ON_ARROWS = 140
-_MOST_LAYERS = 12
-# Its width in lines of text, and in characters of a label.
-_WIDTH_LINES = 20
-_WIDTH_CHARACTERS = 76
+_MOST_LAYERS = 8
 # Past these, a tree is too large.
 _MOST_NODES = 60
 _MOST_LEVELS = 5
-
-Places = dict[int, tuple[float, float]]
 
 
 def _short(number: Reward) -> str:
     return Formatter(3, "plain").short(to_fraction(number)).replace("-", "−")
 
 
-def _layers(states: list[int], links: set[tuple[int, int]], hub: int | None, longest: int) -> Places | None:
-    """Play runs down the page, if it never returns and the rows fit."""
-    sources = {state: [source for source, target in links if target == state] for state in states}
-    depths: dict[int, int] = {}
-    try:
-        for state in TopologicalSorter(sources).static_order():
-            depths[state] = 1 + max((depths[source] for source in sources[state]), default=-1)
-    except CycleError:
-        return None
-    layers = defaultdict(list)
-    for state in states:
-        layers[depths[state]].append(state)
-    columns, room = max(map(len, layers.values())), 1.0 if hub is None else 0.74
-    if len(layers) > _MOST_LAYERS or columns * (longest + 2) > room * _WIDTH_CHARACTERS:
-        return None
-    step = 2.6 if len(layers) < 7 else 1.9
-    places = {
-        state: (room * (place + 0.5) / len(layer), step * depth)
-        for depth, layer in layers.items()
-        for place, state in enumerate(layer)
-    }
-    return places if hub is None else places | {hub: (0.92, step * (len(layers) - 1) / 2)}
-
-
-def _ring(states: list[int], hub: int | None, longest: int) -> Places:
-    """Even steps along an ellipse, with the hub in the middle."""
-    across, down = 0.46 - 0.006 * longest, min(9.5, max(3, 1 + len(states) * (0.3 + 0.012 * longest)))
-    angles = np.linspace(0, 2 * np.pi, 721)
-    x, y = -across * np.cos(angles), -down * np.sin(angles)
-    # Wide labels need more room side by side than one above the other.
-    lengths = np.hypot(np.gradient(x) * _WIDTH_LINES / max(1, longest / 6), np.gradient(y)).cumsum()
-    marks = np.searchsorted(lengths, np.arange(len(states)) * lengths[-1] / len(states))
-    places = {
-        s: (0.5 + float(x[mark]), float(y[mark] - y[marks].min()))
-        for s, mark in zip(states, marks, strict=True)
-    }
-    return places if hub is None else places | {hub: (0.5, float(-y[marks].min()))}
-
-
-def _placed(model: Model, labels: list[str], links: set[tuple[int, int]]) -> list[Node]:
-    """In the order of the numbers in their labels. An end that most states lead to stands apart."""
-    entries = Counter(target for _, target in links)
-    hub = next(
-        (s for s in sorted(entries) if model.is_over[s] and entries[s] > max(3, len(model) // 2)), None
-    )
-    numbers = [
-        [int(number) for number in re.findall(r"-?[0-9]+", label.replace("−", "-"))] for label in labels
-    ]
-    states = sorted(set(range(len(model))) - {hub}, key=lambda state: (not numbers[state], numbers[state]))
-    longest = max(map(len, labels))
-    places = _layers(states, links, hub, longest) or _ring(states, hub, longest)
-    return [
-        Node(
-            str(state),
-            label,
-            *places[state],
-            "end" if model.is_over[state] else "first" if state else "second",
-        )
-        for state, label in enumerate(labels)
-    ]
-
-
 def state_diagram(model: Model, is_best: Array, colours: Mapping[str, str]) -> Diagram | None:
     """`is_best` marks the moves that get their colours. None for a tangle."""
-    if not len(model.targets):
+    depths = graphs.distances_from(graphs.links(model), np.arange(len(model)) == 0)
+    if not len(model.targets) or depths.max() >= _MOST_LAYERS:
         return None
     chances: dict[tuple[int, int], dict[int, fmpq]] = defaultdict(lambda: defaultdict(fmpq))
     for state in range(len(model)):
@@ -135,7 +69,11 @@ def state_diagram(model: Model, is_best: Array, colours: Mapping[str, str]) -> D
         "The states of the game, with the chance of each arrow."
         + " The best moves are in colour." * bool(colours)
     )
-    return Diagram(words, _placed(model, labels, set(chances)), arrows, is_tree=False, caption=words)
+    nodes = [
+        Node(str(state), label, 0, 0, "end" if model.is_over[state] else "first" if state else "second")
+        for state, label in enumerate(labels)
+    ]
+    return Diagram(words, nodes, arrows, is_tree=False, caption=words)
 
 
 @dataclass(frozen=True)

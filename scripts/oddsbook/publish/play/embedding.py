@@ -14,16 +14,11 @@ from oddsbook.exact.values import Bounds
 from oddsbook.publish.documents import pandoc
 from oddsbook.publish.documents.pandoc import Element, element
 from oddsbook.publish.play.data import as_text
-from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES
 from oddsbook.publish.text.numbers import Formatter, is_short
 
 _FOLDER = Path(__file__).parent
 # Each after those that it imports.
 _MODULES = ("game", "tally", "wording", "panel", "main")
-_TOO_LARGE = (
-    f"This game is too large to play in the page, which holds {MOST_STATES:,} states"
-    f" and {MOST_OUTCOMES:,} outcomes."
-)
 
 
 def header() -> str:
@@ -34,21 +29,22 @@ def header() -> str:
     return f'<style>\n{styles}</style>\n<script type="module">\n{script}</script>'
 
 
-def _labelled(ends: list[str], digits: int) -> dict[str, str]:
-    numbers = list(map(to_fraction, ends))
+def _labelled(ends: list[str], is_chance: bool, digits: int) -> dict[str, str]:
+    numbers, formatter = list(map(to_fraction, ends)), Formatter(digits)
     value = Bounds(*numbers) if len(numbers) == 2 else numbers[0]
-    label = f"Value, {strength_label(value)}" if isinstance(value, Bounds) else "Exact value"
-    formatter = Formatter(digits)
+    label = f"{'Your chance of winning' if is_chance else 'Your value'}, {strength_label(value)}"
+    if is_chance:
+        return {"label": label, "text": as_text(formatter.percent(value, 4))}
     text = formatter.auto(value) if isinstance(value, Bounds) or is_short(value) else formatter.about(value)
     return {"label": label, "text": as_text(text)}
 
 
 def placeholder(play_json: bytes, digits: int) -> Element:
     """Empty until the script fills it. The data is packed, so no text of the user's is in the markup."""
-    if (data := json.loads(play_json)) is None:
-        return element("Div", ["", ["unplayed"], []], [element("Para", pandoc.words(_TOO_LARGE))])
+    if isinstance(data := json.loads(play_json), str):
+        return element("Div", ["", ["unplayed"], []], [element("Para", pandoc.words(data))])
     for seat in data["seats"]:
-        seat["value"] = seat["value"] and _labelled(seat["value"], digits)
+        seat["value"] = seat["value"] and _labelled(seat["value"], seat["wins"] is not None, digits)
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), compresslevel=6, mtime=0)
     markup = f'<section class="play" hidden data-game="{base64.b64encode(packed).decode()}"></section>'
     return element("RawBlock", "html", markup)

@@ -9,6 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from oddsbook.check.best_reply import best_reply
+from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.model.model import Mix, Model
 from oddsbook.model.solution import Solution
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 # Past either size, the page leaves the game out.
 MOST_STATES = 30_000
 MOST_OUTCOMES = 200_000
+TOO_LARGE = f"This game is too large to play in the page, which holds {MOST_STATES:,} states and {MOST_OUTCOMES:,} outcomes."
+_ENDLESS = "This game cannot be played in the page: its states have no end, and only the first were explored."
 _ZERO = fmpq(0)
 # A loss is printed to three digits, so it counts only if it is this many times the values' error.
 _LEAST_LOSS = 10**4
@@ -33,8 +36,6 @@ class Playable:
     play: Play | None
     # Each player's checked value. None where play never ends.
     values: Sequence[Fraction | Bounds | None]
-    # For each move, the words for its outcomes. Without them, the next state says what happened.
-    outcome_words: Sequence[Sequence[str]] = ()
     # The copies of each kind of card, if outcome i of every move deals one of kind i, which does not go back.
     # The cards that are left then take the place of the weights, so the states need not hold them.
     deck: Sequence[int] | None = None
@@ -44,12 +45,12 @@ class Playable:
         return not (self.play and any(isinstance(values, Intervals) for values in self.play.values))
 
 
-def playable(game: "StoredGame") -> Playable | None:
-    """Any game that has a model, unless the model is only a part of it."""
+def playable(game: "StoredGame") -> Playable | str:
+    """Or why the game cannot be played."""
     solved = game.solution
     assert isinstance(solved, Solved)
-    if solved.model.explored is not None:
-        return None
+    if solved.model.frontier is not None and len(solved.model.frontier):
+        return _ENDLESS
     is_open = not solved.has_best_play
     values = (
         solved.quantities["equilibria"][0]["payoffs"]
@@ -57,6 +58,18 @@ def playable(game: "StoredGame") -> Playable | None:
         else checked_values(solved, solved.model.players)
     )
     return Playable(solved.model, solved.certificate.play, values)
+
+
+def won_and_lost(model: Model, player: int) -> tuple[Fraction, Fraction] | None:
+    """The player's total after a win and after a loss, if the game has no other result."""
+    if model.has_one_value and model.is_won_or_lost:
+        first = [Fraction(0), Fraction(1)][:: 1 if model.minimises else -1]
+        shared = to_fraction(model.remaining_sums[0]) if model.remaining_sums else 0
+        return (shared - first[1], shared - first[0]) if player else (first[0], first[1])
+    is_paid = model.rewards[player].astype(bool)[model.payoff_of]
+    has_one_prize = all(set(payoff) <= {0, 1} and sum(payoff) <= 1 for payoff in model.payoffs)
+    is_race = model.seats > 2 and has_one_prize and model.is_over[model.targets[is_paid]].all()
+    return (Fraction(1), Fraction(0)) if is_race else None
 
 
 def checked_values(solution: Solution, players: Sequence[str]) -> list[Fraction | Bounds | None]:

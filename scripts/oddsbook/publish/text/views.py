@@ -75,6 +75,7 @@ class GameView:
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
         self.captions = records["plots"].get("captions", {})
+        self.is_playable = records["plots"].get("is_playable", False)
         self.claims = self.stored.claims
         judged = [claim for claim in self.claims if "about" not in claim]
         self.own_claims = [claim for claim in judged if "formula" not in claim]

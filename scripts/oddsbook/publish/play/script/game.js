@@ -20,7 +20,7 @@ export class Game {
     this.data = data;
     this.seat = seat;
     this.state = 0;
-    this.score = 0;
+    this.totals = data.players.map(() => 0);
     this.deck = data.deck && [...data.deck];
   }
 
@@ -36,13 +36,31 @@ export class Game {
     return this.data.shared[this.data.states[this.state][1]];
   }
 
+  /** What the seat is after: its total or, in a game that is won or lost, 1 for a win. */
+  get result() {
+    const total = this.totals[this.seat.player];
+    return this.seat.wins === null ? total : Number(Math.abs(total - this.seat.wins) < 0.5);
+  }
+
+  /** What each player who chooses here can see, if that is not everything. */
+  get sights() {
+    return this.data.sights[this.state]?.map((place) => this.data.shared[place]);
+  }
+
   /** What the seat has to decide now, or null. */
   get decision() {
-    const entry = this.seat.decisions[this.state];
-    if (!entry) return null;
-    const { choices } = this.menu.choosers.find(({ player }) => player === this.seat.player);
-    const seen = this.data.hidden ? this.data.shared[entry[1]] : this.words;
-    return { choices, seen, ...this.data.shared[entry[0]] };
+    const place = this.seat.decisions[this.state];
+    if (place === undefined) return null;
+    const own = this.menu.choosers.findIndex(({ player }) => player === this.seat.player);
+    const seen = this.sights?.[own] ?? this.words;
+    return { choices: this.menu.choosers[own].choices, seen, ...this.data.shared[place] };
+  }
+
+  /** Whether the seat has a choice, or a roll of its own to make. */
+  get isOwnTurn() {
+    if (this.isOver) return false;
+    const isRoll = this.data.states[this.state][3].length > 2;
+    return Boolean(this.decision) || (isRoll && this.menu.mover === this.seat.player);
   }
 
   /** The move of best play, or the one in which only the seat's own choice differs from it. */
@@ -56,17 +74,23 @@ export class Game {
     );
   }
 
-  /** Makes one move, by best play unless the seat gives a choice. Returns what happened. */
-  step(choice) {
-    const { menu } = this;
-    const move = this.pick(choice);
+  /** Makes that move. Returns the words for its outcome, and what it paid the seat. */
+  make(move) {
     const outcomes = this.data.states[this.state][3 + move];
     const lottery = this.data.shared[outcomes[0]];
     const outcome = drawn(this.deck ?? lottery.chances);
-    const reward = lottery.rewards[this.seat.player][outcome];
     if (this.deck) this.deck[outcome]--;
     this.state = outcomes[1 + outcome];
-    this.score += reward;
-    return { menu, move, reward, result: lottery.words[outcome] ?? this.words };
+    for (let player = 0; player < this.totals.length; player++) {
+      this.totals[player] += lottery.rewards[player][outcome];
+    }
+    return { outcome: lottery.words[outcome], reward: lottery.rewards[this.seat.player][outcome] };
+  }
+
+  /** Makes one move, by best play unless the seat gives a choice. Returns what happened. */
+  step(choice) {
+    const { menu, sights } = this;
+    const move = this.pick(choice);
+    return { menu, sights, move, ...this.make(move), after: this.words, isLast: this.isOver };
   }
 }

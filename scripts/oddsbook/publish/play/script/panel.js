@@ -2,9 +2,8 @@
 
 import { Game } from "./game.js";
 import { playMany, Tally } from "./tally.js";
-import { average, decimal, told, verdict } from "./wording.js";
+import { decimal, ending, hint, score, told, verdict } from "./wording.js";
 
-const MANY = 1000;
 const MOST_LINES = 200;
 const MOST_MOVES_AT_ONCE = 1_000_000;
 
@@ -18,12 +17,13 @@ function node(tag, className, ...children) {
 function button(text, action, className = "") {
   const made = node("button", className, text);
   made.type = "button";
-  made.addEventListener("click", action);
+  // The second click of a double click would land on whatever the first one brought up.
+  made.addEventListener("click", (event) => event.detail === 2 || action());
   return made;
 }
 
-function scoreRow(label, ...cells) {
-  return node("div", "", node("dt", "", label), node("dd", "", ...cells));
+function scoreRow(label, text) {
+  return node("div", "", node("dt", "", label), node("dd", "", text));
 }
 
 export class Panel {
@@ -35,44 +35,75 @@ export class Panel {
 
   constructor(data) {
     this.data = data;
-    this.tallies = new Map(data.seats.map((seat) => [seat, { own: new Tally(), best: new Tally() }]));
-    this.seatButtons = data.seats.map((seat) =>
-      button(`As ${data.players[seat.player]}`, () => this.start(seat)),
+    // Each seat keeps its game in progress, since a reader who could leave bad games would skew the score.
+    this.tables = data.seats.map((seat) => ({ seat, own: new Tally(), best: new Tally() }));
+    this.seatButtons = this.tables.map((table) =>
+      button(`As ${data.players[table.seat.player]}`, () => this.sit(table)),
     );
-    this.many = button(`Play ${decimal(MANY)} games`, () => this.playMany(), "many");
   }
 
   mount(section) {
     const seats = this.data.players.length > 1 ? this.seatButtons : [];
-    const more = node(
-      "div",
-      "more",
-      button("Start again", () => this.start(this.seat), "again"),
-    );
-    if (this.data.seats[0].value) more.append(this.many);
+    const again = button("Start again", () => this.startAgain(), "again");
+    again.title = "Leaves this game, and clears your score";
+    const counts = this.data.seats[0].value ? [1000, 1_000_000] : [];
+    const many = counts.map((count) => button(`Play ${decimal(count)} games`, () => this.playMany(count), "many"));
     this.situation.setAttribute("aria-live", "polite");
     this.verdict.setAttribute("aria-live", "polite");
     this.record.setAttribute("aria-label", "The moves so far");
     this.record.tabIndex = 0;
     section.setAttribute("aria-label", "Play it");
     section.append(node("div", "seats", node("strong", "", "Play it"), ...seats));
-    section.append(this.situation, this.moves, this.verdict, this.record, this.scores, more);
+    section.append(this.situation, this.moves, this.verdict, this.record, this.scores);
+    section.append(node("div", "more", again, ...many));
     section.hidden = false;
-    this.start(this.data.seats[0]);
+    this.sit(this.tables[0]);
   }
 
-  start(seat) {
-    this.seat = seat;
-    this.hasChoices = Object.keys(seat.decisions).length > 0;
-    this.game = new Game(this.data, seat);
-    this.events = [];
-    this.ownLines = [];
-    this.say("");
+  sit(table) {
+    this.table = table;
+    this.hasChoices = Object.keys(table.seat.decisions).length > 0;
     this.verdict.classList.toggle("expected", this.hasChoices);
     this.seatButtons.forEach((made, index) => {
-      made.setAttribute("aria-pressed", this.data.seats[index] === seat);
+      made.setAttribute("aria-pressed", this.tables[index] === table);
     });
-    this.advance(this.hasChoices ? MOST_MOVES_AT_ONCE : 0);
+    if (table.game) this.show("");
+    else this.newGame();
+  }
+
+  newGame() {
+    const game = new Game(this.data, this.table.seat);
+    Object.assign(this.table, { game, events: [], hasMoved: false, isRevealed: false });
+    this.show("");
+  }
+
+  startAgain() {
+    this.table.own = new Tally();
+    this.newGame();
+  }
+
+  /** Makes one move. Play then goes on until it is the reader's turn, or for at most so many more. */
+  advance(choice, most) {
+    const { game, events, own } = this.table;
+    const { decision } = game;
+    this.table.hasMoved ||= game.isOwnTurn;
+    events.push(game.step(choice));
+    for (let made = 0; made < most && !game.isOver && !(this.hasChoices && game.isOwnTurn); made++) {
+      events.push(game.step());
+      if (events.length > 2 * MOST_LINES) events.splice(0, MOST_LINES);
+    }
+    if (game.isOver) own.add(game.result);
+    if (decision) this.show(verdict(decision, choice), Boolean(decision.losses[choice]));
+    else this.show(game.isOver && this.hasChoices && !this.table.hasMoved ? "It was over before your turn came." : "");
+  }
+
+  async playMany(count) {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    const finished = await playMany(this.data, this.table.seat, this.table.best, count, () => this.showScores());
+    this.isBusy = false;
+    if (finished < count) this.say(`These games are so long that only ${decimal(finished)} were played.`);
+    this.showScores();
   }
 
   say(text, isMistake = false) {
@@ -80,85 +111,74 @@ export class Panel {
     this.verdict.classList.toggle("mistake", isMistake);
   }
 
-  choose(choice) {
-    const { decision } = this.game;
-    this.say(verdict(decision, choice), Boolean(decision.losses[choice]));
-    this.ownLines.push(`${decision.seen} → You: ${decision.choices[choice]}`);
-    this.events.push(this.game.step(choice));
-    this.advance(MOST_MOVES_AT_ONCE);
-  }
-
-  /** Plays on until the reader has a choice, the game is over, or so many moves are made. */
-  advance(most) {
-    for (let made = 0; made < most && !this.game.isOver && !this.game.decision; made++) {
-      this.events.push(this.game.step());
-      if (this.events.length > 2 * MOST_LINES) this.events.splice(0, MOST_LINES);
-    }
-    if (this.game.isOver) this.tallies.get(this.seat).own.add(this.game.score);
+  show(text, isMistake) {
+    this.say(text, isMistake);
     this.showSituation();
     this.showMoves();
     this.showRecord();
     this.showScores();
   }
 
-  async playMany() {
-    if (this.many.ariaDisabled === "true") return;
-    this.many.ariaDisabled = "true";
-    const finished = await playMany(this.data, this.seat, this.tallies.get(this.seat).best, MANY);
-    this.many.ariaDisabled = "false";
-    if (finished < MANY) this.say(`These games are so long that only ${decimal(finished)} were played.`);
-    this.showScores();
-  }
-
   showSituation() {
-    const { game } = this;
+    const { game, seat } = this.table;
     const isSecret = this.data.hidden && !game.isOver;
     const words = game.decision?.seen ?? (isSecret ? "" : game.words);
-    let score = "";
-    if (game.isOver) score = `Game over. Your total: ${decimal(game.score)}.`;
-    else if (game.score && !isSecret) score = `Your total so far: ${decimal(game.score)}.`;
-    this.situation.replaceChildren(node("span", "state", words), " ", node("span", "total", score));
+    const soFar = game.totals[seat.player] && !isSecret ? `Your total so far: ${decimal(game.totals[seat.player])}.` : "";
+    const parts = game.isOver ? [ending(game), words] : [words, soFar];
+    this.situation.replaceChildren(node("span", "state", parts[0]), " ", node("span", "total", parts[1]));
   }
 
   offered() {
-    const { decision, isOver } = this.game;
-    if (isOver) return [button("New game", () => this.start(this.seat), "new")];
-    if (decision) return decision.choices.map((name, choice) => button(name, () => this.choose(choice)));
-    const next = button(this.game.menu.choosers.length ? "Go on" : this.game.menu.first, () =>
-      this.advance(1),
-    );
-    if (!this.seat.value) return [next];
-    return [next, button("Play to the end", () => this.advance(MOST_MOVES_AT_ONCE))];
+    const { game, seat, isRevealed } = this.table;
+    const { decision } = game;
+    const go = (text, choice, most = MOST_MOVES_AT_ONCE) => button(text, () => this.advance(choice, most));
+    const reveal = () => {
+      this.table.isRevealed = true;
+      this.showMoves();
+      this.showRecord();
+    };
+    if (game.isOver) {
+      const asking = this.data.hidden && !isRevealed ? [button("Show what was hidden", reveal, "aside reveal")] : [];
+      return [button("New game", () => this.newGame(), "new"), ...asking];
+    }
+    if (decision) {
+      const asking = button("Hint", () => this.say(hint(decision)), "aside hint");
+      return [...decision.choices.map((name, choice) => go(name, choice)), asking];
+    }
+    if (this.hasChoices) return [go(game.isOwnTurn ? game.menu.first : "Start")];
+    const next = go(game.menu.choosers.length ? "Go on" : game.menu.first, undefined, 0);
+    return seat.value ? [next, go("Play to the end")] : [next];
   }
 
   /** The keyboard's focus stays on the button in the same place. */
   showMoves() {
     const focused = [...this.moves.children].indexOf(document.activeElement);
     const buttons = this.offered();
+    const last = buttons.findLastIndex((made) => !made.classList.contains("aside"));
     this.moves.replaceChildren(...buttons);
-    buttons[Math.min(focused, buttons.length - 1)]?.focus({ preventScroll: true });
+    buttons[Math.min(focused, last)]?.focus({ preventScroll: true });
   }
 
-  /** With hidden information, the reader sees only their own decisions until the game is over. */
+  /** With secrets, the others' moves are told when the game is over, and what they saw only on request. */
   showRecord() {
-    const isSecret = this.data.hidden && !this.game.isOver;
-    const lines = isSecret
-      ? this.ownLines
-      : this.events.map((event) => told(event, this.data.players, this.seat.player));
-    this.record.replaceChildren(...lines.slice(-MOST_LINES).map((line) => node("li", "", line)));
+    const { game, seat, events, isRevealed } = this.table;
+    const ownPart = (event) => {
+      const at = event.menu.choosers.findIndex(({ player }) => player === seat.player);
+      return at < 0 ? [] : { ...event, menu: { choosers: [event.menu.choosers[at]] }, sights: [event.sights[at]] };
+    };
+    const known = this.data.hidden && !game.isOver ? events.flatMap(ownPart) : events;
+    const lines = known.slice(-MOST_LINES).map((event) => told(event, game, isRevealed));
+    this.record.replaceChildren(...lines.filter(Boolean).map((line) => node("li", "", line)));
     this.record.scrollTop = this.record.scrollHeight;
   }
 
   showScores() {
-    const { value } = this.seat;
-    if (!value) return;
-    const { own, best } = this.tallies.get(this.seat);
-    const over = ({ games }) => (games ? ` over ${decimal(games)} ${games === 1 ? "game" : "games"}` : "");
-    const others = this.hasChoices ? "Best play’s average" : "The computer’s average";
+    const { seat, own, best } = this.table;
+    if (!seat.value) return;
     this.scores.replaceChildren(
-      scoreRow(`Your average${over(own)}`, average(own)),
-      scoreRow(`${others}${over(best)}`, average(best)),
-      scoreRow(value.label, value.text),
+      scoreRow("You", score(own, seat.wins !== null)),
+      scoreRow(this.hasChoices ? "Best play" : "The computer", score(best, seat.wins !== null)),
+      scoreRow(seat.value.label, seat.value.text),
     );
   }
 }

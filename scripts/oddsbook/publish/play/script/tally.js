@@ -2,8 +2,8 @@
 
 import { Game } from "./game.js";
 
-const MOST_MOVES = 20_000_000;
-const MOVES_BETWEEN_PAUSES = 100_000;
+const MOST_MOVES = 50_000_000;
+const MOVES_BETWEEN_PAUSES = 200_000;
 
 /** A running mean and variance, by Welford's method. */
 export class Tally {
@@ -24,16 +24,19 @@ export class Tally {
 }
 
 /** Adds games of best play to the tally, and returns how many ended within the limit on moves. */
-export async function playMany(data, seat, tally, count) {
+export async function playMany(data, seat, tally, count, showProgress) {
   let moves = 0;
   for (let finished = 0; finished < count; finished++) {
     const game = new Game(data, seat);
     while (!game.isOver) {
-      game.step();
+      game.make(game.pick());
       if (++moves > MOST_MOVES) return finished;
-      if (moves % MOVES_BETWEEN_PAUSES === 0) await new Promise((resume) => setTimeout(resume));
+      if (moves % MOVES_BETWEEN_PAUSES === 0) {
+        showProgress();
+        await new Promise((resume) => setTimeout(resume));
+      }
     }
-    tally.add(game.score);
+    tally.add(game.result);
   }
   return count;
 }
