@@ -23,9 +23,9 @@ def ruin(chips: int) -> Work:
     """With the proof, the tidy form and the highest and lowest points, and without simulated points."""
     from oddsbook.config.entry import read_entry
     from oddsbook.exact.rational import to_fmpq, to_fraction
-    from oddsbook.results.answering import checked_answer
-    from oddsbook.results.formulas.derivation import Sampling, derive_formula
+    from oddsbook.results.answering import checked_answer, formula_of
     from oddsbook.results.formulas.record import read_record
+    from oddsbook.simulate.blocks import Sampling
 
     parameters = {"chips": chips, "target": 2 * chips, "heads": "1/2"}
     formula = {"parameter": "heads", "between": [0, 1]}
@@ -35,7 +35,9 @@ def ruin(chips: int) -> Work:
 
     def work() -> Answer:
         assert game.formula
-        stored = read_record(derive_formula(game.spec, checked_answer(game.spec), game.formula, Sampling()))
+        stored = read_record(
+            formula_of(game.spec, lambda: checked_answer(game.spec), game.formula, Sampling())
+        )
         return Answer(to_fraction(stored.function(stored.pieces[0])(to_fmpq(_POINT))))
 
     return work
@@ -58,5 +60,21 @@ def storm(chips: int) -> Work:
             for name in model.collect_probability_parameters()
         }
         return Answer(Fraction(str(function.evaluate(point))))
+
+    return work
+
+
+def guessed(name: str) -> Work:
+    """A formula in n and its limit, from 40 values that are given."""
+    import sympy
+
+    from oddsbook.results.formulas.sequence import fit
+
+    values = {n: Fraction(str(sympy.sympify(name).subs("n", n).doit())) for n in range(1, 41)}
+
+    def work() -> Answer:
+        if not fit("n", "value", values)["limit"]:
+            raise RuntimeError("no formula was found")
+        return Answer()
 
     return work

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from benchmarks import programs
 from benchmarks.measure import Side
 
 _RULES = Path(__file__).resolve().parent / "rules"
@@ -96,6 +97,28 @@ def _growth(work: str, function: str, usual: Any, larger: Any) -> Row:
     )
 
 
+def _exploring(work: str, play: Any, rules: dict[str, Any]) -> Row:
+    program, walk = (
+        Side("", "programs.explored", rules | {"rules": play}),
+        Side("hand-written rules", "programs.explored", rules),
+    )
+    return Row(f"Exploring a program: {work}", program, walk, least_speedup=1 / 3)
+
+
+def _answering(work: str, play: Any, *arguments: Any) -> Row:
+    runs = Side("a million runs of it", "programs.million_runs", play, *arguments)
+    return Row(
+        f"A program, exact and checked: {work}", Side("", "programs.answered", play), runs, least_speedup=1
+    )
+
+
+def _equilibria(work: str, size: int) -> Row:
+    theirs = Side("Gambit, exact `enummixed`", "equilibria.gambit", size)
+    return Row(
+        f"Every equilibrium, checked: {work}", Side("", "equilibria.ours", size), theirs, least_speedup=1
+    )
+
+
 _TWO = {"players": ["A", "B"]}
 _LEDUC, _PIG = _custom("leduc_suits") | _TWO, _custom("pig", target=100) | _TWO | {"proved_digits": 10}
 _GRID = _custom("grid", n=150) | {"proved_digits": 10}
@@ -167,6 +190,16 @@ ROWS = {
     "hidden-liars-dice": Row(
         "Liar's dice, one die each", Side("", "ours.answer", _custom("liars_dice") | _TWO, "-7/258")
     ),
+    "program-red-black": _exploring(
+        "red-black, 100 of each", programs.red_black, _custom("red_black", each=100)
+    ),
+    "program-pig": _exploring("Pig to 30", programs.pig, _custom("pig", target=30) | _TWO),
+    "program-craps": _answering("craps", programs.craps),
+    "program-coupons": _answering("six coupons", programs.coupons),
+    "program-solitaire": _answering("Riddler solitaire", programs.solitaire, 28),
+    "equilibria-75": _equilibria("6 by 6, with 75", 6),
+    "equilibria-random": _equilibria("three random games of 10 by 10", 10),
+    "formula-harmonic": Row("Finding n H(n) from 40 values", Side("", "formulas.guessed", "n*harmonic(n)")),
     "formula-ruin": Row(
         "The gambler's ruin from 50 to 100, as a proved formula",
         Side("", "formulas.ruin", 50),

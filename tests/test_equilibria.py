@@ -70,7 +70,9 @@ def test_random_games_agree_with_gambit(seed):
         *([[cell[player] for cell in row] for row in matrix] for player in (0, 1))
     )
     found = gambit.nash.enummixed_solve(game, rational=True).equilibria
-    theirs = {tuple(tuple(F(own[s]) for s in player.strategies) for player in game.players) for own in found}
+    theirs = {
+        tuple(tuple(F(chance) for _, chance in own[player]) for player in game.players) for own in found
+    }
     assert profiles({"matrix": matrix}) == theirs
 
 
@@ -123,7 +125,8 @@ def rounds(count, matrix):
 def test_each_front_end_gives_the_same():
     nfg = 'NFG 1 R "" { "A" "B" } { 2 2 } 3 2 0 0 0 0 2 3'
     efg = """EFG 2 R "" { "A" "B" } p "" 1 1 "" { "O" "F" } 0
-    p "" 2 1 "" { "O" "F" } 0 t "" 1 "" { 3 2 } t "" 2 "" { 0 0 } p "" 2 1 0 t "" 3 "" { 0 0 } t "" 4 "" { 2 3 }"""
+    p "" 2 1 "" { "O" "F" } 0 t "" 1 "" { 3 2 } t "" 2 "" { 0 0 }
+    p "" 2 1 0 t "" 3 "" { 0 0 } t "" 4 "" { 2 3 }"""
     games = [{"family": "gambit", "source": text} for text in (nfg, efg)]
     games += [
         {"rules": evening, "players": ["A", "B"]},

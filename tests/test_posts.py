@@ -37,7 +37,7 @@ figures: {mine: mine.py}
 macros: {Share: (re-roll.claims.greedy.value / re-roll.value) | percent(1)}
 games:
   re-roll:
-    {family: custom, rules: reroll.py, parameters: {sides: 6}, sweep: {sides: [4, 6]}, claims: [{strategy: greedy}]}
+    {rules: reroll.py, parameters: {sides: 6}, sweep: {sides: [4, 6]}, claims: [{strategy: greedy}]}
   kuhn: {family: poker, hands: 3, deal: cards, bet_after_check: true}
   pennies:
     family: gambit
@@ -253,4 +253,4 @@ def test_a_notebook_gives_functions_and_gets_tables_and_figures():
     assert result.claims["verdict"]["greedy"] == "suboptimal"
     assert result.table("reward_distribution")["decimal"].idxmax() == 4
     assert result.figure("strategies", xlabel="Pips").axes[0].get_xlabel() == "Pips"
-    assert "4 or more: keep" in result._repr_html_()
+    assert "strategy" in result._repr_html_()

@@ -145,7 +145,8 @@ def play(p=0.5):
         rolls += 1
         if random.random() < p:
             won = random.randint(1, 3) == 1
-            return {"won": won, "rolls": rolls, "if_won": rolls if won else None, "end": "yes" if won else "no"}
+            end = "yes" if won else "no"
+            return {"won": won, "rolls": rolls, "if_won": rolls if won else None, "end": end}
 """
 
 
@@ -287,7 +288,8 @@ def test_a_file_needs_no_config(tmp_path):
     (tmp_path / "my game.py").write_text(
         TOP
         + body(
-            '"""Keep a die, or roll again."""; d = random.randint(1, 6); return d if decide([True, False], d=d) else random.randint(1, 6)'
+            '"""Keep a die, or roll again."""; d = random.randint(1, 6); '
+            "return d if decide([True, False], d=d) else random.randint(1, 6)"
         )
     )
     assert command("solve", "my game.py", cwd=tmp_path).stdout == "value = 17/4 (4.25)\n"

@@ -40,7 +40,9 @@ def phone():
 def assert_fits(phone, report):
     phone.goto((report / "index.html").as_uri())
     phone.wait_for_function("!document.querySelector('.play[hidden]') && document.fonts.status == 'loaded'")
-    wide = "[...document.querySelectorAll('html, .box, .play')].filter(own => own.scrollWidth > own.clientWidth + 1)"
+    wide = (
+        "[...document.querySelectorAll('html, .box, .play')].filter(e => e.scrollWidth > e.clientWidth + 1)"
+    )
     assert phone.evaluate(f"{wide}.map(own => own.textContent.slice(0, 80))") == []
 
 

@@ -22,7 +22,8 @@ def _parser() -> argparse.ArgumentParser:
         "run",
         help="build the report",
         usage="oddsbook run [CONFIG] [--directory DIR] [--watch] [--verbose] [Snakemake options]",
-        description="CONFIG defaults to config.yaml, and may be a game's Python file. Any other option, such as --cores 4, goes to Snakemake.",
+        description="CONFIG defaults to config.yaml, and may be a game's Python file. "
+        "Any other option, such as --cores 4, goes to Snakemake.",
         allow_abbrev=False,
     )
     run.add_argument(

@@ -263,7 +263,7 @@ def _citation_problems(
         Problem(("introduction",), fault) for _, fault in citations.faults(introduction, glossaries, None)
     ]
     for line, fault in citations.faults(post.text, glossaries, None) if post else ():
-        problems.append(Problem((), fault, post and Place(post.path.name, line)))
+        problems.append(Problem((), fault, Place(post.path.name, line) if post else None))
     for name, entry in raw.items():
         if len(problems) <= MOST_SHOWN and isinstance(notes := picked(entry, ["notes"]).get("notes"), str):
             faults = citations.faults(notes, glossaries, name)

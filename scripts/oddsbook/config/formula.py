@@ -309,4 +309,4 @@ def citable(glossary: Glossary) -> Glossary:
 def citation_problem(address: str) -> str | None:
     if _CITABLE.fullmatch(".".join(steps(address))):
         return None
-    return "expected formula, or a part such as formula.limit, formula.maximum.at, formula.roots.0 or formula.pieces.0.to"
+    return "expected formula, or a part such as formula.limit, formula.maximum.at or formula.roots.0"

@@ -53,8 +53,9 @@ def unfold(
     """
     for state in np.flatnonzero(graphs.on_cycles(graphs.links(game)))[:1].tolist():
         raise Refusal(
-            "play can come back to this state, so the game has no sure end, and one with secrets, or with "
-            "moves made at once for totals without a constant sum, needs one. Count the rounds in the state, and stop after the last.",
+            "play can come back to this state, so the game has no sure end. One with secrets needs that, and "
+            "so does one where players who are no opponents choose at once. "
+            "Count the rounds in the state, and stop after the last.",
             state,
         )
     menus, blank = list(map(_real_decisions, game.menus)), (None,) * game.seats

@@ -109,7 +109,7 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
         ]
 
     def __iter__(self) -> Iterator[Any]:
-        return (self._states[number] for number in np.flatnonzero(~self._solved.model.is_over))
+        return (self._states[number] for number in np.flatnonzero(~self._solved.model.is_over).tolist())
 
     def __len__(self) -> int:
         return int(np.count_nonzero(~self._solved.model.is_over))

@@ -55,7 +55,7 @@ def claims_frame(game: StoredGame) -> pd.DataFrame:
     rows = []
     for number, claim in enumerate(game.claims):
         named = (claim.get(key) for key in ("strategy", "quantity", "formula"))
-        row = {"claim": next((name for name in named if isinstance(name, str)), number)}
+        row: dict[str, Any] = {"claim": next((name for name in named if isinstance(name, str)), number)}
         row |= {key: claim.get(key) for key in ("player", "published", "verdict")}
         figures = {} if "quantity" in claim else worth_and_loss(claim, game.solution)
         rows.append(row | {"value": None, "loss": None} | figures | {"decimal": _float(figures.get("value"))})

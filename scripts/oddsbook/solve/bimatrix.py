@@ -45,8 +45,8 @@ def payoff_matrices(form: NormalForm) -> list[list[list[fmpq]]]:
             for choice in (None, *plan.items()):
                 own[choice].append(number)
     matrices = [[[fmpq(0)] * form.shape[1] for _ in form.plans[0]] for _ in (0, 1)]
-    for (first, second), payoff in paid.items():
-        for matrix, amount in zip(matrices, payoff, strict=True):
+    for (first, second), amounts in paid.items():
+        for matrix, amount in zip(matrices, amounts, strict=True):
             for row in makers[0][first] if amount else ():
                 for column in makers[1][second]:
                     matrix[row][column] += amount
@@ -78,7 +78,7 @@ def _bits(mask: int) -> Iterator[int]:
 
 
 def _extreme_mixes(payoffs: Matrix) -> list[tuple[tuple[fmpq, ...], int, int]]:
-    """Of the player of the rows, where the payoffs are the other's. With the unplayed and the best replies as bits."""
+    """Of the rows, given the other's payoffs. Each has its unplayed rows and its best replies as bits."""
     columns = [list(map(int, row)) for row in fmpq_mat(payoffs).numer_denom()[0].transpose().tolist()]
     size, floor = len(payoffs), min(map(min, columns))
     # The last coordinate is at least each column's payoff, counted from the floor.
@@ -141,8 +141,9 @@ def _too_large(shape: tuple[int, int], left: str = "") -> Refusal:
         f"{count:,}" if count < 10**12 else f"over 10^{count.bit_length() * 3 // 10 - 1}" for count in shape
     )
     return Refusal(
-        f"the players' totals have no constant sum, and their strategies make a matrix of {size}{left}. Every "
-        "equilibrium is found only up to about 13 by 13, 8 by 19 or 4 by 50. Make the game smaller.",
+        f"the players' totals have no constant sum, and their strategies make a matrix of "
+        f"{size}{left}. "
+        "Every equilibrium is found only up to about 13 by 13, 8 by 19 or 4 by 50. Make the game smaller.",
         0,
     )
 

@@ -168,7 +168,7 @@ def _characteristic(polynomials: Sequence[fmpq_poly]) -> fmpq_poly:
 
 def _solutions(recurrence: Sequence[fmpq_poly], places: Sequence[int]) -> dict[Any, Terms]:
     """The atom of each hypergeometric solution, with that solution's terms."""
-    order, found = len(recurrence) - 1, {}
+    order, found = len(recurrence) - 1, dict[Any, Terms]()
     pairs = product(_divisors(recurrence[0]), _divisors(recurrence[-1](_X - order + 1)))
     for above, below in islice(sorted(pairs, key=lambda pair: len(pair[0] + pair[1])), _MOST_PAIRS):
         top, bottom = (math.prod((_X + shift for shift in own), start=_X**0) for own in (above, below))
@@ -177,7 +177,7 @@ def _solutions(recurrence: Sequence[fmpq_poly], places: Sequence[int]) -> dict[A
             for place, own in enumerate(recurrence)
         ]
         for base in (root for root, _ in _characteristic(scaled).roots() if root):
-            images = [
+            images: list[fmpq_poly] = [
                 sum(own * base**place * (_X + place) ** power for place, own in enumerate(scaled))
                 for power in range(_MOST_DEGREE)
             ]

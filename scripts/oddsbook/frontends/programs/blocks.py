@@ -296,7 +296,9 @@ class Cutter:
         for name in ("value", "slice"):
             if isinstance(part := getattr(target, name, None), ast.expr) and not isinstance(part, ast.Slice):
                 setattr(target, name, self._kept(part))
-        self._emit(*filled("v = x", node, v=old, x=type(target)(**vars(target) | {"ctx": ast.Load()})))
+        read = copy.copy(target)
+        read.ctx = ast.Load()
+        self._emit(*filled("v = x", node, v=old, x=read))
         self.statements(
             [ast.copy_location(ast.AugAssign(ast.Name(old, ast.Store()), node.op, node.value), node)]
         )

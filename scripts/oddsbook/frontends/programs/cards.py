@@ -138,6 +138,21 @@ def _on_its_value(operation: Callable[..., Any]) -> Any:
     return lambda self, *others: operation(self._value(), *others)
 
 
+def _in_place(operations: tuple[Callable[..., Any], Callable[..., Any]]) -> Any:
+    """`card += x` changes the card only if that is a list or the like."""
+    changing, plain = operations
+
+    def method(self: "Lazy", other: Any) -> Any:
+        is_fixed = all(map(is_immutable, self._options()[2]))
+        return plain(self, other) if is_fixed else changing(self._value(), other)
+
+    return method
+
+
+def _each(make: Callable[[Any], Any], *operations: Any) -> list[Any]:
+    return list(map(make, operations))
+
+
 class Lazy:
     """A value for each card of a class. It does what its value would, without choosing one if it can."""
 
@@ -191,32 +206,24 @@ class Lazy:
             return iter([self[place] for place in range(len(self))])
         return iter(self._value())
 
-    __getitem__, __neg__, __abs__ = map(_lazily, (operator.getitem, operator.neg, abs))
-    __add__, __sub__, __mul__ = map(_lazily, (operator.add, operator.sub, operator.mul))
-    __floordiv__, __mod__, __pow__, __divmod__ = map(_lazily, (operator.floordiv, operator.mod, pow, divmod))
-    __and__, __or__, __xor__ = map(_lazily, (operator.and_, operator.or_, operator.xor))
+    __getitem__, __neg__, __abs__ = _each(_lazily, operator.getitem, operator.neg, abs)
+    __add__, __sub__, __mul__ = _each(_lazily, operator.add, operator.sub, operator.mul)
+    __floordiv__, __mod__, __pow__, __divmod__ = _each(_lazily, operator.floordiv, operator.mod, pow, divmod)
+    __and__, __or__, __xor__ = _each(_lazily, operator.and_, operator.or_, operator.xor)
     __radd__, __rsub__, __rmul__ = (
         _lazily(each, True) for each in (operator.add, operator.sub, operator.mul)
     )
     __rfloordiv__, __rmod__, __rpow__ = (
         _lazily(each, True) for each in (operator.floordiv, operator.mod, pow)
     )
-    __eq__, __ne__, __lt__, __le__ = map(_at_once, (operator.eq, operator.ne, operator.lt, operator.le))
-    __gt__, __ge__, __contains__ = map(_at_once, (operator.gt, operator.ge, operator.contains))
-    __bool__, __len__, __int__, __index__ = map(_at_once, (bool, len, int, operator.index))
-    __hash__, __str__, __repr__, __format__ = map(_on_its_value, (hash, str, repr, format))
-    __float__, __round__, __floor__, __ceil__ = map(_on_its_value, (float, round, math.floor, math.ceil))
-    __setattr__, __setitem__ = map(_on_its_value, (setattr, operator.setitem))
-    __iadd__, __isub__, __imul__ = (
-        lambda self, other, each=each, plain=plain: (  # type: ignore[misc]
-            plain(self, other) if all(map(is_immutable, self._options()[2])) else each(self._value(), other)
-        )
-        for each, plain in (
-            (operator.iadd, operator.add),
-            (operator.isub, operator.sub),
-            (operator.imul, operator.mul),
-        )
-    )
+    __eq__, __ne__, __lt__, __le__ = _each(_at_once, operator.eq, operator.ne, operator.lt, operator.le)
+    __gt__, __ge__, __contains__ = _each(_at_once, operator.gt, operator.ge, operator.contains)
+    __bool__, __len__, __int__, __index__ = _each(_at_once, bool, len, int, operator.index)
+    __hash__, __str__, __repr__, __format__ = _each(_on_its_value, hash, str, repr, format)
+    __float__, __round__, __floor__, __ceil__ = _each(_on_its_value, float, round, math.floor, math.ceil)
+    __setattr__, __setitem__ = _each(_on_its_value, setattr, operator.setitem)
+    __iadd__, __isub__ = _each(_in_place, (operator.iadd, operator.add), (operator.isub, operator.sub))
+    __imul__ = _in_place((operator.imul, operator.mul))
 
     def __copy__(self, *_: Any) -> Any:
         pile = RUN.piles[self._key // PILE] if type(self) is Card else None

@@ -85,6 +85,7 @@ class ProgramExploration:
         self._search: Search | None = None
         hook, self._arguments = bound(rules, "play", generators.numpy)  # type: ignore[arg-type]
         play = hook.unguarded
+        self._play: Any
         self._play, self._keywords = (
             (play.func, play.keywords)
             if play is not rules.namespace["play"] and isinstance(play, partial)
@@ -270,7 +271,7 @@ class ProgramExploration:
                 return _described(graph.decisions[number])[0]
             if type(node.snapshot) is not tuple:
                 return {START: "the start", OVER: "the end"}.get(node.snapshot, LEFT_OUT)
-            parts = {}
+            parts: dict[str, Any] = {}
             for function, block, values, _ in node.snapshot[0] if self._is_open else ():
                 for name, frozen in zip(function.live[block], values, strict=True):
                     with suppress(ValueError):

@@ -170,7 +170,7 @@ class Linear:
         draws, constraints = linked(self.terms)
         if len(draws) == 1:
             factor = self.terms[draws[0]]
-            return _is_below(draws[0], Fraction(-1, factor) * self.constant) == (factor > 0)
+            return _is_below(draws[0], Fraction(-1, factor) * self.constant) == bool(factor > 0)
         if len(draws) > MOST_LINKED_DRAWS:
             RUN.refuse(f"more than {MOST_LINKED_DRAWS} uniform draws depend on one another")
         own, known, order = (
@@ -305,7 +305,7 @@ class Linear:
 
     __radd__, __rmul__, __int__ = __add__, __mul__, __trunc__
     __float__ = __index__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = refuse
-    __hash__ = __repr__ = __str__ = __format__ = refuse  # type: ignore[assignment]
+    __hash__ = __repr__ = __str__ = __format__ = refuse
 
     def __getattr__(self, name: str) -> NoReturn:
         """Such as `sqrt`, for which NumPy asks."""

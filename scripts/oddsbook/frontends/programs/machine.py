@@ -24,6 +24,7 @@ from oddsbook.frontends.rules.labels import fields
 MOST_WAYS = 300_000
 _LONG_LEAD_IN = 3
 _AMOUNTS = int, Fraction, Linear
+_EXPECTED = "Expected a number, True, False, None or a dict of those"
 _COUNTED = (Thaw.constant, "a counter")
 
 
@@ -83,6 +84,11 @@ def as_seen(thing: Any) -> Any:
     return (type(thing).__name__, *map(as_seen, held.values()))
 
 
+def _amount(given: Any) -> Any:
+    """None if it is no number."""
+    return given if type(given) in (int, Linear) else exact(given)
+
+
 class Machine:
     """`names` are the keys of the dict that the program returns.
 
@@ -106,6 +112,7 @@ class Machine:
         # The nodes that loop a while before they draw. They stop there, so that this is not run for each
         # draw.
         self.lead_ins: dict[Node, int] = {}
+        self._noted: tuple[Any, ...] = ()
         self.decision: Decision | None = None
         self.freeze: Freeze | None = None
         # In a replay: by how much the uniform draws that were paid are above their means.
@@ -155,10 +162,10 @@ class Machine:
     def _thawed(self, snapshot: Any) -> tuple[list[Frame], list[Counter]]:
         if snapshot is START:
             self.surroundings.restore()
-            self._noted: tuple[Any, ...] = ()
+            self._noted = ()
             return [], []
         frames, shared, self._noted, lazy = snapshot
-        thaw, stack, counters = Thaw(self.constants), [], []
+        thaw, stack, counters = Thaw(self.constants), list[Frame](), []
         callers: tuple[int, ...] = ()
         for function, block, values, cells in frames:
             own = list(values)
@@ -211,7 +218,7 @@ class Machine:
         self, stack: list[Frame], function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Any:
         """Pushes a frame, and returns `stack`. A function that cannot stop is called, for its result."""
-        plain = function.__func__ if type(function) is MethodType else function
+        plain: Any = function.__func__ if type(function) is MethodType else function
         if not (resumable := self.surroundings.resumable(plain)):
             return function(*arguments, **keywords)
         own = arguments if plain is function else (function.__self__, *arguments)
@@ -252,53 +259,46 @@ class Machine:
         return OVER, self._paid(counters, [], entries)
 
     def _entries(self, result: Any) -> list[Any] | None:
+        """A number for each player, or what stands under each key of a dict. None leaves the game out."""
         if result is None:
             return None
-        if type(result) in (int, bool) and self.names == () and self._players < 3:
-            return [int(result), -int(result)][: self._players or 1]
-        is_shared = isinstance(result, tuple | list) and self._players > 1
         names = tuple(result) if isinstance(result, Mapping) else ()
-        if self.names is None:
-            self.names = names
+        self.names = names if self.names is None else self.names
         if set(names) != set(self.names):
-            raise BadResult(
-                "Expected "
-                f"{'a dict with the keys ' + ', '.join(self.names) if self.names else 'a number'} in every game, or None"
-            )
-        given = list(
-            map(looked_at, result if is_shared else [result[name] for name in self.names] or [result])
-        )
-        for name, entry in zip(self.names, given, strict=False):
-            self.flags[name] = self.flags.get(name, True) and isinstance(entry, bool | np.bool_ | None)
-            if name in self.whole and type(entry) is Linear:
-                entry.refuse()
-        if names and given[0] is None:
-            RUN.refuse(
-                f"its first key, {self.names[0]}, is None in some games",
-                "Put first a key that always has a value",
-            )
-        entries = [own if own is None or type(own) is Linear else exact(own) for own in given]
-        if any(
-            entry is None and (own is not None or not names)
-            for entry, own in zip(entries, given, strict=True)
-        ):
-            if (
-                names
-                and all(
-                    name in self.whole or entry is not None or own is None
-                    for name, entry, own in zip(self.names, entries, given, strict=True)
-                )
-                and entries[0] is not None
-            ):
-                return [
-                    as_seen(own) if entry is None else entry
-                    for entry, own in zip(entries, given, strict=True)
-                ]
-            advice = ". A number for each player needs `players`" * isinstance(result, tuple | list)
-            raise BadResult(f"Expected a number, True, False, None or a dict of those{advice}")
-        if self._players > 1 and len(entries) != self._players and (is_shared or self._players > 2):
+            expected = f"a dict with the keys {', '.join(self.names)}" if self.names else "a number"
+            raise BadResult(f"Expected {expected} in every game, or None")
+        if names and self._players > 2:
             raise BadResult(f"Expected a tuple with a number for each of the {self._players} players")
-        return entries if is_shared or names or self._players < 2 else [entries[0], -entries[0]]
+        if names:
+            return [self._entry(name, looked_at(result[name])) for name in self.names]
+        is_listed = isinstance(result, tuple | list)
+        entries = [
+            _amount(looked_at(own)) for own in (result if is_listed and self._players > 1 else [result])
+        ]
+        if any(own is None for own in entries):
+            advice = ". A number for each player needs `players`" * is_listed
+            raise BadResult(f"{_EXPECTED}{advice}")
+        if self._players == 2 and not is_listed:
+            return [entries[0], -entries[0]]
+        if len(entries) != max(1, self._players):
+            raise BadResult(f"Expected a tuple with a number for each of the {self._players} players")
+        return entries
+
+    def _entry(self, name: str, given: Any) -> Any:
+        """A key that a question names may hold a word."""
+        assert self.names
+        self.flags[name] = self.flags.get(name, True) and isinstance(given, bool | np.bool_ | None)
+        if name in self.whole and type(given) is Linear:
+            given.refuse()
+        if given is None and name == self.names[0]:
+            RUN.refuse(
+                f"its first key, {name}, is None in some games", "Put first a key that always has a value"
+            )
+        if given is None or (amount := _amount(given)) is not None:
+            return None if given is None else amount
+        if name not in self.whole or name == self.names[0]:
+            raise BadResult(_EXPECTED)
+        return as_seen(given)
 
     def _paid(
         self, before: list[Counter], after: list[tuple[Counter, Any]], entries: Sequence[Any] = ()

@@ -190,7 +190,9 @@ class Resumable:
         # A recursion comes back here, as a loop does to its head.
         if node.name in map(called_name, parts):
             cutter.stop()
-        cutter.statements([*copy.deepcopy(node.body), ast.Return(None, lineno=node.end_lineno, col_offset=0)])
+        cutter.statements(
+            [*copy.deepcopy(node.body), ast.Return(None, lineno=node.end_lineno or node.lineno, col_offset=0)]
+        )
         blocks, at = cutter.blocks, [set[str]() for _ in cutter.blocks]
         while at != (before := [_live_before(block, set(), at) for block in blocks]):
             at = before

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsbook.frontends.programs.cards import Lazy, concrete, in_order, looked_at
+from oddsbook.frontends.programs.cards import Card, Derived, concrete, in_order, looked_at
 from oddsbook.frontends.programs.linear import Linear, in_rising_order
 from oddsbook.frontends.programs.numbers import as_float, divide, power
 from oddsbook.frontends.programs.run import RUN
@@ -37,7 +37,7 @@ class Runtime:
 
     run, unbound = RUN, Unbound()
     concrete, looked_at, as_float = map(staticmethod, (concrete, looked_at, as_float))
-    power, iter, next = map(staticmethod, (power, iter, next))
+    power, iter, next = staticmethod(power), staticmethod(iter), staticmethod(next)
 
     def __init__(self) -> None:
         self.numbers: list[Fraction] = []
@@ -81,7 +81,7 @@ class Runtime:
         error = sys.exception()
         if RUN.signal:
             raise RUN.signal
-        names = (kind.__name__ for kind in (Linear, Fraction, *Lazy.__subclasses__()))
+        names = (kind.__name__ for kind in (Linear, Fraction, Card, Derived))
         if isinstance(error, TypeError | AttributeError) and any(name in str(error) for name in names):
             RUN.refuse(f"it catches an error that an exact value caused ({error})")
 
@@ -90,7 +90,7 @@ def helper(name: str) -> ast.expr:
     return ast.Attribute(ast.Name(RUNTIME, ast.Load()), name, ast.Load())
 
 
-def _call(name: str, *arguments: ast.expr) -> ast.Call:
+def _call(name: str, *arguments: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(helper(name), list(arguments), []), arguments[0])
 
 
@@ -124,7 +124,7 @@ class AsWritten(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        name = {ast.Div: "divide", ast.Pow: "power"}.get(type(node.op))  # type: ignore[arg-type]
+        name = {ast.Div: "divide", ast.Pow: "power"}.get(type(node.op))
         return _call(name, node.left, node.right) if name else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:

@@ -75,6 +75,14 @@ def _said(*drawn: Any) -> str:
     return ", ".join(map(words, drawn[:12])) + ", …" * (len(drawn) > 12)
 
 
+def _may_be_a_stand_ins(error: BaseException) -> bool:
+    """Whether a lazy card, a counter or an exact number may have caused it, where a plain value would not."""
+    if isinstance(error, TypeError | AttributeError) or "read-only" in str(error):
+        return True
+    is_numpys = "numpy" in traceback.extract_tb(error.__traceback__)[-1].filename
+    return is_numpys or ("index" in str(error) and "range" not in str(error))
+
+
 @dataclass
 class Search:
     """`symbolic` turns a number that may hold a formula's parameter into a rational function."""
@@ -110,19 +118,13 @@ class Search:
             except (OddsbookError, MemoryError):
                 raise
             except (Exception, SystemExit) as error:
-                # It may be the fault of a stand-in, and not of the program.
-                is_of_a_kind = (
-                    isinstance(error, TypeError | AttributeError)
-                    or "numpy" in str(traceback.extract_tb(error.__traceback__)[-1].filename)
-                    or ("index" in str(error) and "range" not in str(error))
-                    or "read-only" in str(error)
-                )
-                if is_of_a_kind and machine.counters:
+                is_ours = _may_be_a_stand_ins(error)
+                if is_ours and machine.counters:
                     machine.has_counters = False
                     machine.demote([])
-                elif is_of_a_kind and RUN.piles and not source.is_eager:
+                elif is_ours and RUN.piles and not source.is_eager:
                     source.is_eager = True
-                elif is_of_a_kind:
+                elif is_ours:
                     fault = f"with exact numbers it raises {type(error).__name__} ({error})"
                     raise OutOfReach(fault).with_traceback(error.__traceback__) from error
                 else:

@@ -32,7 +32,9 @@ from oddsbook.frontends.programs.run import RUN
 from oddsbook.frontends.programs.surroundings import MISSING, Surroundings
 
 PLAIN = frozenset({int, str, type(None)})
-_LIST_ITERATOR, _RANGE_ITERATOR = type(iter([])), type(iter(range(0)))
+_LIST_ITERATOR: type = type(iter([]))
+_RANGE_ITERATOR: type = type(iter(range(0)))
+_ITERABLES: tuple[Any, ...] = (), "", "é", {}, set(), reversed([]), reversed(())
 # Python's pickling describes these in full.
 _REDUCIBLE = frozenset(
     {
@@ -49,7 +51,7 @@ _REDUCIBLE = frozenset(
         filter,
         partial,
     }
-    | {type(iter(each)) for each in ((), "", "é", {}, set(), reversed([]), reversed(()))}
+    | {type(iter(each)) for each in _ITERABLES}
 )
 
 
@@ -269,7 +271,8 @@ class Freeze:
             or kind in (_LIST_ITERATOR, MethodType, BuiltinFunctionType)
         ):
             raise Unfreezable(f"a {kind.__name__}")
-        maker, arguments, state, items, pairs = (*thing.__reduce_ex__(4), None, None, None)[:5]
+        parts: tuple[Any, ...] = (*thing.__reduce_ex__(4), None, None, None)
+        maker, arguments, state, items, pairs = parts[:5]
         is_own_list = kind is _LIST_ITERATOR and state and not self._keeps_lists
         if is_own_list and not any(
             id(arguments[0]) in known for known in (self._met, self._surroundings.constants)

@@ -91,6 +91,17 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(inner)
 
 
+def _named(function: FunctionType, name: ast.expr) -> Any:
+    """What a global such as `helper` or `module.helper` stands for in the function, or else None."""
+    if isinstance(name, ast.Attribute):
+        module = _named(function, name.value)
+        return getattr(module, name.attr, None) if isinstance(module, ModuleType) else None
+    code = function.__code__
+    if isinstance(name, ast.Name) and name.id not in code.co_varnames + code.co_cellvars + code.co_freevars:
+        return function.__globals__.get(name.id)
+    return None
+
+
 def _exact(thing: Any) -> Any:
     if type(thing) is tuple and float in map(type, thing):
         return tuple(map(_exact, thing))
@@ -215,11 +226,8 @@ class Surroundings:
             for node in ast.walk(tree)
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
         }
-        names |= {
-            getattr(node, "arg", None) or node.name
-            for node in ast.walk(tree)
-            if isinstance(node, ast.arg | ast.FunctionDef)
-        }  # type: ignore[union-attr]
+        names |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+        names |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
         return names.union(*(function.__globals__ for function in self._functions)) - {"print"}
 
     def _definition(self, code: CodeType) -> Definition | None:
@@ -252,29 +260,12 @@ class Surroundings:
         if type(function) is not FunctionType:
             return None
         if (code := function.__code__) not in self._resumables:
-            node = self._definition(code) if self.is_own(function) else None
-
-            def resolve(name: ast.expr) -> Any:
-                if isinstance(name, ast.Attribute):
-                    return (
-                        getattr(own, name.attr, None)
-                        if isinstance(own := resolve(name.value), ModuleType)
-                        else None
-                    )
-                is_global = (
-                    isinstance(name, ast.Name)
-                    and name.id not in code.co_varnames + code.co_cellvars + code.co_freevars
+            self._resumables[code] = None
+            if self.is_own(function) and isinstance(node := self._definition(code), ast.FunctionDef):
+                taken = self._taken(node) | set(code.co_freevars)
+                self._resumables[code] = Resumable.of(
+                    node, function, taken, self._may_stop, partial(_named, function)
                 )
-                return function.__globals__.get(name.id) if is_global else None  # type: ignore[attr-defined]
-
-            is_plain = isinstance(node, ast.FunctionDef)
-            self._resumables[code] = (
-                Resumable.of(
-                    node, function, self._taken(node) | set(code.co_freevars), self._may_stop, resolve
-                )
-                if is_plain
-                else None
-            )  # type: ignore[arg-type]
         return self._resumables[code]
 
     @contextmanager

@@ -109,9 +109,9 @@ def figure_named(
     assert figure
     for axis, text in ("x", xlabel), ("y", ylabel):
         if text is not None and isinstance(figure, MoveMap):
-            figure = replace(figure, **{axis: replace(getattr(figure, axis), label=text)})  # type: ignore[arg-type]
+            figure = replace(figure, **{axis: replace(getattr(figure, axis), label=text)})
         elif text is not None:
             if not hasattr(figure, f"{axis}_label"):
                 raise OddsbookError(f"the figure has no {axis} axis to label")
-            figure = replace(figure, **{f"{axis}_label": text})  # type: ignore[arg-type]
+            figure = replace(figure, **{f"{axis}_label": text})
     return replace(figure, percent=percent)

@@ -62,7 +62,8 @@ def _laid_out(diagram: Diagram, direction: str) -> Any:
     for edge in diagram.edges:
         lines = edge.label.split("\n")
         width, height = round(_POINTS * _CHARACTER_INCHES * max(map(len, lines))) + 8, 12 * len(lines) + 2
-        room = f'<<TABLE BORDER="0" FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="{height}"><TR><TD></TD></TR></TABLE>>'
+        size = f'FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="{height}"'
+        room = f'<<TABLE BORDER="0" {size}><TR><TD></TD></TR></TABLE>>'
         graph.add_edge(edge.source, edge.target, label=room, arrowsize=0.6)
     graph.layout("dot")
     return graph

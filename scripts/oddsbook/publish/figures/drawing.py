@@ -69,7 +69,7 @@ def saved(name: str, canvas: Any) -> dict[str, bytes]:
 
 
 def figure_files(figures: Mapping[str, Figure]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     with styled():
         for name, figure in figures.items():
             header, *rows = figure.rows()

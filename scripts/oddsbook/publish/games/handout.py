@@ -99,7 +99,7 @@ class Handout:
 
     @cached_property
     def dominated(self) -> list[Dominated]:
-        """By iterated strict dominance, and then those that another strategy weakly dominates in the whole game."""
+        """By iterated strict dominance, and then those that are weakly dominated in the whole game."""
         left, found = [list(own) for own in self.names], list[Dominated]()
         while fallen := [
             (p, own, mix) for p in (0, 1) for own in left[p] if (mix := self._beating(p, own, left))
@@ -153,13 +153,13 @@ class Handout:
         series, caption = [], "Each player’s best replies. The equilibria are where they meet."
         for player, name in enumerate(self.players):
             if corners := self._best_replies(player):
-                series.append(
-                    Series(f"{name}’s best reply", *corners[:: 1 if player else -1], "curve", colour=player)
-                )
+                others, own = corners
+                x, y = (others, own) if player else (own, others)
+                series.append(Series(f"{name}’s best reply", x, y, "curve", colour=player))
             else:
                 caption += f" For {name}, every mix is as good."
         x, y = ([to_float(own["strategies"][p][self.names[p][0]]) for own in self.equilibria] for p in (0, 1))
-        labels = (
+        across, up = (
             f"Chance that {name} plays {own[0]}" for name, own in zip(self.players, self.names, strict=True)
         )
-        return Curves(caption, *labels, [*series, Series("Equilibrium", x, y, "best")], caption=caption)  # type: ignore[call-arg,arg-type]
+        return Curves(caption, across, up, [*series, Series("Equilibrium", x, y, "best")], caption=caption)

@@ -57,7 +57,7 @@ def _brief(number: fmpq) -> str:
 
 
 def _state_words(model: Model) -> list[str]:
-    """The writer's, or else the state's own. Those say nothing of a lone ending, and too much of a secret one."""
+    """The writer's, or else the state's own, except for a lone ending or one that holds secrets."""
     is_mute = model.is_over & (model.has_secrets or model.is_over.sum() == 1)
     own = ["" if mute else words for words, mute in zip(model.words, is_mute, strict=True)]
     return [
@@ -129,7 +129,7 @@ def _sights(model: Model, shared: _Shared) -> dict[int, list[int]]:
 
 
 def _seat(game: Playable, player: int, shared: _Shared) -> dict[str, object]:
-    """In a game that is won or lost, `wins` is the total of a win, and `value` holds the ends of its chance."""
+    """In a game that is won or lost, `wins` is the total of a win, and `value` is of its chance."""
     value, advice = game.values[player], advice_for(game.model, game.play, player)
     ends = [] if value is None else [value.low, value.high] if isinstance(value, Bounds) else [value]
     wins, loses = won_and_lost(game.model, player) or (None, None)

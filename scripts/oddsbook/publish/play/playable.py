@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 # Past either size, the page leaves the game out.
 MOST_STATES = 30_000
 MOST_OUTCOMES = 200_000
-TOO_LARGE = f"This game is too large to play in the page, which holds {MOST_STATES:,} states and {MOST_OUTCOMES:,} outcomes."
+TOO_LARGE = (
+    f"This game is too large to play in the page, which holds {MOST_STATES:,} states "
+    f"and {MOST_OUTCOMES:,} outcomes."
+)
 _ENDLESS = "This game cannot be played in the page: its states have no end, and only the first were explored."
 _ZERO = fmpq(0)
 # A loss is printed to three digits, so it counts only if it is this many times the values' error.

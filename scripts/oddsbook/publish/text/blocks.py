@@ -154,8 +154,8 @@ class Blocks:
             raise OddsbookError(
                 f"a table holds {_MOST_ROWS} rows of {_MOST_COLUMNS} columns. Show it as a figure"
             )
-        lines = [list(map(escaped, header)), ["--:"] * len(header)]
-        lines += [[escaped(first), *map(cell, cells)] for first, cells in rows]  # type: ignore[list-item]
+        lines: list[list[str]] = [list(map(escaped, header)), ["--:"] * len(header)]
+        lines += [[escaped(first), *map(cell, cells)] for first, cells in rows]
         below = f"\n: {escaped(str(caption))}" if caption else ""
         return Block("".join(f"| {' | '.join(line)} |\n" for line in lines) + below)
 

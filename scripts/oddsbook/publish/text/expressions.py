@@ -41,7 +41,8 @@ class _Sandbox(SandboxedEnvironment):
             raise OddsbookError(f"what stands before {attribute!r} is no table. {advice}")
         return obj.entry(str(attribute))
 
-    getitem = getattr
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return self.getattr(obj, argument)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         if operator not in _OPERATORS:
@@ -145,9 +146,8 @@ class Expressions:
         plain = citations.resolve(match, glossaries, own_game)
         try:
             if plain:
-                return self._sandbox.filters[plain.style](
-                    citable.quantity(self._games[plain.game].view, plain.address)
-                )  # type: ignore[no-any-return]
+                cited = citable.quantity(self._games[plain.game].view, plain.address)
+                return self._blocks.box(cited) if plain.style == "box" else cited.styled(plain.style)
             found = self._evaluated(match["expression"], own_game)
             return found if isinstance(found, Block) else _cited(found)
         except (

@@ -184,4 +184,4 @@ def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
 
 def _differs(claimed: Any, value: Fraction) -> bool:
     """For a number that SymPy did not reduce to a rational, such as one of Binet's formula."""
-    return abs(near(claimed) - value) > max(abs(value), 1) * Fraction(1, 10**50)
+    return abs(near(claimed) - value) > (abs(value) + 1) / 10**50

@@ -54,7 +54,7 @@ def judge_profile(solution: Solution, profile: Mapping[str, Mapping[str, Any]]) 
 
 
 def payoffs_at(solved: Solved, address: str) -> list[Fraction | Bounds] | None:
-    """What a player gets in each extreme equilibrium, and then along each continuum. None for other quantities."""
+    """What a player gets in each extreme equilibrium, and along each continuum. None if it is no payoff."""
     name, *entry = resolve(solved.quantities, address)[0]
     if name not in ("value", "player_values"):
         return None
