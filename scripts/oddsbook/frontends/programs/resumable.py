@@ -43,6 +43,18 @@ def _read(node: ast.AST) -> set[str]:
     return names | _stored(node.target) if isinstance(node, ast.AugAssign) else names
 
 
+def _surely_stored(node: ast.expr) -> set[str]:
+    """The names that `:=` sets, whichever way the expression comes out."""
+    match node:
+        case ast.NamedExpr(ast.Name(name), value):
+            return {name} | _surely_stored(value)
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right, *_]):
+            return _surely_stored(left) | _surely_stored(right)
+        case ast.UnaryOp(_, first) | ast.BoolOp(_, [first, *_]):
+            return _surely_stored(first)
+    return set()
+
+
 def _live_before(statements: Sequence[ast.stmt], after: set[str], at: list[set[str]]) -> set[str]:
     """`at` has the names that are live at the start of each block."""
     live = after
@@ -54,7 +66,8 @@ def _live_before(statements: Sequence[ast.stmt], after: set[str], at: list[set[s
         elif isinstance(node, ast.Return | ast.Raise):
             live = _read(node)
         elif isinstance(node, ast.If):
-            live = _read(node.test) | _live_before(node.body, live, at) | _live_before(node.orelse, live, at)
+            later = _live_before(node.body, live, at) | _live_before(node.orelse, live, at)
+            live = _read(node.test) | later - _surely_stored(node.test)
         elif isinstance(node, ast.Assign):
             live = live.difference(*map(_stored, node.targets)) | _read(node)
         else:
