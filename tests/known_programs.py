@@ -221,7 +221,8 @@ def dart():
     return random.random() ** 2 + random.random() ** 2 < 1
 
 
-# The credits are in docs/programs.md.
+# Classics, and answers published by Frederick Mosteller (the first ace, the coin on a grid), Hector Pefo (the
+# painted balls, the friends who meet) and Josh Silverman (the two calls), for The Riddler and The Fiddler.
 KNOWN = {
     coupons: "147/10",
     craps: "244/495",

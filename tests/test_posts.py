@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from html import escape
 from types import SimpleNamespace
 
 import pytest
@@ -253,4 +254,5 @@ def test_a_notebook_gives_functions_and_gets_tables_and_figures():
     assert result.claims["verdict"]["greedy"] == "suboptimal"
     assert result.table("reward_distribution")["decimal"].idxmax() == 4
     assert result.figure("strategies", xlabel="Pips").axes[0].get_xlabel() == "Pips"
-    assert "strategy" in result._repr_html_()
+    assert escape(str(result.strategy)) in result._repr_html_()
+    assert "keep" in str(result.strategy)

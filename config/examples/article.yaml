@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-# Your own words around computed numbers. docs/publishing.md is the reference.
+# Your own words around computed numbers. docs/posts.md is the reference.
 # Build with: ./run snakemake --cores 8 --configfile config/examples/article.yaml
 title: How much is a bluff worth?
 authors: Your name here

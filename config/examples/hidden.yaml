@@ -1,4 +1,4 @@
-# Games with secrets. docs/hidden-information.md and docs/gambit.md are the reference.
+# Games with secrets. docs/players.md and docs/gambit.md are the reference.
 # A rules file is code and runs with your rights, so read one before you run it.
 title: Two games of bluff
 trials: 1_000_000

@@ -33,13 +33,15 @@ if TYPE_CHECKING:
 
 MOST_PROVED_DIGITS = 1_000
 QUANTITIES = PLAY_QUANTITIES | SOLO_RULE_QUANTITIES
+EVERY_QUANTITY = (
+    QUANTITIES | PLAYER_QUANTITIES | PLAYER_RULE_QUANTITIES | EQUILIBRIUM_QUANTITIES | BOUNDED_QUANTITIES
+)
 # Names that files and addresses already use.
 _RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "sweep")
 
 
 def is_reserved(name: str) -> bool:
-    built_in = QUANTITIES | PLAYER_QUANTITIES | PLAYER_RULE_QUANTITIES | BOUNDED_QUANTITIES
-    return name.lower() in (*built_in, *EQUILIBRIUM_QUANTITIES, *_RESERVED)
+    return name.lower() in (*EVERY_QUANTITY, *_RESERVED)
 
 
 def read_players(raw: Any) -> list[str]:

@@ -15,14 +15,16 @@ from pydantic.fields import FieldInfo
 from oddsbook.config import claims, document, families, values
 from oddsbook.config.book import MOST_GAMES, Settings
 from oddsbook.config.claims import NumberClaim
+from oddsbook.config.custom import EVERY_QUANTITY
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, Model, any_case, schema_of_words
 from oddsbook.config.formula import FormulaClaim, FormulaKeys
 from oddsbook.config.game import GameOptions
 from oddsbook.config.limits import LIMITS
 from oddsbook.config.matrix import ProfileClaim
-from oddsbook.config.questions import Question
+from oddsbook.config.rules_spec import RulesSpec
 from oddsbook.config.spec import plain
+from oddsbook.exact.quantity import Glossary
 from oddsbook.support.files import write_file
 from oddsbook.support.paths import HOME
 
@@ -48,23 +50,20 @@ def _key_row(name: str, field: FieldInfo) -> list[str]:
     return [f"`{name}`", default or "none", meaning]
 
 
-def _keys(model: type[Model]) -> str:
-    return _table(["Key", "Default", "Meaning"], (_key_row(*entry) for entry in model.model_fields.items()))
+def _keys(model: type[Model], but: type[Model] = Model) -> str:
+    own = (entry for entry in model.model_fields.items() if entry[0] not in but.model_fields)
+    return _table(["Key", "Default", "Meaning"], (_key_row(*entry) for entry in own))
 
 
-def _quantities(name: str) -> str:
+def _quantities(heading: str, glossary: Glossary) -> str:
     rows = [
         [
-            f"`{quantity_name}`",
-            ", ".join(f"`{key}`" for key in quantity.keys),
-            "yes" if quantity.is_average else "",
+            f"`{'.'.join([name, *map(str.upper, quantity.keys)])}`{' †' * quantity.is_average}",
             quantity.meaning,
         ]
-        for quantity_name, quantity in spec_class(name).family_glossary.items()
+        for name, quantity in glossary.items()
     ]
-    headline = next(iter(spec_class(name).family_glossary), None)
-    header = ["Quantity", "Table keys", "Takes `trials`", "Meaning"]
-    return f"## `{name}`\n\nThe headline is `{headline}`.\n\n{_table(header, rows)}"
+    return f"## {heading}\n\nThe headline is `{next(iter(glossary))}`.\n\n{_table(['Quantity', 'Meaning'], rows)}"
 
 
 def _fixed_limits() -> str:
@@ -82,19 +81,24 @@ def _fixed_limits() -> str:
 
 def tables() -> dict[str, str]:
     limits = ([f"`{name}`", f"{default:,}", counted] for name, (default, counted) in LIMITS.items())
+    glossaries: dict[str, Glossary] = {"Programs, rules files and Gambit files": EVERY_QUANTITY}
+    glossaries |= {
+        f"`{name}`": spec_class(name).family_glossary
+        for name in families.names()
+        if name not in families.GENERAL
+    }
     found = {
         "settings": _keys(Settings),
         "every game": _keys(GameOptions),
-        "question": _keys(Question),
-        "number claim": _keys(claims.NumberClaim),
+        "number claim": _keys(claims.NumberClaim, claims.Claim),
         "limits": _table(["Key", "Default", "Counts"], limits),
         "fixed limits": _fixed_limits(),
-        "quantities": "\n".join(map(_quantities, families.names())),
+        "quantities": "\n".join(_quantities(*entry) for entry in glossaries.items()),
     }
     for name in families.names():
-        found[name] = _keys(spec_class(name))
+        found[name] = _keys(spec_class(name), RulesSpec if name == "experiment" else Model)
         if reader := families.claim_reader(name):
-            found[f"{name} claim"] = _keys(reader.StrategyClaim)
+            found[f"{name} claim"] = _keys(reader.StrategyClaim, claims.Claim)
     return found
 
 
