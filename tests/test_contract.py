@@ -35,7 +35,7 @@ def examples(name):
         return [spec_of({"family": name} | game) for game in SMALL_GAMES[name]]
     for config in sorted((HOME / "config").rglob("*.yaml")):
         for game in yaml.safe_load(config.read_text(encoding="utf-8")).get("games", {}).values():
-            if game["family"] == name:
+            if game.get("family") == name:
                 return [spec_of(game, config.parent)]
     pytest.fail(f"no config under config/ has a {name} game")
 

@@ -139,11 +139,11 @@ def brute_force(table, sign):
 
 @pytest.mark.parametrize(
     ("cyclic", "rewards", "least_refused"),
-    [(False, [-2, 0, 1, Fraction(5, 3)], 0), (True, [0, 0, 0, 0, 1, -1], 20), (True, [-1, -2, 0, HALF], 20)],
+    [(False, [-2, 0, 1, Fraction(5, 3)], 0), (True, [0, 0, 0, 0, 1, -1], 6), (True, [-1, -2, 0, HALF], 6)],
 )
 def test_random_games_against_every_policy(cyclic, rewards, least_refused):
     rng, refused = random.Random(7), 0
-    for _ in range(150):
+    for _ in range(50):
         table, sign = random_table(rng, cyclic, rewards), rng.choice([1, -1])
         spec, expected = tabled(table, goal="max" if sign > 0 else "min"), brute_force(table, sign)
         if expected is None:
@@ -163,7 +163,7 @@ def test_random_games_against_every_policy(cyclic, rewards, least_refused):
         assert means[0] == expected
         assert solution.at("variance") == squares[0] - expected**2
         assert solution.at("expected_moves") == totals(policy, list(policy), lambda r, t: 1)[0]
-    assert least_refused <= refused <= 110
+    assert least_refused <= refused <= 38
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_every_damaged_file_is_named_with_a_command_that_mends_it(project, small
     for path in truncated:
         path.write_bytes(path.read_bytes()[:200])
     for path in edited:
-        replace_in(path, "2", "7")
+        replace_in(path, "1", "7")
     before = contents(results)
 
     message = refusal(snakemake(project))
@@ -48,8 +48,8 @@ def test_a_sound_artifact_of_another_config_is_not_published(project, small):
     del record["digest"]
     record["provenance"]["params"] = "0" * 64
     artifacts.write(path, record)
-    assert "results/pile/claims.json was made for another config" in refusal(snakemake(project))
-    assert contents(project / "results/report") == contents(small / "report")
+    assert "judge pile" in jobs_of(snakemake(project))
+    assert contents(project / "results") == contents(small)
 
 
 def test_a_solver_that_is_wrong_fails_the_build_with_both_figures(project, small, tmp_path):

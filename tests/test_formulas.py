@@ -239,7 +239,7 @@ POKER = {"family": "poker", "formula": {"parameter": "bets", "between": [0, 1]}}
         (one_move(RETRY, claims=[{"formula": "1/q"}]), "expected a formula in p alone"),
         (one_move(RETRY, claims=[{"formula": "__import__('os').getcwd()"}]), "claims[0].formula"),
         (POKER | {"bets": [1, 2]}, "must hold one size"),
-        (POKER | {"family": "matching"}, "the matching family has no formulas"),
+        (POKER | {"family": "matching"}, "the matching family has formulas only in whole numbers"),
         ({"family": "poker", "claims": {"formula": "bets"}}, "needs the game's own `formula`"),
     ],
 )

@@ -129,13 +129,11 @@ def test_rounded_chances_are_read_as_simple_fractions(chances, meant):
         (BLUFF.replace('p "" 2 1 0', 'p "" 2 2 0'), "line 11: information set 2 is new"),
         (BLUFF.replace('p "" 2 1 0', 'p "" 2 1 "" { "meet" } 0'), "line 11: .* had other actions"),
         (BLUFF.replace('t "" 0', 't " 0'), "line 15: .* a quote that is never closed"),
-        (BLUFF.replace("{ -2 2 }", "{ -2 3 }"), "do not have the same sum"),
         (
             HEAD + 'p "" 1 1 "" { "l" "r" } 0\nt "" 0\np "" 1 1 0\nt "" 0 t "" 0',
             "line 4: .*A forgets.*perfect recall",
         ),
         (MATRIX[:-3], "line 2: expected a payoff, found the end"),
-        (MATRIX.replace("3 -3", "3 3"), "two opponents"),
         (MATRIX.replace("{ 2 3 }", "{ 2 0 }"), "line 1: a player has no strategy"),
         (MATRIX.replace("{ 2 3 }", "{ 99999999999 2 }"), "line 1: .* combinations of strategies"),
         (OUTCOMES.replace("2 2 3", "2 2 4"), "line 2: there is no outcome 4"),

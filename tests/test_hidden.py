@@ -147,7 +147,7 @@ def moves(state): return {} if state else {("wait", n): [(1, 1, n)] for n in (4,
         ("(player)], bets", "(player)], object()", r"line 8.*when asked again"),
         ("(player)], bets", "(player)], bets[5]", r"line 8.*in state.*`sees` raised IndexError"),
         ('"call": pay(2 * lead)', '"call": [(1, (hands, ()), 0)]', r"line \d+.*in state.*can come back"),
-        ('"over", amount)', '"over", (amount, 0))', "solved only for one player or two opponents"),
+        ('"over", amount)', '"over", (amount, 0))', "no constant sum.*27 by 64"),
     ],
 )
 def test_mistakes_are_named(old, new, message):

@@ -140,8 +140,7 @@ def test_opponents_are_told_by_their_totals_and_not_by_single_steps():
         return tabled({"show": (("B", "A"), both), False: ("A", {"pay": ("over", (0, rest))})})
 
     assert solved(spec_of(pennies(2))).at("player_values") == {"A": 1, "B": 1}
-    with pytest.raises(OddsbookError, match=r"line \d+.*in state show.*do not have the same sum"):
-        solved(spec_of(pennies(3)))
+    assert solved(spec_of(pennies(3))).at("player_values") == {"A": 1, "B": Fraction(3, 2)}
 
 
 def test_whoever_is_behind_may_pass_until_the_other_ends_the_game():

@@ -307,7 +307,7 @@ def test_programs_are_built_swept_judged_and_verified(tmp_path):
     stopping += "def greedy(face):\n    return 'keep' if face == 6 else 'roll'"
     games = {
         "dict": {
-            "source": TOP + CRAPS.replace(', "end": "yes" if won else "no"', ""),
+            "source": TOP + CRAPS.replace(', "end": end', ""),
             "claims": [{"quantity": "rolls", "published": 2}],
             "notes": "It takes << rolls >>.",
         },

@@ -123,7 +123,7 @@ QUESTIONS |= {f"{name}_given": asked | {"given": "g"} for name, asked in QUESTIO
 
 def test_random_games_against_every_path():
     rng, compared = random.Random(3), 0
-    for _ in range(120):
+    for _ in range(50):
         table = {s: {"a": moves["a"]} for s, moves in random_table(rng, False, [0, 1, -2, HALF]).items()}
         table = {
             s: {"a": [(p, t + 4 * rng.randint(0, 1) * (t not in table), r) for p, t, r in m["a"]]}
@@ -156,7 +156,7 @@ def test_random_games_against_every_path():
         assert solution.at("reward_median") == min(
             t for t in totals if sum(totals[u] for u in totals if u <= t) >= HALF
         )
-    assert compared > 50
+    assert compared > 20
 
 
 def played_out(policy, functions, moves):

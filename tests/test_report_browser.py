@@ -146,7 +146,7 @@ def test_a_phone_reaches_the_pdf_the_article_and_the_contents(opened):
     page.keyboard.press("Enter")
     assert page.locator("main:target").count() == 1
     page.locator("footer").scroll_into_view_if_needed()
-    page.locator(".to-contents").click()
+    page.locator("footer a[href='#contents']").click()
     assert 0 <= round(page.locator("nav").bounding_box()["y"]) < 800
 
 

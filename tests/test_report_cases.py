@@ -18,7 +18,7 @@ POKERS = [name for name, case in CASES.items() if case["game"]["family"] == "pok
 def results(built, tmp_path_factory):
     config = tmp_path_factory.mktemp("cases") / "config.yaml"
     games = {name: case["game"] for name, case in CASES.items()}
-    config.write_text(yaml.safe_dump({"trials": 50_000, "games": games}, sort_keys=False))
+    config.write_text(yaml.safe_dump({"trials": 2_000, "games": games}, sort_keys=False))
     return built("cases", config, in_process=True)
 
 

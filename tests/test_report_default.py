@@ -160,7 +160,7 @@ def test_altering_any_boxed_value_changes_every_format(results, games, name):
         _alter(records, key)
         altered = typeset(results, [StoredGame(name, game.title, records)])
         assert all(old != new for old, new in zip(before, _boxes(altered), strict=True)), key
-        assert (altered["numbers.tex"] != files["numbers.tex"]) == key.startswith("quantities"), key
+        assert (altered["numbers.tex"] != files["numbers.tex"]) != key.startswith("formulas"), key
 
 
 def test_a_missing_key_fails(results, games):
@@ -192,7 +192,7 @@ def test_notes_cite_words_and_tables(results, games):
     notes += "<< strategy_b.bet.call | box >>"
     text = page_text(typeset(results, [games["baby-poker"]], notes)["index.html"].decode())
     assert "true, a: 64; b: 64, 13,1." in text
-    assert "Entry Value 1 0 2 0 3 2/3 ≈ 0.666667 4 1 5 1 6 1 Exact. How this was checked" in text
+    assert "1: 0 2: 0 3: 2/3 ≈ 0.666667 4: 1 5: 1 6: 1 Exact. How this was checked" in text
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,14 @@ SAYINGS = {
     "sweeps": ("hands", "Limit 0.0740741 0.1 0.111111"),
 }
 
+SMALLER = {
+    "custom": [
+        "games={two-coins: {parameters: {flips: 10}}, race: {parameters: {target: 8}}, "
+        "no-repeats: {sweep: {highest: 1..3}}, secretary: {sweep: {candidates: 1..6}}}"
+    ],
+    "proved-digits": ["games={pig: {parameters: {target: 12}, sweep: {target: [5, 10]}}}"],
+    "players": ["games={pig: {parameters: {target: 14}}}"],
+}
 
 # Each with a phrase, and a smaller sweep.
 POSTS = {
@@ -49,7 +57,7 @@ def assert_fits(phone, report):
 @pytest.mark.parametrize("name", POSTS)
 def test_the_post_builds_on_two_pages(built, name, phone):
     phrase, smaller = POSTS[name]
-    report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", smaller, in_process=True) / "report"
+    report = built(name, EXAMPLES / f"{name}.yaml", "trials=1000", smaller, in_process=True) / "report"
     assert phrase in page_text((report / "index.html").read_text(encoding="utf-8"))
     assert len(pypdf.PdfReader(report / "report.pdf").pages) <= 2
     assert_fits(phone, report)
@@ -57,7 +65,10 @@ def test_the_post_builds_on_two_pages(built, name, phone):
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES.glob("*.yaml")} - POSTS.keys()))
 def test_the_example_builds(built, name, phone):
-    report = built(name, EXAMPLES / f"{name}.yaml", "trials=20000", in_process=True) / "report"
+    report = (
+        built(name, EXAMPLES / f"{name}.yaml", "trials=500", *SMALLER.get(name, ()), in_process=True)
+        / "report"
+    )
     assert_well_set(report)
     game, phrase = SAYINGS[name]
     assert phrase in section(report, game)

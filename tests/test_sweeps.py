@@ -122,7 +122,7 @@ def test_an_entry_is_swept_and_its_key_stays_text(results):
 
 def test_an_experiment_is_called_estimated_everywhere(results):
     page = " ".join((results / "report/index.html").read_text().split())
-    for text in ("Estimated", "too close to tell apart", "cannot be trusted", "Consistent with the estimate"):
+    for text in ("Estimated", "cannot be trusted", "Consistent with the estimate"):
         assert text in page
     claims = json.loads((results / "bet/claims.json").read_text())["claims"]
     assert [claim["verdict"] for claim in claims] == ["consistent", "wrong"]

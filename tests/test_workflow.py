@@ -16,7 +16,7 @@ def test_a_config_file_replaces_the_default_and_any_artifact_is_a_target(tmp_pat
     wanted = ["snap/sweep.csv", "pile/claims.json", "kuhn/figures", "walk/simulation.json"]
     jobs = jobs_of(snakemake(tmp_path, *(f"results/{name}" for name in wanted), "-n", "--configfile", SMALL))
     assert [job for job in jobs if "snap" in job] == ["sweep snap", "sweep_part snap"]
-    assert [job for job in jobs if "walk" in job] == ["simulate walk", "solve_dp walk"]
+    assert [job for job in jobs if "walk" in job] == ["explore walk", "simulate walk", "solve_dp walk"]
     assert {"judge pile", "plot kuhn"} < set(jobs)
     assert "report" not in jobs
     assert snakemake(tmp_path, "results/frustration/exact.json", "-n", "--configfile", SMALL).returncode != 0
@@ -61,7 +61,7 @@ def test_the_rule_graph_has_every_rule(tmp_path):
     graph = snakemake(tmp_path, "--rulegraph", "--configfile", SMALL, "--config", formula).stdout
     sources = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
     assert graph.startswith("digraph")
-    rules = {"all", *re.findall(r"(?m)^(?:rule|use rule \w+ as) (\w+)", sources)} - {"plot_file"}
+    rules = {"all", *re.findall(r"(?m)^(?:rule|use rule \w+ as) (\w+)", sources)} - {"plot_file", "draw"}
     assert set(re.findall(r'label = "(\w+)"', graph)) == rules
 
 

@@ -22,6 +22,8 @@ from oddsbook.config.problems import ConfigError, KeyPath, Problem, refuse, unde
 from oddsbook.config.spec import Spec
 from oddsbook.config.sweep import Sweep, read_axes, read_sweep
 
+# A game with one of these keys needs no `family`.
+IMPLIED_FAMILIES = {"rules": "custom", "matrix": "gambit"}
 _DEVICES = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
 
@@ -97,9 +99,9 @@ def family_of(raw: Any) -> type[Spec]:
         raise ConfigError(
             [Problem((), f"expected a game such as {{family: poker}}, found {values.shown(raw)}")]
         )
-    entries = picked(raw, ["family", "rules", "matrix"])
+    entries = picked(raw, ["family", *IMPLIED_FAMILIES])
     if entries and "family" not in entries:
-        return spec_class("custom" if "rules" in entries else "gambit")
+        return spec_class(IMPLIED_FAMILIES[next(iter(entries))])
     if "family" not in entries:
         near = [
             problem for problem in named_entries(raw, ["family"])[1] if "Choose from" not in problem.message

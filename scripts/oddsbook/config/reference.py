@@ -19,7 +19,7 @@ from oddsbook.config.custom import EVERY_QUANTITY
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, Model, any_case, schema_of_words
 from oddsbook.config.formula import FormulaClaim, FormulaKeys
-from oddsbook.config.game import GameOptions
+from oddsbook.config.game import IMPLIED_FAMILIES, GameOptions
 from oddsbook.config.limits import LIMITS
 from oddsbook.config.matrix import ProfileClaim
 from oddsbook.config.rules_spec import RulesSpec
@@ -63,7 +63,8 @@ def _quantities(heading: str, glossary: Glossary) -> str:
         ]
         for name, quantity in glossary.items()
     ]
-    return f"## {heading}\n\nThe headline is `{next(iter(glossary))}`.\n\n{_table(['Quantity', 'Meaning'], rows)}"
+    table = _table(["Quantity", "Meaning"], rows)
+    return f"## {heading}\n\nThe headline is `{next(iter(glossary))}`.\n\n{table}"
 
 
 def _fixed_limits() -> str:
@@ -185,7 +186,7 @@ def config_schema() -> Schema:
     names = families.names()
     game = {
         "type": "object",
-        "required": ["family"],
+        "anyOf": [{"required": [key]} for key in ("family", *IMPLIED_FAMILIES)],
         "properties": {
             "family": {"description": "The kind of game", **(schema_of_words(*names).json_schema or {})}
         },
@@ -195,6 +196,13 @@ def config_schema() -> Schema:
                 "then": {"$ref": f"#/definitions/{name}"},
             }
             for name in names
+        ]
+        + [
+            {
+                "if": {"required": [key], "not": {"required": ["family"]}},
+                "then": {"$ref": f"#/definitions/{name}"},
+            }
+            for key, name in IMPLIED_FAMILIES.items()
         ],
     }
     sections = {

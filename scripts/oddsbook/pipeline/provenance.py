@@ -134,6 +134,7 @@ DISTRIBUTIONS = {
     "psutil": "psutil",
     "pydantic": "pydantic",
     "pypandoc": "pypandoc-binary",
+    "pygraphviz": "pygraphviz",
     "scipy": "scipy",
     "sympy": "sympy",
     "typst": "typst",

@@ -87,6 +87,7 @@ class Handout:
 
     def _beating(self, player: int, own: str, left: Sequence[list[str]]) -> Mix | None:
         """A strategy, or else a mix, that does better against all that are left."""
+
         rivals, others = [name for name in left[player] if name != own], left[1 - player]
         margins = [self._margins(player, {rival: Fraction(1)}, own, others) for rival in rivals]
         mixes: list[Mix] = [

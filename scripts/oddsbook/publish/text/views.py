@@ -111,7 +111,7 @@ class GameView:
         return _curly(quantity.meaning_of(entry))
 
     def is_chance(self, address: str) -> bool:
-        return self.stored.quantity(address).is_chance
+        return not is_formula_address(address) and self.stored.quantity(address).is_chance
 
     def table_name(self, address: str) -> str:
         """The quantity to which an entry belongs."""

@@ -24,7 +24,6 @@ from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Model
 from oddsbook.model.parametric import ParametricPlay, model_at, require_room
 from oddsbook.model.solution import Solution
-from oddsbook.results.answering import solver
 from oddsbook.results.checks import checker
 from oddsbook.results.formulas.description import describe
 from oddsbook.results.formulas.proof import Certificate, Proof, ProvedFormula, SolvedPoint
@@ -169,7 +168,8 @@ def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) 
                         explore_with_number(game, best_play), request.is_value and not plays
                     )
             else:
-                solution = solver(game).solve(game) if plays else solver(game).answer(game)
+                solver = load_part(game.family, "solve")
+                solution = solver.solve(game) if plays else solver.answer(game)
         except OddsbookError as error:
             raise OddsbookError(f"the formula is tested at {request.parameter} = {at}: {error}") from None
         require_agreement(game, solution, request, curve)
