@@ -152,6 +152,7 @@ def test_several_rounds_go_through_the_reduced_normal_form():
         ({"profile": [{"Opera": 0.5, "Football": 0.5}] * 2}, "suboptimal", {"gains": [F(1, 4)] * 2}),
         ({"quantity": "value", "published": "6/5"}, "exact", {}),
         ({"quantity": "player_values.Column", "published": "3"}, "exact", {}),
+        ({"quantity": "value", "published": "1"}, "rounded", {}),
         ({"quantity": "value", "published": "2.5"}, "wrong", {}),
         ({"quantity": "variance", "published": "0"}, "unjudged", {}),
     ],

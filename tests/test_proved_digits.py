@@ -530,13 +530,18 @@ def known_games(tmp_path_factory):
 
 @pytest.mark.parametrize(("owner", "name"), FUNCTIONS, ids=[name for _, name in FUNCTIONS])
 def test_a_fault_in_the_solver_never_proves_a_false_bound(known_games, monkeypatch, owner, name):
+    flags = quantities._Sums._flags
+
+    def short_flags(sums, marks):
+        assert sums._bits < 2000, "the fault keeps the solver adding digits"
+        return flags(sums, marks)
+
+    monkeypatch.setattr(quantities._Sums, "_flags", short_flags)
     function, calls, uses = getattr(owner, name), [], 0
 
     def faulty(*arguments, **keywords):
         calls.append(name)
-        assert len(calls) < 150 and getattr(arguments[0], "_bits", 0) < 2000, (
-            "the fault keeps the solver going"
-        )
+        assert len(calls) < 150, "the fault keeps the solver going"
         return spoiled(function(*arguments, **keywords), way)
 
     for place in (owner, *SOLVER):

@@ -125,7 +125,7 @@ def test_an_experiment_is_called_estimated_everywhere(results):
     for text in ("Estimated", "cannot be trusted", "Consistent with the estimate"):
         assert text in page
     claims = json.loads((results / "bet/claims.json").read_text())["claims"]
-    assert [claim["verdict"] for claim in claims] == ["consistent", "wrong"]
+    assert [claim["verdict"] for claim in claims] == ["consistent", "disagrees"]
     assert "(estimated from 1,000 games)" in (results / "report/report.json").read_text()
     for table in ("sweep.csv", "tables/quantities.csv"):
         assert "estimated" in (results / "bet" / table).read_text().splitlines()[1].split(",")

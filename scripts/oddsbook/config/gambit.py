@@ -76,7 +76,7 @@ class GambitSpec(Spec):
 
     @property
     def glossary(self) -> Glossary:
-        meaning = self.meaning or "The first player's expected payoff under the best play"
+        meaning = self.meaning or "The first player's expected payoff in equilibrium"
         return {**self.family_glossary, "value": replace(self.family_glossary["value"], meaning=meaning)}
 
     def workload(self) -> Workload:

@@ -168,7 +168,12 @@ class NumberJudge:
     def _is_chance(self, stored: Number) -> bool:
         """It is said to be one, or is the mean of a result with the variance of an event."""
         quantity, mean = self.spec.quantity(self.claim.quantity), central(stored)
-        if quantity.is_chance or not quantity.is_average or not 0 <= mean <= 1:
+        if (
+            quantity.is_chance
+            or not quantity.is_average
+            or not 0 <= mean <= 1
+            or not getattr(self.solution, "has_best_play", True)
+        ):
             return quantity.is_chance
         if isinstance(stored, Estimate):
             return math.isclose(stored.standard_error**2 * (stored.trials - 1), mean * (1 - mean))

@@ -16,7 +16,7 @@ from oddsbook.exact.decimals import rounded
 from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.exact.strength import strength_label
 from oddsbook.exact.values import Bounds, Estimate, Formula, Number, central
-from oddsbook.publish.text.formula_tex import formula_tex
+from oddsbook.publish.text.formula_tex import formula_tex, printed_width
 from oddsbook.publish.text.numbers import Formatter, is_short
 from oddsbook.support.errors import OddsbookError
 
@@ -166,6 +166,7 @@ class Wording:
             "rounded_up": lambda value: Markup(
                 self.numbers.decimal(Fraction(rounded(value, 2, ROUND_CEILING)[0]), 2)
             ),
+            "width": lambda formula: printed_width(formula.text),
             "largest": largest,
             "size": lambda value: abs(exact(value)),
             "number": number,
