@@ -44,7 +44,7 @@ def ours(size: int) -> Work:
     oddsbook.solve({"matrix": [[[1, 1], [0, 0]], [[0, 0], [1, 1]]]})
     games = [[list(zip(*rows, strict=True)) for rows in zip(*game, strict=True)] for game in _games(size)]
     return lambda: Answer(
-        sum(oddsbook.solve({"matrix": game}).quantities["equilibrium_count"] for game in games)
+        Fraction(sum(oddsbook.solve({"matrix": game}).quantities["equilibrium_count"] for game in games))
     )
 
 

@@ -168,6 +168,21 @@ def test_a_payoff_inside_a_continuum_is_not_wrong():
     assert list(result.claims["verdict"]) == ["consistent", "wrong"]
 
 
+def test_in_a_game_in_turns_an_equilibrium_need_not_be_subgame_perfect_to_be_right():
+    entry = """EFG 2 R "" { "A" "B" } p "" 1 1 "" { "Out" "In" } 0 t "" 1 "" { 0 2 }
+    p "" 2 1 "" { "Fight" "Share" } 0 t "" 2 "" { -1 -1 } t "" 3 "" { 1 1 }"""
+    claims = [{"quantity": "value", "published": own} for own in (0, -1)] + [{"profile": ["Out", "Fight"]}]
+    result = oddsbook.solve({"family": "gambit", "source": entry, "claims": claims})
+    assert (result.value, list(result.claims["verdict"])) == (1, ["exact", "wrong", "optimal"])
+
+
+def test_a_sweep_counts_equilibria_that_differ():
+    swept = oddsbook.solve(
+        rounds(1, DILEMMA) | {"sweep": {"matrix": [DILEMMA, [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]]}}
+    )
+    assert list(swept.sweep["exact"]) == [-2, "3 equilibria"]
+
+
 def test_a_claimed_function_is_played_against_the_only_equilibrium():
     result = oddsbook.solve(rounds(1, DILEMMA) | {"claims": [{"player": "B", "strategy": "confess"}]})
     assert list(result.claims["verdict"]) == ["optimal"]
@@ -216,9 +231,9 @@ def test_the_stated_limits_hold():
     ("game", "message"),
     [
         ({"family": "gambit", "source": 'NFG 1 R "" { "A" "B" "C" } { 2 2 2 }' + " 1 2 3" * 8}, "3 players"),
-        ({"matrix": [[[1, 2], 3]]}, "two payoffs in every cell"),
-        ({"matrix": [[1, 2], [3]]}, "row 2 has the columns 1,"),
-        ({"matrix": [["3, 2"]]}, r"as \[3, 2\]"),
+        ({"matrix": [[[1, 2], 3], [4, 5]]}, "two payoffs in every cell"),
+        ({"matrix": [[1, 2], [3]]}, "row R2 has the columns C1,"),
+        ({"matrix": [["3, 2", 1], [1, 1]]}, r"as \[3, 2\]"),
         (
             {"matrix": SEXES, "claims": [{"profile": {"Row": "Opra", "Column": "Opera"}}]},
             "Did you mean Opera",

@@ -326,3 +326,50 @@ def test_programs_are_built_swept_judged_and_verified(tmp_path):
     assert "2/3" in (report / "data/monty/tables/quantities.csv").read_text()
     assert main(["verify", str(tmp_path / "results"), "--run-rules"]) == 0
     assert oddsbook.load(tmp_path)["curved"].estimates["value"].trials == 2000
+
+
+@pytest.mark.parametrize("maker", ["random", "random.Random()"])
+def test_a_game_that_rests_on_a_draw_made_as_the_file_loads_is_refused(maker):
+    source = f"own = {maker}\nbonus = own.randint(1, 6)\ndef play():\n    return bonus"
+    with pytest.raises(OddsbookError, match="as it is loaded"):
+        solve(source)
+
+
+def test_a_file_may_run_its_own_simulation_as_it_loads():
+    source = "deck = [1, 2, 6]\ndef play():\n    random.shuffle(deck)\n    return deck[0]\n"
+    assert solve(source + "mean = sum(play() for _ in range(9))").value == 3
+
+
+def test_a_move_that_is_never_played_is_worth_no_more_than_what_is_seen_allows():
+    source = body(
+        "x = random.randrange(2); if decide(['safe', 'gamble'], step=1) == 'safe': return 2; "
+        "return decide([0, 1], step=2) == x"
+    )
+    assert solve(source).quantities["opening_worths"] != [1, 2]
+    assert solve(source)._game.solution.model.has_secrets
+
+
+def test_an_obstacle_before_the_first_decision_is_named():
+    with pytest.raises(OddsbookError, match=r"sees a uniform draw.*has no estimate"):
+        solve(body("x = random.random(); return x if decide([True, False], x=x) else 0.5"))
+
+
+@pytest.mark.parametrize(
+    ("lines", "value"),
+    [
+        ("d = [random.randint(1, 6) for _ in range(10)]; return sum(d) >= 35", Fraction(112607, 209952)),
+        (
+            "d = []; for _ in range(5): d.append(random.randrange(12)); return len(set(d)) < 5",
+            Fraction(89, 144),
+        ),
+        (
+            "d = [random.randint(1, 6) for _ in range(5)]; return any(d.count(x) == 5 for x in d)",
+            Fraction(1, 1296),
+        ),
+        ("d = [random.randint(1, 6) for _ in range(3)]; return sum(d) + d[0]", 14),
+        ("d = [random.randint(1, 6) for _ in range(2)]; e = d; return max(d) * 0 + e[1]", Fraction(7, 2)),
+        ("d = [x + 1 for x in range(3)]; return sum(d)", 6),
+    ],
+)
+def test_a_list_is_kept_sorted_only_where_its_order_cannot_matter(lines, value):
+    assert solve(body(lines)).value == value

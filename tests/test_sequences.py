@@ -54,9 +54,10 @@ KNOWN = [
     (lambda n: F(linear([1, 1], [0, 1], n + 2), 2**n), "fibonacci(n + 2)/2**n", "0", ...),
     (lambda n: 1 - F(5, 6) ** n, "1 - (5/6)**n", "1", None),
     (lambda n: F(1, 2**n - 1), "1/(2**n - 1)", "0", ...),
-    (lambda n: harmonic(2 * n) - harmonic(n), "-harmonic(n) + harmonic(2*n)", "log(2)", None),
+    (lambda n: harmonic(2 * n) - harmonic(n), "harmonic(2*n) - harmonic(n)", "log(2)", None),
     (lambda n: harmonic(n, 2), "harmonic(n, 2)", "pi**2/6", None),
     (lambda n: sum(F(1, factorial(k)) for k in range(n + 1)), "Sum(1/factorial(k), (k, 0, n))", "E", None),
+    (lambda n: 1 - F(comb(48, n), comb(52, n)), ..., None, None),
     (lambda n: (-1) ** n, "(-1)**n", None, ...),
     (lambda n: F(1, n) if n % 2 else n, ..., None, None),
     (lambda n: 2 * (n + 1) * harmonic(n) - 4 * n, ..., "oo", "2*n*log(n)"),
@@ -76,7 +77,7 @@ def test_a_formula_is_written_as_a_person_would_and_holds_past_its_values(term, 
         assert wanted is ... or found == wanted
     assert stored.label == "confirmed for n = 1 to 40"
     assert stored.made_up_to == 30
-    assert sympy.sympify(stored.expression).subs("n", 57).doit().expand() == term(57)
+    assert sympy.sympify(stored.expression).subs("n", 47).doit().expand() == term(47)
     if stored.growth:
         assert float(
             F(term(400)) / F(str(sympy.sympify(stored.growth).subs("n", 400).evalf()))
@@ -133,6 +134,7 @@ def test_where_there_is_nothing_none_is_made_up(term):
         ("!n/n!", None),
         ("floor(n!/e + 1/2)/n!", None),
         ("sum((-1)^k/k!, (k, 0, n))", None),
+        ("(n!)(!n)/(n!^2 1^n)", None),
         ("1/e", 1),
         ("(n - 1)/n!", 4),
         ("subfactorial(n)/n! * (n - 5)/(n - 5)", 5),

@@ -163,7 +163,7 @@ class Result:
             if text
         )
         tables = [
-            frame.drop(columns=["exact", "value", "loss"], errors="ignore")
+            frame.drop(columns=["exact", "value", "loss", "true_value"], errors="ignore")
             for frame in (self.claims, self.sweep)
             if frame is not None
         ]

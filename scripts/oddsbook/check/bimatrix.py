@@ -32,7 +32,7 @@ class _Equilibrium:
     component: Rational
 
 
-def _played(form: NormalForm) -> list[Matrix]:
+def played_matrices(form: NormalForm) -> list[Matrix]:
     tree, moves = form.tree, cache(form.tree.moves_in_full)
     assert tree.set_of is not None
     sets = tree.set_of.tolist()
@@ -99,7 +99,7 @@ def _support(mix: Sequence[fmpq]) -> frozenset[int]:
     return frozenset(place for place, chance in enumerate(mix) if chance)
 
 
-def _all_extreme(first: Matrix, second: Matrix) -> set[tuple[Mixed, Mixed]]:
+def all_extreme(first: Matrix, second: Matrix) -> set[tuple[Mixed, Mixed]]:
     views, shape = (first, list(zip(*second, strict=True))), (len(first), len(first[0]))
     alive = [list(range(size)) for size in shape]
 
@@ -130,7 +130,7 @@ def _all_extreme(first: Matrix, second: Matrix) -> set[tuple[Mixed, Mixed]]:
     }
 
 
-def _components(profiles: Sequence[tuple[Mixed, Mixed]]) -> list[int]:
+def components(profiles: Sequence[tuple[Mixed, Mixed]]) -> list[int]:
     """Two equilibria in which one player's mix is the same are joined by all that lie between them."""
     sharing, numbers = defaultdict(list), dict[int, int]()
     for place, profile in enumerate(profiles):
@@ -151,7 +151,7 @@ def check_equilibria(solved: Solved, audit: Audit) -> list[Any]:
         read_certificate(list[_Equilibrium], solved.quantities.get("equilibria")),
     )
     require(form.shape[0] * form.shape[1] <= MOST_CELLS, "model: it is too large to list its equilibria")
-    matrices, profiles = _played(form), list[tuple[Mixed, Mixed]]()
+    matrices, profiles = played_matrices(form), list[tuple[Mixed, Mixed]]()
 
     @cache
     def most_against(player: int, mix: Mixed) -> fmpq:
@@ -173,17 +173,13 @@ def check_equilibria(solved: Solved, audit: Audit) -> list[Any]:
                 raise Disproved(EACH, equilibrium=number, player=player + 1, payoff=played)
         profiles.append((x, y))
     audit.require(EACH, True, ["equilibria"], equilibria=len(listed))
-    extreme = _all_extreme(*matrices)
+    extreme = all_extreme(*matrices)
     is_all = set(profiles) == extreme and len(profiles) == len(extreme) == solved.quantities.get(
         "equilibrium_count"
     )
     audit.require(ALL, is_all, ["equilibria", "equilibrium_count"], listed=len(listed), found=len(extreme))
-    is_joined = [own.component for own in listed] == _components(profiles)
+    is_joined = [own.component for own in listed] == components(profiles)
     audit.require("The equilibria that join, found again", is_joined, ["equilibria"])
-    cells = {
-        row: {column: [matrix[i][j] for matrix in matrices] for j, column in enumerate(form.names[1])}
-        for i, row in enumerate(form.names[0])
-    }
-    audit.same("Each pair of pure strategies, played out", payoff_matrix=cells)
+    audit.same("Each pair of pure strategies, played out", payoff_matrix=form.table(matrices))
     payoffs = [{own.payoffs[player] for own in listed} for player in (0, 1)]
     return [own.pop() if len(own) == 1 else None for own in payoffs]

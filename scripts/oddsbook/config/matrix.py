@@ -18,7 +18,7 @@ def _name(raw: Any) -> str:
     return str(raw).lower() if isinstance(raw, bool) else values.line(str(raw))
 
 
-def _named(raw: Any, kind: str) -> dict[str, Any]:
+def _named(raw: Any, kind: str, prefix: str = "") -> dict[str, Any]:
     """Those in a list are numbered from 1."""
     pairs = (
         raw.items()
@@ -27,7 +27,8 @@ def _named(raw: Any, kind: str) -> dict[str, Any]:
         if isinstance(raw, list | tuple)
         else ()
     )
-    if not (named := {_name(name): entry for name, entry in pairs}) or not all(named):
+    prefix = "" if isinstance(raw, Mapping) else prefix
+    if not (named := {prefix + _name(name): entry for name, entry in pairs}) or not all(named):
         raise ValueError(f"expected {kind}, as a list or by name, found {values.shown(raw)}")
     if len({name.lower() for name in named}) < len(raw):
         raise ValueError(f"expected {kind} with names that differ by more than letter case")
@@ -48,8 +49,10 @@ def _cell(raw: Any) -> list[Fraction]:
 
 def read_matrix(raw: Any) -> Matrix:
     """A cell with one number is what the column player pays the row player."""
-    rows = {name: _named(row, "the cells of a row") for name, row in _named(raw, "rows").items()}
+    rows = {name: _named(row, "the cells of a row", "C") for name, row in _named(raw, "rows", "R").items()}
     columns = list(next(iter(rows.values())))
+    if len(rows) < 2 or len(columns) < 2:
+        raise ValueError("expected at least two rows and two columns, so that both players choose")
     for name, row in rows.items():
         if row.keys() != set(columns):
             raise ValueError(

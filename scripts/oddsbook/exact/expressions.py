@@ -88,12 +88,16 @@ class _Parser:
                 factors.append(Expression("over", (self._power(),)))
             elif self._take("*"):
                 factors.append(self._power())
-            elif self._tokens[-1] == "(" or self._tokens[-1].isidentifier():
+            elif self._tokens[-1] == "(" or self._tokens[-1].isidentifier() or self._is_a_base():
                 if factors[-1].kind == "over":
                     raise ValueError("a product after / can be read in two ways. Write a/(2p) or (a/2)p")
                 factors.append(self._power())
             else:
                 return factors[0] if len(factors) == 1 else Expression("product", tuple(factors))
+
+    def _is_a_base(self) -> bool:
+        """As the 4 in `n! 4^n`. Any other number after a factor is more likely a slip."""
+        return self._tokens[-1].isdecimal() and self._tokens[-2] in ("^", "**", "!")
 
     def _power(self) -> Expression:
         self._depth += 1

@@ -1,6 +1,7 @@
 """From a spec to its model. This is where a build runs the user's rules."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
@@ -29,6 +30,8 @@ _FIRST_STATES = 250
 # Under each further hash seed: a small share of the states, so that no state is asked about three times on
 # average.
 _PROBED_STATES = 12
+# A program that draws as it loads may only be running its own simulation. More loads tell.
+_MOST_LOADS, _SECONDS_OF_LOADS = 30, 3
 
 
 def _no_solver(model: Model) -> NoReturn:
@@ -116,19 +119,35 @@ def exploring(
     """Unless the spec `is_whole`, it may have parameters for functions that it leaves out."""
     before = repeatability.shared_generators()
     with collector_paused(), loaded(spec.rules_file) as rules:
-        if rules.is_program:
-            from oddsbook.frontends.programs.exploration import ProgramExploration
-
-            program = ProgramExploration(spec, rules, wanted_by(spec, claims, described), solver, described)
-            if is_whole:
-                program.require_parameters_used()
-            yield program
-            return
         drawn = [state for state in repeatability.shared_generators() if state not in before]
-        exploration = CheckedExploration(spec, rules, wanted_by(spec, claims, described), drawn)
+        if not rules.is_program:
+            exploration = CheckedExploration(spec, rules, wanted_by(spec, claims, described), drawn)
+            if is_whole:
+                rules.require_parameters_used()
+            yield exploration
+            return
+        from oddsbook.frontends.programs.exploration import ProgramExploration
+
+        def program_of(rules: LoadedRules) -> ProgramExploration:
+            return ProgramExploration(spec, rules, wanted_by(spec, claims, described), solver, described)
+
+        may_have_drawn = rules.file.live is None and (drawn or Draws(rules).has_own_generators)
+        shared = (program := program_of(rules)).shared_data
         if is_whole:
-            rules.require_parameters_used()
-        yield exploration
+            program.require_parameters_used()
+        yield program
+    start = time.monotonic()
+    for loads in range(_MOST_LOADS if may_have_drawn else 0):
+        if loads > 2 and time.monotonic() - start > _SECONDS_OF_LOADS:
+            break
+        with loaded(spec.rules_file) as rules:
+            if (again := program_of(rules)).shared_data != shared and again.digest(program) != program.digest(
+                program
+            ):
+                raise OddsbookError(
+                    f"{spec.rules} draws random numbers as it is loaded, so each run is another game. "
+                    "Move those draws into `play`."
+                )
 
 
 def explore(spec: Spec, claims: Claims = (), described: bool = True, solver: Solver = _no_solver) -> Model:

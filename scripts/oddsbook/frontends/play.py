@@ -35,9 +35,16 @@ _TIMED_RUNS = 3
 Results = NDArray[np.float64]
 
 
+NO_ESTIMATE = "A game with decisions needs an exact answer, and has no estimate."
+
+
+class HasDecisions(OddsbookError):
+    pass
+
+
 def _no_choice(options: list[Any], *_: Any) -> int:
     if len(options) > 1:
-        raise RuntimeError("a game with decisions needs an exact answer, and has no estimate")
+        raise HasDecisions(NO_ESTIMATE)
     return 0
 
 
@@ -227,6 +234,8 @@ class Player:
         try:
             with chosen_by(_no_choice):
                 return [function(*arguments) for _ in range(games)]
+        except HasDecisions:
+            raise
         except (Exception, SystemExit) as error:
             raise self.hook.raised(error) from None
 

@@ -103,7 +103,7 @@ class NormalForm:
         sets, names = self.tree.information_sets, []
         for plans in self.plans:
             own = [
-                ", ".join(sets[number].choices[index] for number, index in plan.items()) or "no choice"
+                "/".join(sets[number].choices[index] for number, index in plan.items()) or "no choice"
                 for plan in plans
             ]
             uses = Counter(name.lower() for name in own)
@@ -111,6 +111,13 @@ class NormalForm:
                 [name if uses[name.lower()] == 1 else f"{name} ({n})" for n, name in enumerate(own, 1)]
             )
         return names
+
+    def table(self, matrices: Sequence[Matrix]) -> dict[str, dict[str, list[fmpq]]]:
+        """Both players' payoffs, by the names of the row and the column."""
+        return {
+            row: {column: [matrix[i][j] for matrix in matrices] for j, column in enumerate(self.names[1])}
+            for i, row in enumerate(self.names[0])
+        }
 
     def behaviour(self, mixes: Sequence[Sequence[fmpq]]) -> list[Mix]:
         """For each information set, from each player's chance of each plan. This is Kuhn's theorem."""

@@ -59,6 +59,10 @@ class Solution:
         return {part.name: getattr(self, part.name) for part in fields(Solution)}
 
     @property
+    def has_best_play(self) -> bool:
+        return True
+
+    @property
     def numbers(self) -> dict[str, Any]:
         """Every quantity with its value, of whatever kind."""
         # A formula beside a rational only says how it arises.

@@ -44,13 +44,23 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
     story = parts.storyteller(spec).facts(game)
     if story.seats if isinstance(story, Story) else spec.strategy_quantities:
         yield from (f"{level} How to play", f"<< {name}.strategy >>")
+    for claim in (
+        own
+        for own in game.claims
+        if isinstance(own.get("strategy"), str) and own.get("loss") and "player" not in own
+    ):
+        loss, said = (
+            f"{name}.claims.{claim['strategy']}.loss",
+            _text(claim["description"] or f"{claim['strategy']}:"),
+        )
+        yield f"<< require({loss} > 0) >>{said} That gives up << {loss} | decimal >>."
     picture = story.picture if isinstance(story, Story) else next(iter(figures), None)
     shown = ["strategies" if strategies_figure(game) else picture]
     shown += [
         key for key in ("formula", "sweep") if key in figures and (key == "formula" or figures[key].caption)
     ]
     yield from (f'<< {name}.figure("{key}") >>' for key in dict.fromkeys(shown) if key)
-    if any("quantity" in claim for claim in game.claims):
+    if any("strategy" not in claim for claim in game.claims):
         yield f'<< {name}.table("claims") >>'
     if not spec.is_estimated:
         yield f"<< {name}.play >>"

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from oddsbook.exact.addresses import entries_of
-from oddsbook.exact.rational import to_float
+from oddsbook.exact.rational import to_float, to_fraction
 from oddsbook.exact.values import Bounds, Estimate, central
 from oddsbook.model.solved import Solved
 from oddsbook.publish.games.tables import policy_frame
@@ -56,7 +56,8 @@ def claims_frame(game: StoredGame) -> pd.DataFrame:
     for number, claim in enumerate(game.claims):
         named = (claim.get(key) for key in ("strategy", "quantity", "formula"))
         row: dict[str, Any] = {"claim": next((name for name in named if isinstance(name, str)), number)}
-        row |= {key: claim.get(key) for key in ("player", "published", "verdict")}
+        row |= {key: claim.get(key) for key in ("player", "published", "verdict", "reason")}
+        row |= {"fails_at": claim.get("at"), "true_value": claim.get("exact") and to_fraction(claim["exact"])}
         figures = {} if "quantity" in claim else worth_and_loss(claim, game.solution)
         rows.append(row | {"value": None, "loss": None} | figures | {"decimal": _float(figures.get("value"))})
     return pd.DataFrame(rows).set_index("claim")

@@ -57,6 +57,8 @@ def _print_answers(game: Game, seed: int, digits: int | None, everything: bool, 
         headline = spec.as_solved(solution).headline
         answers = {headline: resolve(numbers, headline)[1]}
         answers |= {"equilibria": numbers["equilibria"]} if as_json and "equilibria" in numbers else {}
+    if (model := getattr(solution, "model", None)) and model.replayed and model.remarks:
+        print(*model.remarks, file=sys.stderr)
     if as_json:
         print(json.dumps(answers, indent=1, default=json_form))
         return

@@ -82,8 +82,7 @@ def with_headline(spec: Spec, solution: Solution) -> Solution:
             headline = solution.at(spec.headline)
         except OddsbookError as error:
             raise OddsbookError(f"headline: {error}") from None
-        is_open = not cast("Solved", solution).has_best_play
-        if (headline is None and not is_open) or isinstance(headline, bool):
+        if (headline is None and solution.has_best_play) or isinstance(headline, bool):
             raise OddsbookError(
                 f"headline: {spec.headline} is no number in this game. Choose another quantity."
             )

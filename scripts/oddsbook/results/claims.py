@@ -122,7 +122,7 @@ class NumberJudge:
             return Verdict("unjudged", reason=str(error))
         if isinstance(stored, list | dict | Formula | str):
             return Verdict("unjudged", reason=f"{address} is not a single number.")
-        if not getattr(self.solution, "has_best_play", True) and (verdict := self._among_equilibria(stored)):
+        if not self.solution.has_best_play and (verdict := self._among_equilibria(stored)):
             return verdict
         if stored is None and not self.spec.quantity(address).null_means_none:
             return Verdict("unjudged", reason=f"{address} is not worked out for this game.")
@@ -135,7 +135,11 @@ class NumberJudge:
             )
             return judge_against_estimate(stored, published, self.claim.trials, is_chance)
         verdict = self.against(published, stored)
-        return self._under_other_optima(published, verdict) if verdict.word == "wrong" else verdict
+        if verdict.word != "wrong":
+            return verdict
+        verdict = self._under_other_optima(published, verdict)
+        other = self._among_equilibria(stored) if verdict.word == "wrong" and self.spec.has_model else None
+        return other if other and "in_an_equilibrium" in other.figures else verdict
 
     def _among_equilibria(self, stored: Any) -> Verdict | None:
         """A payoff is right if some equilibrium has it."""
@@ -172,7 +176,7 @@ class NumberJudge:
             quantity.is_chance
             or not quantity.is_average
             or not 0 <= mean <= 1
-            or not getattr(self.solution, "has_best_play", True)
+            or not self.solution.has_best_play
         ):
             return quantity.is_chance
         if isinstance(stored, Estimate):

@@ -89,6 +89,12 @@ class StoredGame:
         swept = [Solution.from_record(point).numbers.get(self.spec.headline) for point in points]
         return self.spec.glossary_for(self.solution, swept)
 
+    @property
+    def headline(self) -> str:
+        """Where equilibria differ in the game's own, it is their number."""
+        is_open = not self.solution.has_best_play and self.solution.at(self.spec.headline) is None
+        return "equilibrium_count" if is_open else self.spec.headline
+
     def quantity(self, address: str) -> Quantity:
         """With the words that the report uses."""
         name = name_in(self.glossary, address)

@@ -47,7 +47,11 @@ def _answer(spec: Spec, point: Point, address: str | None = None) -> Any:
     if "simulation" in point:
         solution = with_estimates(spec, solution, point["simulation"])
     try:
-        return solution.at(address := address or spec.headline)
+        answer, count = (
+            solution.at(address := address or spec.headline),
+            solution.quantities.get("equilibrium_count"),
+        )
+        return f"{count} equilibria" if answer is None and count else answer
     except OddsbookError:  # A table has other entries at other settings.
         return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution, address or "") else None
 

@@ -178,8 +178,8 @@ def solve_normal_form(model: Model) -> tuple[list[Profile], dict[str, Any]]:
         }
         for x, y in profiles
     ]
-    cells = {
-        row: {column: [matrix[i][j] for matrix in matrices] for j, column in enumerate(form.names[1])}
-        for i, row in enumerate(form.names[0])
+    return profiles, {
+        "equilibria": equilibria,
+        "equilibrium_count": len(equilibria),
+        "payoff_matrix": form.table(matrices),
     }
-    return profiles, {"equilibria": equilibria, "equilibrium_count": len(equilibria), "payoff_matrix": cells}

@@ -17,6 +17,7 @@ COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 SCOPES = ast.FunctionDef, ast.Lambda, ast.ClassDef
 # For a built-in over a comprehension: how the result `r` starts, how it takes in an item `x`, and its end.
 _FOLDS = {
+    "sorted list": ("[]", f"{RUNTIME}.add_in_order(r, x)", "r"),
     "sum": ("0", "r = r + x", "r"),
     "any": ("False", "if x:\n r = True\n break", "r"),
     "all": ("True", "if not x:\n r = False\n break", "r"),
@@ -40,6 +41,10 @@ _OPERANDS: dict[type, tuple[str, ...]] = {
 }
 
 
+class SortedListComp(ast.ListComp):
+    """One whose order does not matter."""
+
+
 @dataclass
 class Jump(ast.stmt):
     block: int
@@ -60,6 +65,9 @@ class Enter(ast.stmt):
     block: int | None
     result: str = ""
     _fields = ("call",)
+
+
+_MAKERS: dict[type, str] = {ast.ListComp: "list", SortedListComp: "sorted list", ast.SetComp: "set"}
 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -155,7 +163,7 @@ class Cutter:
 
     def _fold(self, node: ast.AST) -> tuple[str, Any] | None:
         """The built-in and the comprehension, if the node is to become a loop."""
-        name, inner = {ast.ListComp: "list", ast.SetComp: "set"}.get(type(node)), node  # type: ignore[arg-type]
+        name, inner = _MAKERS.get(type(node)), node
         if isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
             name, inner = is_builtin(node.func, self.taken), node.args[0]
             is_lazy = isinstance(inner, ast.GeneratorExp)

@@ -15,7 +15,7 @@ from oddsbook.config.custom import CustomSpec, is_reserved
 from oddsbook.config.experiment import returned_names
 from oddsbook.config.rules_file import without_folders
 from oddsbook.frontends.loading import Hook, LoadedRules
-from oddsbook.frontends.play import bound, in_floats
+from oddsbook.frontends.play import NO_ESTIMATE, bound, in_floats
 from oddsbook.frontends.programs import information
 from oddsbook.frontends.programs.generators import Generators
 from oddsbook.frontends.programs.machine import LEFT_OUT, OVER, START, Decision, Machine, Node
@@ -38,7 +38,8 @@ from oddsbook.frontends.trees import unfold
 from oddsbook.model.model import ClaimedStrategy, Feature, Marks, Model, Question, Refusal
 from oddsbook.support.errors import OddsbookError, OnlyAnEstimate, did_you_mean
 
-_MOST_NODES_BEFORE_ANOTHER_TRY = 200_000
+_MOST_NODES_BEFORE_ANOTHER_TRY = 50_000
+_LEFT_OUT = "A game in which the function returns None is left out."
 
 
 def _shown(frozen: Any) -> Any:
@@ -82,7 +83,6 @@ class ProgramExploration:
                     f"{rules.file.name} is a program, which needs no `{key}`. Leave that key out."
                 )
         generators, self._is_open = Generators(), False
-        self._search: Search | None = None
         hook, self._arguments = bound(rules, "play", generators.numpy)  # type: ignore[arg-type]
         play = hook.unguarded
         self._play: Any
@@ -143,22 +143,28 @@ class ProgramExploration:
             )
             + "."
         )
-        if self._search and self._search.has_decisions:
-            return OddsbookError(
-                f"{reason} A game with decisions needs an exact answer, and has no estimate."
-            )
+        if hasattr(self, "_search") and self._search.has_decisions:
+            return OddsbookError(f"{reason} {NO_ESTIMATE}")
         return OnlyAnEstimate(reason)
 
     def model(self, most_states: int = sys.maxsize) -> Model:
         """As if the players saw everything. It is yet to be `confirmed`."""
-        assert self._search
         self._most_states = most_states
         with self._explaining():
             self._graph = self._search.graph(most_states)
         return self._answered(self._graph.model, range(len(self._graph.nodes)))
 
+    @property
+    def shared_data(self) -> list[Any]:
+        return self._machine.surroundings.data()
+
+    def digest(self, like: "ProgramExploration") -> str:
+        """Of as many states as the other has explored."""
+        if self is not like:
+            self.model(like._most_states)
+        return repeatability.digest(self._graph.model)
+
     def confirmed(self, _: Model, described: bool = True) -> Model:
-        assert self._search
         games = 0 if self._search.symbolic else self._replayed()
         model, origins = self._as_played()
         model = replace(self._answered(model, origins), replayed=games, description=self._description)
@@ -182,7 +188,6 @@ class ProgramExploration:
         return self._rules.docstring or inspect.cleandoc(getattr(self._play, "__doc__", None) or "")
 
     def _replayed(self) -> int:
-        assert self._search
         graph, runtime = self._graph, self._machine.surroundings.runtime
         untouched = partial(
             self._play, *self._arguments, **{name: in_floats(value) for name, value in self._keywords.items()}
@@ -211,7 +216,6 @@ class ProgramExploration:
 
     def _as_played(self) -> tuple[Model, Sequence[int]]:
         """Given that the game is kept, and with its secrets if it has any. Also the node of each state."""
-        assert self._search
         graph, model = self._graph, self._graph.model
         origins: Sequence[int] = range(len(model))
         if (left_out := graph.numbers.get(Node(LEFT_OUT))) is not None:
@@ -220,7 +224,7 @@ class ProgramExploration:
             model, kept = information.conditioned(
                 replace(model, labels=self._words(origins)), left_out, self._solver
             )
-            origins = kept.tolist()
+            model, origins = replace(model, remarks=[_LEFT_OUT]), kept.tolist()
         views = {
             state: graph.decisions[node] for state, node in enumerate(origins) if node in graph.decisions
         }
@@ -232,7 +236,9 @@ class ProgramExploration:
             not self._search.symbolic and model.explored is None and not self._machine.notes_what_is_seen
         )
         if self._is_open or (
-            model.seats == 1 and may_play_by_sight and information.plays_by_sight(model, views, self._solver)
+            model.seats == 1
+            and may_play_by_sight
+            and information.plays_by_sight(model, views, self._solver, is_strict=True)
         ):
             return model, origins
         if model.explored is not None:
@@ -242,7 +248,10 @@ class ProgramExploration:
             self.model(self._most_states)
             return self._as_played()
         # The best reply to a claimed strategy might use what it cannot see.
-        has_another_way = model.seats > 1 and not self._wanted.claims and not self._search.symbolic
+        has_another_way = (model.seats == 1 or not self._wanted.claims) and not self._search.symbolic
+        has_another_way = has_another_way and information.plays_by_sight(
+            model, views, self._solver, is_strict=False
+        )
         most = min(self._spec.max_states, _MOST_NODES_BEFORE_ANOTHER_TRY if has_another_way else sys.maxsize)
         try:
             tree = unfold(
@@ -252,7 +261,7 @@ class ProgramExploration:
                 most,
             )
         except Refusal as refusal:
-            if has_another_way and information.plays_by_sight(model, views, self._solver):
+            if has_another_way:
                 return model, origins
             raise OddsbookError(
                 f"{self._rules.file.name}: the best play depends on more than `decide` is "
@@ -347,7 +356,6 @@ class ProgramExploration:
         )
 
     def _number(self, number: Any) -> Any:
-        assert self._search
         return self._search.symbolic(number) if self._search.symbolic else number
 
     def _claim(self, model: Model, decisions: dict[int, Decision], name: str, player: int) -> ClaimedStrategy:

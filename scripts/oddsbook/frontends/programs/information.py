@@ -3,9 +3,10 @@ left out.
 """
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -55,15 +56,42 @@ def knows_the_state(model: Model, views: Mapping[int, Hashable], games: Sequence
     return True
 
 
-def plays_by_sight(model: Model, views: Mapping[int, Hashable], solver: Solver) -> bool:
-    """Whether the best play of those who see everything uses only what the real players do."""
+def _worths(model: Model, play: Play, states: Collection[int]) -> dict[int, tuple[Any, ...]]:
+    """Of each move, to whoever chooses, and higher for a better one."""
+    worths, values = {}, list(map(list, play.values))
+    for player in range(model.seats):
+        column, sign = model.aim(player)
+        own = (state for state in states if model.chooser[state] == player)
+        for state, moves in model.moves_by_state(own, column).items():
+            means = (
+                sum(p * (paid + values[column][after]) for p, after, paid in move.outcomes())
+                for move in moves
+            )
+            worths[state] = tuple(sign * mean for mean in means)
+    return worths
+
+
+def plays_by_sight(model: Model, views: Mapping[int, Hashable], solver: Solver, is_strict: bool) -> bool:
+    """Whether the best play of those who see everything uses only what the real players do.
+
+    If that `is_strict`, nothing unseen changes even what a move is worth.
+    """
     try:
-        strategy = solver(model).strategy
+        play = solver(model)
     except Refusal:
         return False
-    is_met = graphs.reached(graphs.links(model, strategy.is_played(model) if model.seats == 1 else None))
-    plays = {(view, strategy.policy[state]) for state, view in views.items() if is_met[state]}
-    return len(plays) == len({view for view, _ in plays})
+    is_met = graphs.reached(graphs.links(model, play.strategy.is_played(model) if model.seats == 1 else None))
+    alike, worths = defaultdict(list), _worths(model, play, views)
+    for state, view in views.items():
+        alike[view].append(state)
+    for states in alike.values():
+        rows = {worths[state] for state in states}
+        # After a mistake too, one move must be best in all that look alike.
+        best = set.intersection(*({move for move, own in enumerate(row) if own == max(row)} for row in rows))
+        played = {play.strategy.policy[state] for state in states if is_met[state]}
+        if not best or len(played) > 1 or (is_strict and len(rows) > 1):
+            return False
+    return True
 
 
 def conditioned(model: Model, left_out: int, solver: Solver) -> tuple[Model, Array]:

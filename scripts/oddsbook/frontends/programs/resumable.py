@@ -19,6 +19,7 @@ from oddsbook.frontends.programs.blocks import (
     filled,
     own_nodes,
 )
+from oddsbook.frontends.programs.multisets import keep_sorted
 from oddsbook.frontends.programs.rewriting import RUNTIME, compiled
 
 # What the compiled function returns first.
@@ -199,13 +200,12 @@ class Resumable:
             return None
         own = {*like.co_varnames, *like.co_cellvars}
         shared = (own & _captured(node)) | set(like.co_freevars)
+        keep_sorted(node := copy.deepcopy(node), own - shared, taken)
         cutter = Cutter(own - shared, taken, may_stop, resolve)
         # A recursion comes back here, as a loop does to its head.
         if node.name in map(called_name, parts):
             cutter.stop()
-        cutter.statements(
-            [*copy.deepcopy(node.body), ast.Return(None, lineno=node.end_lineno or node.lineno, col_offset=0)]
-        )
+        cutter.statements([*node.body, ast.Return(None, lineno=node.end_lineno or node.lineno, col_offset=0)])
         blocks, at = cutter.blocks, [set[str]() for _ in cutter.blocks]
         while at != (before := [_live_before(block, set(), at) for block in blocks]):
             at = before

@@ -69,6 +69,12 @@ class Runtime:
         things[:] = rising
         return things
 
+    @staticmethod
+    def add_in_order(things: list[Any], thing: Any) -> None:
+        things.append(thing)
+        if set(map(type, things)) in ({int}, {str}, {bool}):
+            things.sort()
+
     def pop(self, things: Any) -> Any:
         if type(things) is list or (ordered := self.ordered(things)) is things:
             return things.pop()

@@ -147,6 +147,16 @@ class Surroundings:
             )
         return self._plain_classes[kind]
 
+    def data(self) -> list[Any]:
+        """The plain values that the games share, to compare with those after another loading."""
+        held = [slot.get() for slot in self._slots]
+        for own in self._containers:
+            held += own.items() if isinstance(own, dict) else own
+        return [
+            *filter(is_immutable, held),
+            *(own.tolist() for own in self._others if isinstance(own, np.ndarray)),
+        ]
+
     def _find(self, waiting: list[Any]) -> None:
         while waiting:
             if id(thing := waiting.pop()) in self.constants or is_immutable(thing):

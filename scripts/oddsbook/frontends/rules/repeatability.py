@@ -60,7 +60,7 @@ class Draws:
         namespaces = [rules.namespace, *map(vars, rules.own_modules())]
         own = [thing for names in namespaces for thing in names.values() if isinstance(thing, _GENERATORS)]
         self._rules, self._generators = rules, [random, np.random, *own]
-        self._before = self._now()
+        self._before, self.has_own_generators = self._now(), bool(own)
 
     def _now(self) -> list[bytes]:
         return list(map(_state_of, self._generators))

@@ -36,7 +36,7 @@ _MOST_BYTES_COPIED = 1_000_000
 
 
 def summary_line(game: StoredGame, digits: int) -> str:
-    headline = game.spec.headline
+    headline = game.headline
     line = f"{game.name}: {answer_line(headline, game.solution.at(headline), digits)}"
     return f"{line}, {game.spec.assumption}" if game.spec.assumption else line
 

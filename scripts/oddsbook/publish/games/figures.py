@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from oddsbook.exact.rational import to_float, to_fraction
+from oddsbook.frontends.rules.features import spoken
 from oddsbook.model.solved import Solved
 from oddsbook.publish.figures.charts import (
     Curves,
@@ -23,7 +24,6 @@ from oddsbook.publish.games.diagrams import MOST_STATES, state_diagram, tree_dia
 from oddsbook.publish.games.handout import Handout
 from oddsbook.publish.games.maps import BestMoves, move_map
 from oddsbook.publish.games.tables import policy_name
-from oddsbook.publish.text.wording import spoken
 from oddsbook.results.stored import StoredGame
 from oddsbook.solve.short_rules.choices import Choices
 from oddsbook.support.arithmetic import even_sample

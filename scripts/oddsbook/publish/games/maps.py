@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbook.exact.columns import Array
+from oddsbook.frontends.rules.features import spoken
 from oddsbook.model.short_rule import numbered
 from oddsbook.publish.figures import style
 from oddsbook.publish.figures.charts import MapAxis, MoveMap, Shade
 from oddsbook.publish.games.cases import is_telling
-from oddsbook.publish.text.wording import feature_words, spoken
+from oddsbook.publish.text.wording import feature_words
 from oddsbook.solve.short_rules.choices import Choices, FeatureColumn
 from oddsbook.support.arithmetic import ceil_div
 

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from oddsbook.exact.rational import to_fraction, to_text
+from oddsbook.frontends.rules.features import spoken
 from oddsbook.model.short_rule import Action, Condition, ShortRule
 from oddsbook.model.solved import Solved
 from oddsbook.publish.games.cases import CaseTable, Plays, case_table
 from oddsbook.publish.games.handout import Handout
 from oddsbook.publish.games.tables import policy_name, source_name, states_in_file
 from oddsbook.publish.text.numbers import Formatter
-from oddsbook.publish.text.wording import feature_words, spoken
+from oddsbook.publish.text.wording import feature_words
 from oddsbook.results.stored import StoredGame
 from oddsbook.solve.short_rules.choices import Choices, RulePlayer
 

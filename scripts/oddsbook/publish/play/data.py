@@ -173,6 +173,7 @@ def play_json(game: Playable | str) -> bytes:
         # Whether what one player wins, the others lose.
         "stakes": not model.minimises and not any(map(sum, model.payoffs)),
         "deck": game.deck,
+        "note": game.note,
         "sights": _sights(model, shared),
         "states": _states(game, shared),
         "shared": shared.entries,

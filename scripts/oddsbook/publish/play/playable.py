@@ -27,6 +27,7 @@ TOO_LARGE = (
     f"and {MOST_OUTCOMES:,} outcomes."
 )
 _ENDLESS = "This game cannot be played in the page: its states have no end, and only the first were explored."
+_FIRST_EQUILIBRIUM = "The game has several equilibria. The other player keeps to the first."
 _ZERO = fmpq(0)
 # A loss is printed to three digits, so it counts only if it is this many times the values' error.
 _LEAST_LOSS = 10**4
@@ -42,6 +43,7 @@ class Playable:
     # The copies of each kind of card, if outcome i of every move deals one of kind i, which does not go back.
     # The cards that are left then take the place of the weights, so the states need not hold them.
     deck: Sequence[int] | None = None
+    note: str = ""
 
     @property
     def is_exact(self) -> bool:
@@ -60,7 +62,7 @@ def playable(game: "StoredGame") -> Playable | str:
         if is_open
         else checked_values(solved, solved.model.players)
     )
-    return Playable(solved.model, solved.certificate.play, values)
+    return Playable(solved.model, solved.certificate.play, values, note=_FIRST_EQUILIBRIUM * is_open)
 
 
 def won_and_lost(model: Model, player: int) -> tuple[Fraction, Fraction] | None:

@@ -11,10 +11,11 @@ from markupsafe import Markup
 from oddsbook.exact.addresses import entries_of
 from oddsbook.exact.rational import to_float
 from oddsbook.exact.values import central
+from oddsbook.frontends.rules.features import spoken
 from oddsbook.publish.text import citable
 from oddsbook.publish.text.cited import Cited
 from oddsbook.publish.text.views import GameView, Trace
-from oddsbook.publish.text.wording import Wording, escaped, spoken
+from oddsbook.publish.text.wording import Wording, escaped
 from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
@@ -93,7 +94,8 @@ class Blocks:
             return self._macro("box", game, address)
         if not (words := str(label or cited.meaning)):
             raise OddsbookError('a computed number needs its words, as in box("The share that is lost")')
-        shown = None if cited.style == "auto" else Markup(cited.printed(self.wording, in_maths=True))
+        sign = r"\approx " * cited.is_rounded(self.wording.numbers.digits)
+        shown = None if cited.style == "auto" else Markup(sign + cited.printed(self.wording, in_maths=True))
         return self._macro("cited_box", game, trace_of(cited, words), cited.value, shown)
 
     def figure(self, game: GameView, name: str, /, caption: Any = None, **options: Any) -> Block:
@@ -136,6 +138,9 @@ class Blocks:
         if name in _HANDOUT and "equilibria" in game.q:
             macro = getattr(self.templates.get_template("equilibria.md.j2").module, _HANDOUT[name])
             return Block(str(macro(game, caption and str(caption))))
+        if name == "claims" and game.formula and game.formula_claims:
+            formulas = self.templates.get_template(game.formula.template).render(game=game, only_claims=True)
+            return Block(f"{self._macro('claims', game).markdown}\n\n{formulas}")
         if name in ("claims", "strategy") and name not in game.q:
             return self._macro("claims" if name == "claims" else "strategy_table", game)
         style = "percent" if percent else "auto" if places is None else "decimal"

@@ -12,6 +12,7 @@ from oddsbook.check.equilibrium import q_value
 from oddsbook.config.formula import is_formula_address
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Formula
+from oddsbook.frontends.rules.features import spoken
 from oddsbook.frontends.rules.labels import label
 from oddsbook.model.solution import exact_tree
 from oddsbook.model.solved import Intervals, Solved
@@ -19,7 +20,7 @@ from oddsbook.model.strategy import left_to
 from oddsbook.publish.text.cited import Cited, Source
 from oddsbook.publish.text.claim_rows import worth_and_loss
 from oddsbook.publish.text.views import GameView
-from oddsbook.publish.text.wording import exact, feature_words, spoken
+from oddsbook.publish.text.wording import exact, feature_words
 from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, clipped, did_you_mean
 

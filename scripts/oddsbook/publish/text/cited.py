@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from oddsbook.exact.addresses import children, resolve
+from oddsbook.exact.decimals import rounded
 from oddsbook.exact.values import Bounds, Estimate, Number, central
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.publish.text.views import GameView
@@ -123,6 +124,14 @@ class Cited:
         if places is not None and (type(places) is not int or not 0 <= places <= _MOST_PLACES):
             raise OddsbookError(f"expected a whole number of places, as in {style}(1)")
         return replace(self, style=style, places=places)
+
+    def is_rounded(self, digits: int) -> bool:
+        """Whether its style shows less than an exact value."""
+        if not isinstance(value := self.value, Fraction) or self.style in ("auto", "fraction"):
+            return self.near is not None and self.style not in ("auto", "fraction")
+        if self.places is not None:
+            return (value * Fraction(10) ** (self.places + 2 * (self.style == "percent"))).denominator > 1
+        return not rounded(1 / value if self.style == "odds" and value else value, digits)[1]
 
     def printed(self, wording: Wording, in_maths: bool = False) -> str:
         """As Markdown, or as LaTeX."""

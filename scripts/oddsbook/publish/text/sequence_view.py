@@ -11,7 +11,7 @@ from oddsbook.exact.expressions import parse
 from oddsbook.exact.values import Bounds, Formula
 from oddsbook.publish.text.formula_tex import lettered, printed_width
 from oddsbook.results.claims import APPROXIMATION_ERROR
-from oddsbook.results.formulas.sequence import SequenceRecord
+from oddsbook.results.formulas.sequence import SequenceRecord, is_in_keeping
 from oddsbook.support.errors import OddsbookError
 
 _WIDEST_LINE = 75
@@ -81,12 +81,8 @@ class SequenceView:
         if point in stored.values:
             return stored.terms[int(point)]
         is_in_step = (point - first) % (list(stored.values)[1] - first) == 0
-        if (
-            stored.expression
-            and point > first
-            and is_in_step
-            and (value := stored.value_at(int(point))) is not None
-        ):
+        value = stored.value_at(int(point)) if stored.expression and point > first and is_in_step else None
+        if value is not None and is_in_keeping(value, stored.terms):
             return near(value)
         raise OddsbookError(f"the formula says nothing of {stored.parameter} = {point}")
 

@@ -69,7 +69,7 @@ class GameView:
     def __post_init__(self) -> None:
         records = self.stored.records
         self.name, self.title, self.spec = self.stored.name, self.stored.title, self.stored.spec
-        self.q = self.stored.solution.numbers
+        self.headline, self.q = self.stored.headline, self.stored.solution.numbers
         self.formulas = {name: formula_tex(text) for name, text in self.stored.solution.formulas.items()}
         self.meanings = {name: _curly(quantity.meaning) for name, quantity in self.stored.glossary.items()}
         self.simulation, self.checks = records["simulation"], records["checks"]
@@ -83,12 +83,6 @@ class GameView:
         self.formula = _formula_view(records["formula"]) if "formula" in records else None
         self.other_claims = [claim for claim in self.claims if "about" in claim]
         self.sweep = records.get("sweep")
-
-    @property
-    def headline(self) -> str:
-        """Where equilibria differ in the game's own, it is their number."""
-        is_open = "equilibria" in self.q and self.at(self.spec.headline) is None
-        return "equilibrium_count" if is_open else self.spec.headline
 
     @cached_property
     def story(self) -> Any:
@@ -206,7 +200,7 @@ class GameView:
         return [
             f"{key}:\N{NO-BREAK SPACE}{clipped(text, 100)}"
             for key, text in entries.items()
-            if "\n" not in text
+            if text and "\n" not in text and not (key == "file" and "matrix" in entries)
         ]
 
     @cached_property

@@ -33,11 +33,6 @@ def escaped(text: str) -> Markup:
     return Markup(re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split("\n"))))
 
 
-def spoken(name: str) -> str:
-    """A Python name as prose has it."""
-    return name.replace("_", " ").strip() or name
-
-
 def feature_words(feature: int | Fraction | bool | str) -> str:
     if isinstance(feature, bool):
         return "yes" if feature else "no"

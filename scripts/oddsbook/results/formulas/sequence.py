@@ -81,7 +81,8 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
 
     def in_n(formula: Any, own: list[int], stride: int) -> Any:
         formula = formula.xreplace({sympy.Symbol("k"): sympy.Symbol("j")}) if name == "k" else formula
-        return formula.xreplace({guessing.N: (n - own[0] % stride) / stride})
+        formula = formula.xreplace({guessing.N: (n - own[0] % stride) / stride})
+        return sympy.factor(formula) if stride > 1 and formula.is_rational_function(n) else formula
 
     starts = [places[skip:] for skip in (0, 2, _MOST_EXCEPTIONS) if len(places) > skip + 1]
     for own in starts:
@@ -102,8 +103,22 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
             yield "recurrence", in_n(guess, own, step).replace(sympy.Function("term"), spread)
 
 
+def is_in_keeping(number: Any, values: Values) -> bool:
+    """A formula about a deck ends with the deck. Past that it may leave the sign of its values, or 0 to 1."""
+    least, most = min(values.values()), max(values.values())
+    return not (least >= 0 > number or most <= 0 < number or (least >= 0 and most <= 1 < number))
+
+
+def _text(formula: Any) -> str:
+    """As SymPy writes it, but with a term first that needs no sign."""
+    terms = sorted(formula.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+    return " + ".join(map(str, terms)).replace(" + -", " - ")
+
+
 def _consequences(name: str, values: Values, expression: str | None, holds_from: int) -> dict[str, Any]:
     limit, growth = limit_and_growth(parse(expression), name) if expression else (None, None)
+    if limit is not None and not is_in_keeping(limit, values):
+        limit = growth = None
     found = {key: None if own is None else str(own) for key, own in (("limit", limit), ("growth", growth))}
     places = list(values)
     steps = f" in steps of {step}" if (step := places[1] - places[0]) > 1 else ""
@@ -120,7 +135,7 @@ def fit(name: str, of: str, values: Values) -> dict[str, Any]:
         # A recurrence needs its first terms.
         late = _MOST_EXCEPTIONS + len(guess.atoms(sympy.core.function.AppliedUndef))
         try:
-            first = _holds_from(text := str(guess), name, values)
+            first = _holds_from(text := _text(guess), name, values)
         except TooLarge:
             continue
         if first in list(known)[: late + 1]:

@@ -1,16 +1,52 @@
 """Verdicts in a game that lists its equilibria: on a profile of strategies, and on a payoff."""
 
+import math
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from flint import fmpq_mat
+
+from oddsbook.check.bimatrix import all_extreme, components, played_matrices
 from oddsbook.exact.addresses import resolve
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds
-from oddsbook.model.solution import Solution
+from oddsbook.frontends.trees import unfold
+from oddsbook.model.model import Refusal
+from oddsbook.model.normal_form import NormalForm
+from oddsbook.model.solution import Solution, exact_tree
 from oddsbook.model.solved import Solved
 from oddsbook.results.verdicts import Verdict
 from oddsbook.support.errors import OddsbookError, did_you_mean
+
+_MOST_CELLS_IN_THE_OPEN = 100
+
+
+def _listing(solved: Solved) -> Mapping[str, Any]:
+    """The payoff matrix and the equilibria, if the game lists them or is a small one in turns.
+
+    Backward induction finds only those that are subgame-perfect, so for a claim the checker finds the rest.
+    """
+    model = solved.model
+    if "equilibria" in solved.quantities or model.seats != 2 or model.has_one_value:
+        return solved.quantities
+    try:
+        tree = unfold(model, lambda state, _: state, lambda _: ("", {}), 10 * _MOST_CELLS_IN_THE_OPEN).model
+    except Refusal:
+        return {}
+    if math.prod((form := NormalForm(tree)).shape) > _MOST_CELLS_IN_THE_OPEN:
+        return {}
+    profiles = list(all_extreme(*(matrices := played_matrices(form))))
+    equilibria = [
+        {
+            "component": number,
+            "payoffs": [
+                (fmpq_mat([x]) * fmpq_mat(own) * fmpq_mat([y]).transpose())[0, 0] for own in matrices
+            ],
+        }
+        for number, (x, y) in zip(components(profiles), profiles, strict=True)
+    ]
+    return dict(exact_tree({"equilibria": equilibria, "payoff_matrix": form.table(matrices)}))
 
 
 def _spelt(name: str, known: list[str], kind: str) -> str:
@@ -22,7 +58,7 @@ def _spelt(name: str, known: list[str], kind: str) -> str:
 
 def judge_profile(solution: Solution, profile: Mapping[str, Mapping[str, Any]]) -> Verdict:
     """`gains` has what each player would gain by their best reply, which `replies` names."""
-    if not isinstance(solution, Solved) or not (matrix := solution.quantities.get("payoff_matrix")):
+    if not isinstance(solution, Solved) or not (matrix := _listing(solution).get("payoff_matrix")):
         return Verdict("unjudged", reason="this game has no payoff matrix. Claim each player's strategy.")
     players, names = list(solution.model.players), [list(matrix), list(next(iter(matrix.values())))]
     is_listed = list(profile) == ["1", "2"]
@@ -59,7 +95,10 @@ def payoffs_at(solved: Solved, address: str) -> list[Fraction | Bounds] | None:
     if name not in ("value", "player_values"):
         return None
     player, by_component = solved.model.players.index(entry[0]) if entry else 0, dict[Any, list[Fraction]]()
-    for equilibrium in solved.quantities["equilibria"]:
+    for equilibrium in _listing(solved).get("equilibria", ()):
         by_component.setdefault(equilibrium["component"], []).append(equilibrium["payoffs"][player])
     spans = [Bounds(min(own), max(own)) for own in by_component.values() if min(own) < max(own)]
-    return [*(payoff for own in by_component.values() for payoff in own), *spans]
+    return [
+        *sorted({payoff for own in by_component.values() for payoff in own}),
+        *sorted(spans, key=lambda span: (span.low, span.high)),
+    ]

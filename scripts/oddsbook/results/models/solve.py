@@ -6,6 +6,7 @@ from typing import Any
 from oddsbook.config.custom import CustomSpec
 from oddsbook.config.spec import Spec
 from oddsbook.frontends.models import Claims, explaining, explore
+from oddsbook.frontends.play import HasDecisions
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.model import Model
 from oddsbook.model.solution import Solution
@@ -45,7 +46,10 @@ def estimated(spec: Spec, reason: str) -> Solution:
     assert isinstance(spec, CustomSpec)
     if key := next((key for key in ("ask", "players", "proved_digits") if getattr(spec, key)), None):
         raise OddsbookError(f"{reason} Without `{key}`, it could be estimated.")
-    solution = experiments.solve(spec.as_experiment())
+    try:
+        solution = experiments.solve(spec.as_experiment())
+    except HasDecisions as error:
+        raise OddsbookError(f"{reason} {error}") from None
     # The search has had its share of the time.
     solution.certificate |= {
         "reason": reason,

@@ -54,6 +54,7 @@ export class Panel {
     this.record.tabIndex = 0;
     section.setAttribute("aria-label", "Play it");
     section.append(node("div", "seats", node("strong", "", "Play it"), ...seats));
+    if (this.data.note) section.append(node("p", "unplayed", this.data.note));
     section.append(this.situation, this.moves, this.verdict, this.record, this.scores);
     section.append(node("div", "more", again, ...many));
     section.hidden = false;
