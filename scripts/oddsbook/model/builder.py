@@ -83,7 +83,7 @@ class Builder:
 
     def _store_lists(self) -> None:
         for listed, arrays in zip(self._lists, self._arrays, strict=True):
-            arrays.append(narrowed(listed))
+            arrays += [narrowed(listed)] if listed or not arrays else []
             listed.clear()
 
     def payoff(self, reward: Any) -> tuple[Any, ...]:
@@ -103,7 +103,7 @@ class Builder:
         """Of the states so far. `more` are further fields of the model."""
         self._store_lists()
         for arrays in self._arrays:
-            arrays[:] = [np.concatenate(arrays)]
+            arrays[:] = [np.concatenate(arrays)] if len(arrays) > 1 else arrays
         menu_of, counts, targets, weights, payoff_of = (arrays[0] for arrays in self._arrays)
         return Model(
             self._players,
@@ -120,6 +120,12 @@ class Builder:
         )
 
 
+def _unsorted_moves(model: Model) -> Array:
+    falls = np.append(model.targets[1:] <= model.targets[:-1], False)[: len(model.targets)]
+    falls[model.first_outcome[1:] - 1] = False
+    return np.flatnonzero(model.any_outcome(falls))
+
+
 def in_canonical_order(model: Model) -> Model:
     """With the same arrays, in whatever order the outcomes of each move were listed."""
     texts = [
@@ -130,12 +136,10 @@ def in_canonical_order(model: Model) -> Model:
     )
     ranks = {payoff: rank for rank, payoff in enumerate(payoffs)}
     payoff_of = narrowed([ranks[payoff] for payoff in model.payoffs])[model.payoff_of]
-    targets, weights = model.targets.copy(), model.weights.copy()
     named = model.outcome_words and replace(model.outcome_words, codes=model.outcome_words.codes.copy())
     words = [named.codes] if named else []
-    falls = np.append(targets[1:] <= targets[:-1], False)[: len(targets)]
-    falls[model.first_outcome[1:] - 1] = False
-    unsorted = np.flatnonzero(model.any_outcome(falls))
+    unsorted = _unsorted_moves(model)
+    targets, weights = model.targets.copy(), model.weights.copy()
     for moves in np.array_split(unsorted, len(unsorted) // _OUTCOMES_IN_LISTS + 1):
         own = spans(model.first_outcome, moves)
         move_of = np.repeat(moves, model.first_outcome[moves + 1] - model.first_outcome[moves])

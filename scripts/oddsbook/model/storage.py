@@ -15,16 +15,18 @@ from oddsbook.exact.columns import Array, Column, from_bytes, objects, to_bytes
 from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.exact.rational_function import RationalFunction, function_line, read_function
 from oddsbook.model.model import Marks, firsts_of
+from oddsbook.support.errors import OddsbookError
 
 # Each makes an array when it is written, so that no two long ones are in memory at once.
 Arrays = list[Callable[[], Array]]
 
 
 class PackedTexts(Sequence[str]):
-    """Many texts in one run of UTF-8. As objects they would take five times the memory."""
+    """Many texts in one run of UTF-8, which is read when one is needed."""
 
-    def __init__(self, letters: Array, lengths: Array) -> None:
-        self.letters, self.lengths, self._firsts = letters, lengths, firsts_of(lengths)
+    def __init__(self, count: int, letters: Callable[[], Array], lengths: Callable[[], Array]) -> None:
+        self._count, self.letters, self.lengths = count, cache(letters), lengths
+        self._firsts = cache(lambda: firsts_of(lengths()))
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "PackedTexts":
@@ -32,13 +34,17 @@ class PackedTexts(Sequence[str]):
         for index, text in enumerate(texts):
             letters += (encoded := text.encode(errors="backslashreplace"))
             lengths[index] = len(encoded)
-        return cls(np.frombuffer(letters, np.uint8), lengths)
+        return cls(len(texts), lambda: np.frombuffer(letters, np.uint8), lambda: lengths)
 
     def __len__(self) -> int:
-        return len(self.lengths)
+        return self._count
 
     def __getitem__(self, index: Any) -> Any:
-        return self.letters[self._firsts[index] : self._firsts[index + 1]].tobytes().decode(errors="replace")
+        try:
+            firsts, letters = self._firsts(), self.letters()
+        except ValueError as error:
+            raise OddsbookError(f"the stored words cannot be read: {error}") from None
+        return letters[firsts[index] : firsts[index + 1]].tobytes().decode(errors="replace")
 
 
 class _Functions(dict[RationalFunction, int]):
@@ -76,7 +82,8 @@ def _stored(arrays: Arrays, functions: _Functions, value: Any) -> Any:
             return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
         case Sequence():
             texts = value if isinstance(value, PackedTexts) else PackedTexts.of(value)
-            return {"$texts": texts.letters, "lengths": texts.lengths}
+            arrays += [texts.letters, texts.lengths]
+            return {"$texts": len(arrays) - 2, "count": len(texts)}
     return to_text(value)
 
 
@@ -128,8 +135,8 @@ def loads(text: str | bytes, arrays: Path | IO[bytes]) -> Any:
                 "places": np.ndarray() as places,
             }:
                 return Column(page_of, places, lambda page: read(first + page))
-            case {"$texts": np.ndarray() as letters, "lengths": np.ndarray() as lengths}:
-                return PackedTexts(letters, lengths)
+            case {"$texts": int(first), "count": int(count)}:
+                return PackedTexts(count, partial(read, first), partial(read, first + 1))
             case {"$fraction": str(number)}:
                 return to_fraction(number)
         return entry

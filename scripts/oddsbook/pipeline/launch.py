@@ -89,6 +89,7 @@ def _export_variables(book: Book, uses_conda: bool, scratch: Path) -> None:
     os.environ[SCRATCH_VARIABLE] = str(scratch)
     os.environ.update(
         dict.fromkeys(_SINGLE_THREADED, "1"),
+        MALLOC_MMAP_THRESHOLD_="1048576",  # Or glibc keeps the memory of large arrays that are freed.
         ODDSBOOK_BUILD=str(os.getpid()),
         ODDSBOOK_PYTHON="python" if uses_conda else sys.executable,
         ODDSBOOK_SCRIPTS=str(SCRIPTS),

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array, eye_array, vstack
 from scipy.sparse.linalg import splu, spsolve_triangular
 
 from oddsbook.exact.columns import Array
@@ -38,6 +38,7 @@ def visits(model: Model, shares: Array) -> Array:
     """
     met = graphs.breadth_first(links := graphs.links(model, shares > 0))
     component_of, has_cycles = graphs.strong_components(links), graphs.on_cycles(links)[met].any()
+    del links
     met = met[np.argsort(-component_of[met], kind="stable")]
 
     def leaving(states: Array) -> Any:
@@ -62,7 +63,8 @@ def visits(model: Model, shares: Array) -> Array:
         system = eye_array(len(met)) - (1 - 1e-12) * leaving(met)[:, met].T
         counts[met] = splu(system.tocsc()).solve(counts[met])
     else:
-        arriving, onwards = counts.copy(), leaving(met)
+        batches = np.array_split(met, len(met) // _STATES_AT_A_TIME + 1)
+        arriving, onwards = counts.copy(), vstack(list(map(leaving, batches)), format="csr")
         for _ in range(_MOST_ITERATED_ENTRIES // max(onwards.nnz, len(counts))):
             arriving = arriving[met] @ onwards
             counts += arriving

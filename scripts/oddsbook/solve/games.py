@@ -88,11 +88,12 @@ def completed(solved: Solved, known: dict[str, Any], rules: dict[int, ShortRule]
 
     It finds short rules if given none.
     """
+    # First, since the search takes the most memory.
+    stated = [_stated_rule(solved, player, rules) for player in range(solved.model.seats)]
     model, values, found = solved.model, solved.values, Quantities(solved)
     assert isinstance(values, Column)
     quantities = solved.quantities | known | found.counts() | found.of_play(values)
     quantities |= {name: found.answer(name, question) for name, question in model.questions.items()}
-    stated = [_stated_rule(solved, player, rules) for player in range(model.seats)]
     worths = [None if rule is None else _worth_of(solved, rule) for rule in stated]
     tests = [None if rule is None else rule.rule.tests for rule in stated]
     quantities |= {

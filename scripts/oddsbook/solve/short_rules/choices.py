@@ -99,7 +99,8 @@ class Choices:
 
     @cached_property
     def has_cycles(self) -> bool:
-        return bool(graphs.on_cycles(graphs.links(self.model)).any())
+        known = self.solved.quantities.get("has_cycles")
+        return bool(graphs.on_cycles(graphs.links(self.model)).any() if known is None else known)
 
     @cached_property
     def values(self) -> Array:
