@@ -7,7 +7,6 @@ from benchmarks import programs
 from benchmarks.measure import Side
 
 _RULES = Path(__file__).resolve().parent / "rules"
-_EXAMPLES = Path(__file__).resolve().parents[1] / "config/examples/rules"
 
 
 class Row(NamedTuple):
@@ -50,9 +49,9 @@ def _red_black(each: int) -> dict[str, Any]:
     return {"family": "stopping", "cards": {1: each, -1: each}, "jokers": 0}
 
 
-def _custom(name: str, folder: Path = _RULES, **parameters: int) -> dict[str, Any]:
+def _custom(name: str, **parameters: int) -> dict[str, Any]:
     goal = "min" if name == "chutes" else "max"
-    return {"family": "custom", "rules": str(folder / f"{name}.py"), "parameters": parameters, "goal": goal}
+    return {"family": "custom", "rules": str(_RULES / f"{name}.py"), "parameters": parameters, "goal": goal}
 
 
 def _simulating(work: str, game: dict[str, Any], baseline: Side) -> Row:
@@ -64,7 +63,7 @@ def _solving(work: str, game: dict[str, Any], baseline: Side | None, least_speed
 
 
 def _against_storm(work: str, name: str, size: dict[str, int]) -> Row:
-    game = _custom(name, _RULES, **size)
+    game = _custom(name, **size)
     return _solving(work, game, Side("Storm, exact", "storm.exact", name, *size.values(), game["goal"]), 1)
 
 
@@ -177,7 +176,7 @@ ROWS = {
     "custom-duel": _against_recursion("Dice duel, 26 turns", _custom("dice_duel", turns=26)),
     "players-pig": _solving(
         "Pig to 20",
-        _custom("pig", _EXAMPLES, target=20) | _TWO,
+        _custom("pig", target=20) | _TWO,
         Side("OpenSpiel, value iteration in floats to 1e-9", "peers.open_spiel_pig", 20, 1e-9),
         least_speedup=10,
     ),

@@ -108,7 +108,7 @@ def test_a_folded_hand_stays_hidden_until_the_reader_asks(page):
     panel, folds = sit(page, "kuhn"), 0
     while not folds:
         page.tap(f"{panel} .moves button")
-        assert re.match(r"You hold \d", page.texts(f"{panel} .state")[0])
+        assert re.match(r"Holding \d", page.texts(f"{panel} .state")[0])
         ending, record = play_to_the_end(page, panel), page.texts(f"{panel} .record li")
         folds = record[-1] == "B: fold"
         assert re.fullmatch(r"You win 1\." if folds else r"You (win|lose) 2\.", ending)

@@ -126,7 +126,7 @@ def test_a_mistake_is_judged_by_what_the_player_knows():
         for state, verdicts in data["seats"][1]["decisions"].items()
     }
     # A bets 2/3 of the 1s, and all 5s and 6s. A call wins 2 against 5/8 of those, and a fold loses 1.
-    assert told["You hold 6, after A bets."] == {
+    assert told["Holding 6, after A bets."] == {
         "best": [[1, "1"]],
         "losses": ["2.25", None],
         "bounded": False,

@@ -28,7 +28,7 @@ from typing import Any, NamedTuple
 from oddsbook.pipeline.fork_client import ACCEPTED, SOCKETS_VARIABLE, STANDARD_STREAMS, run_here
 from oddsbook.support.paths import SCRIPTS
 
-_SHARED_MODULES = ("oddsbook.results.stored", "oddsbook.pipeline.job", "numpy")
+_SHARED_MODULES = ("oddsbook.results.stored", "oddsbook.pipeline.job", "oddsbook.model.solved")
 
 
 class Preload(NamedTuple):

@@ -31,7 +31,7 @@ def _information_sets(rules: PlainGame, hands: list[tuple[int, int]]) -> dict[_S
                 for index, after in enumerate(position.moves.values()):
                     latest[player, (hand, after.actions)] = (len(sets), index) if is_turn else previous
                 if is_turn:
-                    words = f"You hold {hand + 1}, {situation(position.actions)}."
+                    words = f"Holding {hand + 1}, {situation(position.actions)}."
                     choices = tuple(map(str, position.moves))
                     sets[hand, position.actions] = InformationSet(player, choices, previous, words, {})
     return sets

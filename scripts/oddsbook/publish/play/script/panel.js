@@ -47,7 +47,9 @@ export class Panel {
     const again = button("Start again", () => this.startAgain(), "again");
     again.title = "Leaves this game, and clears your score";
     const counts = this.data.seats[0].value ? [1000, 1_000_000] : [];
-    const many = counts.map((count) => button(`Play ${decimal(count)} games`, () => this.playMany(count), "many"));
+    const many = counts.map((count) =>
+      button(`Play ${decimal(count)} games`, () => this.playMany(count), "many"),
+    );
     this.situation.setAttribute("aria-live", "polite");
     this.verdict.setAttribute("aria-live", "polite");
     this.record.setAttribute("aria-label", "The moves so far");
@@ -95,13 +97,18 @@ export class Panel {
     }
     if (game.isOver) own.add(game.result);
     if (decision) this.show(verdict(decision, choice), Boolean(decision.losses[choice]));
-    else this.show(game.isOver && this.hasChoices && !this.table.hasMoved ? "It was over before your turn came." : "");
+    else
+      this.show(
+        game.isOver && this.hasChoices && !this.table.hasMoved ? "It was over before your turn came." : "",
+      );
   }
 
   async playMany(count) {
     if (this.isBusy) return;
     this.isBusy = true;
-    const finished = await playMany(this.data, this.table.seat, this.table.best, count, () => this.showScores());
+    const finished = await playMany(this.data, this.table.seat, this.table.best, count, () =>
+      this.showScores(),
+    );
     this.isBusy = false;
     if (finished < count) this.say(`These games are so long that only ${decimal(finished)} were played.`);
     this.showScores();
@@ -124,7 +131,8 @@ export class Panel {
     const { game, seat } = this.table;
     const isSecret = this.data.hidden && !game.isOver;
     const words = game.decision?.seen ?? (isSecret ? "" : game.words);
-    const soFar = game.totals[seat.player] && !isSecret ? `Your total so far: ${decimal(game.totals[seat.player])}.` : "";
+    const soFar =
+      game.totals[seat.player] && !isSecret ? `Your total so far: ${decimal(game.totals[seat.player])}.` : "";
     const parts = game.isOver ? [ending(game), words] : [words, soFar];
     this.situation.replaceChildren(node("span", "state", parts[0]), " ", node("span", "total", parts[1]));
   }
@@ -139,7 +147,8 @@ export class Panel {
       this.showRecord();
     };
     if (game.isOver) {
-      const asking = this.data.hidden && !isRevealed ? [button("Show what was hidden", reveal, "aside reveal")] : [];
+      const asking =
+        this.data.hidden && !isRevealed ? [button("Show what was hidden", reveal, "aside reveal")] : [];
       return [button("New game", () => this.newGame(), "new"), ...asking];
     }
     if (decision) {
@@ -165,7 +174,9 @@ export class Panel {
     const { game, seat, events, isRevealed } = this.table;
     const ownPart = (event) => {
       const at = event.menu.choosers.findIndex(({ player }) => player === seat.player);
-      return at < 0 ? [] : { ...event, menu: { choosers: [event.menu.choosers[at]] }, sights: [event.sights[at]] };
+      return at < 0
+        ? []
+        : { ...event, menu: { choosers: [event.menu.choosers[at]] }, sights: [event.sights[at]] };
     };
     const known = this.data.hidden && !game.isOver ? events.flatMap(ownPart) : events;
     const lines = known.slice(-MOST_LINES).map((event) => told(event, game, isRevealed));

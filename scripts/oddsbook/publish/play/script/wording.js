@@ -19,7 +19,8 @@ function listed(items) {
 export function score({ games, mean, standardError: error }, countsWins) {
   if (!games) return "no games yet";
   const played = counted(games, "game");
-  if (countsWins) return `${counted(Math.round(mean * games), "win")} in ${played}, ${decimal(100 * mean, 3)}%`;
+  if (countsWins)
+    return `${counted(Math.round(mean * games), "win")} in ${played}, ${decimal(100 * mean, 3)}%`;
   if (error < 1e-6 || error >= 1e6) return `average ${decimal(mean)} over ${played}`;
   // Both end at the second digit of the error.
   const places = Math.max(0, 1 - Math.floor(Math.log10(error)));
@@ -34,7 +35,8 @@ export function ending({ data, seat, totals, result }) {
   if (seat.wins !== null) return result ? "You win." : "You lose.";
   if (!others.length) return `Your total: ${decimal(result)}.`;
   if (!data.stakes) {
-    const gets = (name, player) => `${player === seat.player ? "You get" : `${name} gets`} ${decimal(totals[player])}.`;
+    const gets = (name, player) =>
+      `${player === seat.player ? "You get" : `${name} gets`} ${decimal(totals[player])}.`;
     return data.players.map(gets).join(" ");
   }
   if (Math.abs(result) < 1e-9) return "You break even.";
@@ -71,7 +73,8 @@ export function told({ menu, sights, move, outcome, reward, after, isLast }, { d
     return `${name(player)}${seen}: ${choices[picks[move]]}`;
   });
   const isOpen = all || !data.hidden;
-  const action = chosen.join("; ") || (menu.mover === null ? menu.first : `${name(menu.mover)}: ${menu.first}`);
+  const action =
+    chosen.join("; ") || (menu.mover === null ? menu.first : `${name(menu.mover)}: ${menu.first}`);
   const result = (isOpen || isLast) && (outcome ?? (isLast || sights ? "" : after));
   const gain = isOpen && reward && !isLast ? ` (${reward > 0 ? "+" : ""}${decimal(reward)} for you)` : "";
   return chosen.length || isOpen || result ? `${action}${result ? ` → ${result}` : ""}${gain}` : "";
