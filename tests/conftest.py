@@ -20,6 +20,21 @@ SMALL = FIXTURES / "small" / "config.yaml"
 gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left with one at the end."""
+    slowest = (
+        "report_examples",
+        "proved_digits",
+        "programs",
+        "caching",
+        "play_browser",
+        "report_default",
+        "faults",
+    )
+    slowest += ("run_display", "report_odd_games", "damage", "posts", "sequences", "workflow", "tutorial")
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in slowest)
+
+
 def snakemake(folder, *options, root=ROOT, env=None):
     """Run the real pipeline in a folder."""
     command = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", "--directory", folder]

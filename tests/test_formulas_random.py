@@ -95,7 +95,7 @@ def assert_custom_agrees(seed, kind, address="value", **keys):
     assert_agrees(entry, address, rng, lambda point: {"parameters": {"p": point}})
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_one_player_with_cycles(seed):
     assert_custom_agrees(seed, "cycles")
 

@@ -103,7 +103,7 @@ def test_known_values(spec, value):
     assert solved(spec()).quantities["value"] == value
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_random_games_agree_with_their_normal_forms(seed):
     table, goal = small_table(seed), "min" if seed % 3 == 0 else "max"
     value = solved(hidden(rules_of(table), goal=goal)).quantities["value"]

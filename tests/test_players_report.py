@@ -39,7 +39,7 @@ def test_the_sections_say_what_is_true_of_their_games(report):
     expected = {
         "piglet": ["The chance that A wins", "For A and B:"],
         "morra": ["1 (7/12), 2 (5/12)", "loses 7/12"],
-        "crown": ["This is an equilibrium", "There may be others"],
+        "crown": ["This is a subgame-perfect equilibrium", "There may be others"],
         "costs": ["For *Ann*:", "For <Bo>:", "Always: pass", "Always: stop"],
         "bids": ["in the commonest cases", "The whole strategy is in"],
         "idle": ["The answer"],

@@ -228,7 +228,9 @@ def test_the_draft_builds_and_overwrites_nothing(tmp_path, capsys):
     (write_project(tmp_path) / "post.md").unlink()
     assert main(["draft", str(tmp_path / "config.yaml")]) == 0
     draft = (tmp_path / "post.md").read_text()
-    assert "<< re-roll.value | decimal(2) >>" in draft and not re.search(r"\d", re.sub("<<.*?>>", "", draft))
+    assert "<< re-roll.value | decimal(2) >>" in draft and not re.search(
+        r"\d", re.sub("(?m)^<< require.*That gives|<<.*?>>", "", draft)
+    )
     assert main(["draft", str(tmp_path / "config.yaml")]) == 1
     assert "exists already" in capsys.readouterr().err
     build_in_process(tmp_path, tmp_path / "config.yaml")

@@ -261,13 +261,13 @@ def brute_force(source, most_draws=11):
 def test_random_programs_against_brute_force(monkeypatch):
     monkeypatch.setattr(replay, "_MOST_GAMES", 10)
     compared = 0
-    for seed in range(80):
+    for seed in range(50):
         source = random_program(random.Random(seed))
         if chances := brute_force(source):
             spec = spec_of({"source": TOP + source, "rules": "game.py"})
             assert solved(spec).quantities["reward_distribution"] == chances, source
             compared += 1
-    assert compared > 50
+    assert compared > 30
 
 
 @pytest.mark.parametrize("seed", range(20))

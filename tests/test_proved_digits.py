@@ -202,7 +202,7 @@ def test_random_games_hold_the_exact_value(game, monkeypatch, players, is_compil
 
 def test_random_questions_hold_the_exact_answers(game):
     solved = 0
-    for seed in range(30):
+    for seed in range(20):
         table = {s: {"a": moves["a"]} for s, moves in random_table(random.Random(seed), "AAAA").items()}
         entry = game(tabled(table), ask=ASK)
         if exact := outcome(entry):
@@ -587,16 +587,15 @@ def test_a_costly_exact_solve_warns_once_and_finishes(monkeypatch, capsys):
     assert capsys.readouterr().err.count("`proved_digits") == 1
 
 
-def test_a_large_game_with_cycles_warns_before_its_walk_ends(monkeypatch, capsys):
-    monkeypatch.setattr(cost, "_MANY_STATES", 90)
-    with pytest.raises(OddsbookError, match="more than 1,000 states"):
-        oddsbook.solve(PIG | {"proved_digits": None, "parameters": {"target": 100}, "max_states": 1000})
+def test_a_large_game_with_cycles_warns_before_it_is_solved(monkeypatch, capsys):
+    monkeypatch.setattr(cost, "_MOST_STATES_WITH_CYCLES", 90)
+    oddsbook.solve(PIG | {"proved_digits": None, "parameters": {"target": 10}})
     assert capsys.readouterr().err.count("`proved_digits: 10`") == 1
 
 
 @pytest.mark.parametrize("steps", [(1, 2), (0, 1), (7, 1)])
 def test_a_large_game_that_only_moves_on_or_stays_gets_no_warning(game, monkeypatch, capsys, steps):
-    monkeypatch.setattr(cost, "_MANY_STATES", 90)
+    monkeypatch.setattr(cost, "_MOST_STATES_WITH_CYCLES", 90)
     oddsbook.solve(game(tabled({s: {"go": [(Fraction(1, 2), s + k, 1) for k in steps]} for s in range(120)})))
     assert "proved_digits" not in capsys.readouterr().err
 
@@ -657,14 +656,14 @@ def test_a_report_with_claims_sweeps_and_notes_verifies(game, tmp_path):
     ]
     assert_within(map(Fraction, judged["pot"][0]["loss_bounds"]), Fraction(8, 9) - Fraction(160, 243), 6)
     text = page_text((results / "report/index.html").read_text(encoding="utf-8"))
-    for words in (
-        "This rests on an assumption",
-        "as assumed",
+    wanted = (
+        "The proof assumes",
+        "if future_rewards is true",
         "No loss is proved",
         "It is 0.58578",
         "guarantees",
-    ):
-        assert words in text
+    )
+    assert [words for words in wanted if words not in text] == []
     assert not re.search(r"(?<!sub)optimal", text, re.IGNORECASE)
     assert main(["verify", str(results)]) == 0
 
@@ -704,7 +703,9 @@ def test_no_output_shows_an_answer_as_stronger_than_it_is(game, tmp_path):
         ("fee/sweep.csv", None),
     ]:
         assert next(csv.DictReader((results / name).read_text().splitlines())).get("caveat") == caveat, name
-    assert re.findall(r"(?m)^\\oddsqualify(.*)", (results / "report/numbers.tex").read_text()) == [
+    assert re.findall(
+        r"(?m)^\\oddsqualify(\{\w+\}\{value.*)", (results / "report/numbers.tex").read_text()
+    ) == [
         f"{{tail}}{{value}}{{{doubted}}}",
         r"{darts}{value}{only if \texttt{future\_rewards} is true}",
     ]

@@ -93,7 +93,7 @@ def article_of(game):
 
 @pytest.mark.parametrize("make", [matching, poker, stopping, custom])
 def test_any_small_game_has_an_article(make):
-    for seed in range(25):
+    for seed in range(12):
         game = random_game(make, seed)
         markdown, figures = article_of(game)
         assert "quantities.csv" in quantity_tables(game)

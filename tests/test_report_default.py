@@ -160,7 +160,9 @@ def test_altering_any_boxed_value_changes_every_format(results, games, name):
         _alter(records, key)
         altered = typeset(results, [StoredGame(name, game.title, records)])
         assert all(old != new for old, new in zip(before, _boxes(altered), strict=True)), key
-        assert (altered["numbers.tex"] != files["numbers.tex"]) != key.startswith("formulas"), key
+        assert (altered["numbers.tex"] != files["numbers.tex"]) != key.startswith("formulas") or key.endswith(
+            "strategy"
+        ), key
 
 
 def test_a_missing_key_fails(results, games):

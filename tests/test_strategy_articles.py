@@ -15,7 +15,6 @@ from oddsbook.publish import parts
 from oddsbook.publish.figures.drawing import figure_files
 from oddsbook.publish.games import tables
 from oddsbook.publish.games.story import rule_lines
-from oddsbook.results.answering import checked_answer
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
 from solving import simulated, solved, spec_of
@@ -124,7 +123,7 @@ def test_a_rule_with_a_loss_is_given_with_it():
 
 def test_the_race_is_played_from_its_map():
     """Project Euler 232."""
-    assert round(checked_answer(example("race", target=100)).at("value"), 8) == Fraction("0.83648556")
+    assert round(oddsbook.solve(example("race", target=100)).value, 8) == Fraction("0.83648556")
     game = stored(example("race", target=30))
     model, shown = game.solution.model, cells(parts.illustrator(game.spec).figures(game)["policy"])
     for state in np.flatnonzero(model.move_counts > 1):

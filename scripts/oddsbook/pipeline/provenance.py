@@ -131,6 +131,7 @@ DISTRIBUTIONS = {
     "numba": "numba",
     "numpy": "numpy",
     "pandas": "pandas",
+    "PIL": "pillow",
     "psutil": "psutil",
     "pydantic": "pydantic",
     "pypandoc": "pypandoc-binary",

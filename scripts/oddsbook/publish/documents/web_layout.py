@@ -16,6 +16,8 @@ _LEAST_DENSE_COLUMNS = 7
 _LEAST_LABEL_PIXELS = 11
 # What a phone of 360 px gives a figure.
 _PHONE_PIXELS = 352
+# A browser does not break a formula, so one of more letters may have to scroll.
+_LONG_MATHS = 36
 
 
 def _table(table: Any) -> Element:
@@ -91,6 +93,8 @@ def for_web(document: Element, files: Mapping[str, bytes]) -> tuple[Element, dic
             return [element(kind, *content[:2], [source, ""])]
         if kind == "Image":
             return [_picture(content, files[unquote(content[2][0]) + ".svg"])]
+        if kind == "Math" and content[0]["t"] == "InlineMath" and len(content[1]) > _LONG_MATHS:
+            return [element("Span", ["", ["wide"], []], [{"t": kind, "c": content}])]
         if kind == "Table":
             return [_table(content)]
         if kind == "Link" and {"file", "download"} & set(content[0][1]):

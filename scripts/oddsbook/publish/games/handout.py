@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from oddsbook.exact.rational import to_float, to_fmpq, to_fraction
 from oddsbook.model.solved import Solved
 from oddsbook.publish.figures.charts import Curves, Series
-from oddsbook.solve.linear.matrix_game import solve_matrix
 
 Mix = Mapping[str, Fraction]
 
@@ -87,6 +86,8 @@ class Handout:
 
     def _beating(self, player: int, own: str, left: Sequence[list[str]]) -> Mix | None:
         """A strategy, or else a mix, that does better against all that are left."""
+
+        from oddsbook.solve.linear.matrix_game import solve_matrix  # `verify` loads no solver.
 
         rivals, others = [name for name in left[player] if name != own], left[1 - player]
         margins = [self._margins(player, {rival: Fraction(1)}, own, others) for rival in rivals]
