@@ -82,7 +82,7 @@ def brute_worth(table, mix_of):
 def by_rule(table, rule):
     def mix_of(state):
         moves = sorted(table[state])
-        return {moves[rule.choose(dict(zip("xy", state, strict=True)), moves)]: 1}
+        return {moves[rule.decide(dict(zip("xy", state, strict=True)), moves)[0]]: 1}
 
     return mix_of
 

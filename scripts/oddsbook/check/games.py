@@ -1,5 +1,7 @@
 """Checks every quantity of an exactly solved model, from its certificate alone."""
 
+from functools import lru_cache
+
 import numpy as np
 from flint import fmpq
 
@@ -104,22 +106,23 @@ def _check_ending(solved: Solved, audit: Audit, value_only: bool) -> None:
 
 def _decided(model: Model, stated: StatedRule) -> tuple[Array, Array]:
     """In each of the player's turns, the rule's move and the line that gives it, or -1."""
-    moves, lines = np.zeros(len(model), np.int32), np.full(len(model), -1)
-    states = np.flatnonzero(model.chooser == stated.player)
-    tested = {
-        name for line in stated.rule.lines for each in line.conditions for name in (each.feature, each.other)
-    }
-    columns = [
-        (name, [*marks.levels, None], marks.codes.data)
-        for name, marks in model.features.items()
-        if name in tested
+    conditions = [each for line in stated.rule.lines for each in line.conditions]
+    tested = [
+        name for name in model.features if any(name in (each.feature, each.other) for each in conditions)
     ]
-    for state, menu in zip(states.data, model.menu_of[states].data, strict=True):
-        features = {
-            name: level for name, levels, codes in columns if (level := levels[codes[state]]) is not None
-        }
-        moves[state], line = stated.rule.decide(features, model.menus[menu].names)
-        lines[state] = -1 if line is None else line
+
+    @lru_cache(maxsize=10_000)
+    def decision(menu: int, *codes: int) -> tuple[int, int]:
+        known = zip(tested, codes, strict=True)
+        features = {name: model.features[name].levels[code] for name, code in known if code >= 0}
+        return stated.rule.decide(features, model.menus[menu].names)
+
+    states = np.flatnonzero(model.chooser == stated.player)
+    columns = [model.menu_of, *(model.features[name].codes for name in tested)]
+    moves, lines = decided = np.zeros((2, len(model)), np.int32)
+    lines[:] = -1
+    answers = map(decision, *(column[states].data for column in columns))
+    decided[:, states] = np.fromiter(answers, (np.int32, 2), len(states)).T
     return moves, lines
 
 

@@ -32,10 +32,8 @@ def to_fmpq(value: Any) -> fmpq:
 
 
 def to_fraction(value: Any) -> Fraction:
-    if isinstance(value, Fraction):
-        return value
-    if isinstance(value, int):
-        return Fraction(value)
+    if type(value) is not fmpq and isinstance(value, int | Fraction):  # That second test is slow.
+        return value if isinstance(value, Fraction) else Fraction(value)
     exact = to_fmpq(value)
     return Fraction(cast(Fraction, _LowestTerms(int(exact.p), int(exact.q))))
 

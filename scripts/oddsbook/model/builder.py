@@ -1,7 +1,9 @@
 """Puts a model together, state by state."""
 
 import math
+from array import array
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +12,7 @@ import numpy as np
 from flint import fmpq
 
 from oddsbook.exact.columns import Array, objects
-from oddsbook.model.model import MOST_NAMED, Marks, Menu, Model, as_reward, firsts_of, spans
+from oddsbook.model.model import MOST_NAMED, OVER, Marks, Menu, Model, as_reward, firsts_of, spans
 
 Exact: TypeAlias = int | Fraction | fmpq
 # A chance above 0, the next state's number, and a reward: a tuple for the players, or the first one's gain.
@@ -28,8 +30,9 @@ class Named(NamedTuple):
 
 def narrowed(numbers: Sequence[Any]) -> Array:
     """Whole numbers in the narrowest of NumPy's types that holds them. Long ones stay Python's."""
-    if not numbers or (type(numbers[0]) is int and (size := max(max(numbers), -min(numbers))) < 2**31):
-        return np.array(numbers, np.min_scalar_type(-size - 1) if numbers else np.int8)
+    with suppress(OverflowError, TypeError):
+        whole = np.frombuffer(array("i", numbers), np.intc)
+        return whole.astype(np.min_scalar_type(min(whole.min(initial=0), -1 - whole.max(initial=0))))
     return objects(numbers)
 
 
@@ -90,7 +93,7 @@ class Builder:
         """One number is what the first player gains and the second loses."""
         reward = reward.reward if type(reward) is Named else reward
         shares = reward if type(reward) is tuple else (reward, *[-reward] * (len(self._players) - 1))
-        return tuple(as_reward(share) if isinstance(share, Exact) else share for share in shares)
+        return tuple(as_reward(share) if type(share) in (Fraction, fmpq) else share for share in shares)
 
     def _outcome_words(self, reward_of: Array) -> Marks | None:
         said = [reward.words if type(reward) is Named else "" for reward in self._rewards]
@@ -118,6 +121,14 @@ class Builder:
             outcome_words=self._outcome_words(payoff_of),
             **more,
         )
+
+
+def with_unexplored(model: Model, size: int) -> Model:
+    """With further states, up to `size`, that have been found but have no moves yet."""
+    if size == len(model):
+        return model
+    menu_of = np.append(model.menu_of, np.full(size - len(model), len(model.menus), np.int32))
+    return replace(model, menus=[*model.menus, OVER], menu_of=menu_of, explored=len(model))
 
 
 def _unsorted_moves(model: Model) -> Array:

@@ -118,14 +118,11 @@ class ShortRule:
     def tests(self) -> int:
         return sum(len(line.conditions) for line in self.lines)
 
-    def choose(self, features: Features, moves: Sequence[str]) -> int:
-        return self.decide(features, moves)[0]
-
-    def decide(self, features: Features, moves: Sequence[str]) -> tuple[int, int | None]:
-        """The index of the move, and that of the line which gives it."""
+    def decide(self, features: Features, moves: Sequence[str]) -> tuple[int, int]:
+        """The index of the move, and that of the line which gives it, or -1."""
         for number, line in enumerate(self.lines):
             if all(condition.holds(features) for condition in line.conditions):
                 move = line.action.among(moves)
                 if move is not None:
                     return move, number
-        return 0, None
+        return 0, -1

@@ -95,12 +95,10 @@ def dumps(record: Any) -> tuple[str, Arrays]:
 
 
 def write_arrays(file: IO[bytes], arrays: Arrays) -> None:
-    with zipfile.ZipFile(file, "w") as archive:
+    """Unlike `np.savez`, this holds one array at a time. The usual level takes six times as long on words."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
         for number, make in enumerate(arrays):
-            # No date, so that equal arrays give equal bytes.
-            member = zipfile.ZipInfo(f"{number}.npy")
-            member.compress_type = zipfile.ZIP_DEFLATED
-            with archive.open(member, "w") as stream:
+            with archive.open(f"{number}.npy", "w") as stream:
                 np.save(stream, make(), allow_pickle=False)
 
 

@@ -38,33 +38,42 @@ def components_of(successors: Sequence[Sequence[int]]) -> list[Component]:
     return list(components_last_first(graphs.links_of(firsts_of(list(map(len, successors))), targets)))
 
 
-def batches_last_first(model: Model) -> list[Batch]:
-    """The states that are in play. Those equally far from the end form a layer, which is solved at once."""
-    links, levels = graphs.links(model), [0] * len(model)
+def _levels(model: Model) -> tuple[Array, list[list[int]]]:
+    """For each state, a level above those of all other components that it can lead to. Also the cycles."""
+    links, is_over = graphs.links(model), model.is_over
+    # In most games every move leads further from the start, and that spares a loop over the states.
+    depths = graphs.distances_from(links, np.arange(len(model)) == 0)
+    depths[is_over] = len(model)
+    if (np.repeat(depths, np.diff(links.indptr)) < depths[links.indices]).all():
+        return (len(model) - depths).astype(np.int32), []
+    levels, cyclic = [0] * len(model), []
     firsts, targets, level_of = memoryview(links.indptr), memoryview(links.indices), levels.__getitem__
-    is_lone, others = ~model.is_over, dict[int, list[Component]]()
     for component in components_last_first(links):
-        if isinstance(component, int):
-            levels[component] = 1 + max(
-                map(level_of, targets[firsts[component] : firsts[component + 1]]), default=0
-            )
-            continue
-        level = 1 + max(max(map(level_of, targets[firsts[state] : firsts[state + 1]])) for state in component)
-        for state in component:
-            levels[state] = level
-        is_lone[component] = False
-        others.setdefault(level, []).append(component)
-    for state in filter(is_lone.__getitem__, model.simultaneous):
-        is_lone[state] = False
-        others.setdefault(levels[state], []).append(state)
+        level = 0
+        for state in (states := states_of(component)):
+            level = max(level, 0, *map(level_of, targets[firsts[state] : firsts[state + 1]]))
+        for state in states:
+            levels[state] = level + 1
+        if isinstance(component, list):
+            cyclic.append(component)
+    return np.array(levels, np.int32), cyclic
+
+
+def batches_last_first(model: Model) -> list[Batch]:
+    """The states that are in play. The lone states of one level form a layer, which is solved at once."""
+    (levels, cyclic), is_lone, others = _levels(model), ~model.is_over, dict[int, list[Component]]()
+    components: list[Component] = [*cyclic, *model.simultaneous]
+    for component in components:
+        if is_lone[first := states_of(component)[0]]:
+            is_lone[component] = False
+            others.setdefault(levels[first], []).append(component)
     lone = np.flatnonzero(is_lone).astype(np.int32)
-    lone_levels = np.array(levels, np.int32)[lone]
-    lone = lone[np.argsort(lone_levels, kind="stable")]
+    lone = lone[np.argsort(levels[lone], kind="stable")]
+    used = np.unique(levels[~model.is_over])
+    ends = pairwise([0, *np.searchsorted(levels[lone], used, "right").tolist()])
     batches: list[Batch] = []
     in_turn: list[Component] = []
-    for level, (first, stop) in enumerate(
-        pairwise(firsts_of(np.bincount(lone_levels, minlength=max(levels) + 1)))
-    ):
+    for level, (first, stop) in zip(used.tolist(), ends, strict=True):
         if stop - first >= _NARROWEST_LAYER or len(in_turn) > _COMPONENTS_IN_A_BATCH:
             batches += [
                 in_turn,

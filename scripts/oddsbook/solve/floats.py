@@ -37,25 +37,28 @@ def visits(model: Model, shares: Array) -> Array:
     It is above 0 wherever play can go. On large games with cycles it counts only the earlier moves.
     """
     met = graphs.breadth_first(links := graphs.links(model, shares > 0))
-    component_of, has_cycles = graphs.strong_components(links), graphs.on_cycles(links)[met].any()
+    component_of = graphs.strong_components(links)
+    has_cycles = np.bincount(component_of[met]).max() > 1 or links.diagonal()[met].any()
     del links
     met = met[np.argsort(-component_of[met], kind="stable")]
 
     def leaving(states: Array) -> Any:
         moves = model.moves_in(states)
-        taken = csr_array(
-            (shares[moves], np.arange(len(moves)), firsts_of(model.move_counts[states])),
-            shape=(len(states), len(moves)),
-        )
         is_made = shares[moves] > 0
-        return taken[:, is_made] @ steps(model, moves[is_made])[0]
+        matrix, made = (
+            steps(model, moves[is_made])[0],
+            firsts_of(is_made)[firsts_of(model.move_counts[states])],
+        )
+        chances = matrix.data * np.repeat(shares[moves[is_made]], np.diff(matrix.indptr))
+        return csr_array((chances, matrix.indices, matrix.indptr[made]), shape=(len(states), len(model)))
 
     counts = np.zeros(len(model))
     counts[0] = 1
     if not has_cycles:
         for states in np.array_split(met, len(met) // _STATES_AT_A_TIME + 1):
             onwards = leaving(states)
-            own = spsolve_triangular(-onwards[:, states].T.tocsr(), counts[states], unit_diagonal=True)
+            system = eye_array(len(states), format="csc") - onwards[:, states].T
+            own = spsolve_triangular(system, counts[states], overwrite_A=True, unit_diagonal=True)
             counts += own @ onwards
             counts[states] = own
     elif len(met) <= _MOST_FACTORED_STATES:

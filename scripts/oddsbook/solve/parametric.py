@@ -170,9 +170,7 @@ def extended_plans(game: SequenceGame, chances: Sequence[Mapping[Any, fmpq]], po
 def sequence_chances(tree: Model) -> dict[Choice | None, fmpq]:
     """Optimal realisation plans in a game with secrets."""
     chances: dict[Choice | None, fmpq] = {None: fmpq(1)}
-    for number, (known, mix) in enumerate(
-        zip(tree.information_sets, solve_tree(tree).behaviour, strict=True)
-    ):
+    for number, (known, mix) in enumerate(zip(tree.information_sets, solve_tree(tree), strict=True)):
         chances |= {(number, i): chances[known.previous] * mix.get(i, 0) for i in range(len(known.choices))}
     return chances
 

@@ -10,7 +10,6 @@ The dual solution is the opponent's plan.
 """
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -24,20 +23,14 @@ from oddsbook.solve.linear.sparse_lu import ZERO
 _Table = dict[tuple[Choice | None, Choice | None], fmpq]
 
 
-class TreeEquilibrium(NamedTuple):
-    """`value` is the first player's."""
-
-    value: fmpq
-    behaviour: list[Mix]
-
-
-def solve_tree(tree: Model) -> TreeEquilibrium:
-    payoffs, origin, unit = _rescaled(*_payoffs_and_endings(tree), minimises=tree.minimises)
+def solve_tree(tree: Model) -> list[Mix]:
+    """A best mix for each information set."""
+    payoffs = _rescaled(*_payoffs_and_endings(tree), minimises=tree.minimises)
     program = Program()
     plays = _add_plan(program, tree)
     value, replies = _add_replies(program, tree, payoffs, plays)
     simplex = Simplex(program)
-    best = simplex.maximise({value: ONE})
+    simplex.maximise({value: ONE})
     levels = simplex.values
     plans = {choice: levels.get(variable, ZERO) for choice, variable in plays.items()}
     plans |= {choice: simplex.duals[row] for choice, row in replies.items()}
@@ -48,7 +41,7 @@ def solve_tree(tree: Model) -> TreeEquilibrium:
         behaviour.append(
             {index: weight / plans[known.previous] for index, weight in weights.items()} or {0: ONE}
         )
-    return TreeEquilibrium(origin + best * unit, behaviour)
+    return behaviour
 
 
 def _payoffs_and_endings(tree: Model) -> tuple[_Table, _Table]:
@@ -82,14 +75,14 @@ def _payoffs_and_endings(tree: Model) -> tuple[_Table, _Table]:
     return payoffs, endings
 
 
-def _rescaled(payoffs: _Table, endings: _Table, minimises: bool) -> tuple[_Table, fmpq, fmpq]:
-    """Payoffs to maximise, near 1 for the sake of floats. A value v in them is `origin + v * unit`."""
+def _rescaled(payoffs: _Table, endings: _Table, minimises: bool) -> _Table:
+    """Payoffs to maximise, near 1 for the sake of floats."""
     origin, _ = origin_and_unit({payoffs.get(pair, ZERO) / chance for pair, chance in endings.items()})
     if origin:
         payoffs = {pair: payoffs[pair] - origin * endings[pair] for pair in [*payoffs, *endings]}
     sizes = sorted(abs(payoff) for payoff in payoffs.values() if payoff) or [ONE]
     unit = -sizes[len(sizes) // 2] if minimises else sizes[len(sizes) // 2]
-    return {pair: payoff / unit for pair, payoff in payoffs.items() if payoff}, origin, unit
+    return {pair: payoff / unit for pair, payoff in payoffs.items() if payoff}
 
 
 def _add_plan(program: Program, tree: Model) -> dict[Choice | None, int]:

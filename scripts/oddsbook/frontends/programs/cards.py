@@ -75,7 +75,8 @@ class Pile:
 def cards_of(pile: int, count: int) -> list["Card"]:
     """A card holds nothing but its key, so every run uses the same ones."""
     own = _cards.setdefault(pile, [])
-    own += (Card(pile * PILE + place) for place in range(len(own), count))
+    while len(own) < count:
+        own.append(Card(pile * PILE + len(own)))
     return own
 
 
@@ -248,7 +249,7 @@ class Card(Lazy):
             truth = None if RUN.script is None else deck.class_of.get(RUN.true_cards.get(self._key, -1), -1)
             RUN.classes[self._key] = RUN.weighted(pile.left, sum(pile.left), truth)
         own = deck.classes[number := RUN.classes[self._key]]
-        values = [pile.items[index] for index in (own[:1] if deck.is_known[number] else own)]
+        values = [pile.items[own[0]]] if deck.is_known[number] else [pile.items[index] for index in own]
         if is_new:
             pile.left[number] -= 1
             RUN.say(values[0] if len(values) == 1 else ("one of", tuple(values)))

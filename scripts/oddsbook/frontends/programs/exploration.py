@@ -25,7 +25,7 @@ from oddsbook.frontends.programs.search import Search, TooManyStates
 from oddsbook.frontends.programs.snapshots import Thaw
 from oddsbook.frontends.programs.surroundings import Surroundings
 from oddsbook.frontends.rules import answers, repeatability
-from oddsbook.frontends.rules.exploration import Wanted, summary_of
+from oddsbook.frontends.rules.exploration import Said, Wanted, summary_of
 from oddsbook.frontends.rules.features import (
     as_feature,
     collection_features,
@@ -85,12 +85,9 @@ class ProgramExploration:
         generators, self._is_open = Generators(), False
         hook, self._arguments = bound(rules, "play", generators.numpy)  # type: ignore[arg-type]
         play = hook.unguarded
-        self._play: Any
-        self._play, self._keywords = (
-            (play.func, play.keywords)
-            if play is not rules.namespace["play"] and isinstance(play, partial)
-            else (play, {})
-        )
+        is_bound = play is not rules.namespace["play"] and isinstance(play, partial)
+        self._play: Any = play.func if is_bound else play  # type: ignore[attr-defined]
+        self._keywords: dict[str, Any] = play.keywords if is_bound else {}  # type: ignore[attr-defined]
         with self._explaining():
             surroundings = Surroundings(rules, [self._play, *self._keywords.values()], generators)
         self._machine = machine = Machine(
@@ -135,14 +132,8 @@ class ProgramExploration:
         place = obstacle.place or next(
             filter(None, (self._rules.place_of(*step) for step in steps)), self._rules.file.name
         )
-        reason = (
-            ". ".join(
-                filter(
-                    None, [f"{place}: {without_folders(obstacle.fault, self._rules.folder)}", obstacle.advice]
-                )
-            )
-            + "."
-        )
+        reason = f"{place}: {without_folders(obstacle.fault, self._rules.folder)}."
+        reason += f" {obstacle.advice}." if obstacle.advice else ""
         if hasattr(self, "_search") and self._search.has_decisions:
             return OddsbookError(f"{reason} {NO_ESTIMATE}")
         return OnlyAnEstimate(reason)
@@ -264,10 +255,10 @@ class ProgramExploration:
             if has_another_way:
                 return model, origins
             raise OddsbookError(
-                f"{self._rules.file.name}: the best play depends on more than `decide` is "
-                "shown, so the game has "
-                f"secrets. At {model.label(refusal.state)}: {refusal} If nothing is secret, "
-                "pass it all to `decide`."
+                f"{self._rules.file.name}: the best play depends on more than `decide` is shown, so the game "
+                f"has secrets. At {model.label(refusal.state)}: {refusal} If nothing is "
+                "secret, pass it all to "
+                "`decide`."
             ) from None
         return tree.model, [origins[state] for state in tree.states]
 
@@ -287,7 +278,7 @@ class ProgramExploration:
                         parts |= {name: _shown(frozen)} if "@" not in name and name not in parameters else {}
             return described_parts(parts.items()) or "play goes on"
 
-        return Lazily(words, origins)
+        return Said(words, origins)
 
     def _answered(self, model: Model, origins: Sequence[int]) -> Model:
         machine, nodes = self._machine, [self._graph.nodes[node] for node in origins]
@@ -387,19 +378,6 @@ class ProgramExploration:
         if first_fault and not mixes:
             first_fault()
         return ClaimedStrategy(name, player, summary_of(function), list(map(dict, mixes)), mix_of)
-
-
-class Lazily(Sequence[str]):
-    """A text for each state, made when it is read."""
-
-    def __init__(self, say: Callable[[int], str], numbers: Sequence[int]) -> None:
-        self._say, self._numbers = say, numbers
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __getitem__(self, state: Any) -> Any:
-        return self._say(self._numbers[state])
 
 
 def _described(decision: Decision) -> tuple[str, dict[str, int | str]]:

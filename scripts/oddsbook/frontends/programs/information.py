@@ -1,6 +1,4 @@
-"""Whether the players of a program need to be kept from what they have not seen, and games that are
-left out.
-"""
+"""What the players of a program know, and the game that remains once some plays are left out."""
 
 import math
 from collections import defaultdict

@@ -140,6 +140,10 @@ class Linear:
     def counters(self) -> list[Counter]:
         return [unknown for unknown in self.terms if type(unknown) is not int]
 
+    @property
+    def draws(self) -> list[int]:
+        return [unknown for unknown in self.terms if type(unknown) is int]
+
     def _require_no_counter(self) -> None:
         if counters := self.counters:
             RUN.stop(NotACounter(counters))
@@ -150,7 +154,7 @@ class Linear:
 
     def mean(self) -> Any:
         """Of its uniform draws and its constant, given all that the run has found out."""
-        total, waiting = self.constant, [unknown for unknown in self.terms if type(unknown) is int]
+        total, waiting = self.constant, self.draws
         while waiting:
             draws, constraints = linked(waiting[:1])
             if constraints:

@@ -109,10 +109,11 @@ class Machine:
         self._weights: dict[Counter, dict[int, Any]] = {}
         self._concrete: set[Counter] = set()
         self._slots: dict[tuple[tuple[int, ...], Resumable, int], dict[int, Counter]] = {}
-        # The nodes that loop a while before they draw. They stop there, so that this is not run for each
-        # draw.
+        # The nodes that loop a while before they draw. They stop there, to run that loop only once.
         self.lead_ins: dict[Node, int] = {}
         self._noted: tuple[Any, ...] = ()
+        # The last snapshot that was found to hold only plain values, and so needs no thawing.
+        self._immutable: Any = None
         self.decision: Decision | None = None
         self.freeze: Freeze | None = None
         # In a replay: by how much the uniform draws that were paid are above their means.
@@ -124,6 +125,8 @@ class Machine:
         if len(options) == 1 and not self.notes_what_is_seen:
             self.has_forced_choices = True
             return 0
+        if self.decision and len(options) > 1 and not (RUN.position or RUN.given or self._noted):
+            return RUN.branch(len(options))  # An earlier run from this state has read the decision.
         player, shown = as_seen(player), tuple(seen.items())
         if not PLAIN.issuperset(map(type, seen.values())):
             shown = tuple((name, as_seen(value)) for name, value in shown)
@@ -165,6 +168,8 @@ class Machine:
             self._noted = ()
             return [], []
         frames, shared, self._noted, lazy = snapshot
+        if snapshot is self._immutable:
+            return list(frames), []
         thaw, stack, counters = Thaw(self.constants), list[Frame](), []
         callers: tuple[int, ...] = ()
         for function, block, values, cells in frames:
@@ -181,6 +186,8 @@ class Machine:
             slot.set(thaw.value(frozen))
         if lazy:
             thaw.lazy(*lazy)
+        elif not shared and not any(cells or tuple in map(type, values) for *_, values, cells in frames):
+            self._immutable = snapshot
         return stack, counters
 
     def _snapshot(
@@ -190,29 +197,28 @@ class Machine:
         freeze, frames, counted = Freeze(self.surroundings, self.constants, keeps_lists), [], []
         callers: tuple[int, ...] = ()
         for function, block, values, cells in stack:
-            slots, frozen = self._counter_slots(callers, function, block), list(values)
-            for place, value in enumerate(values):
-                if (kind := type(value)) in PLAIN and place not in slots:
-                    continue
-                counter = slots.get(place) if kind in _AMOUNTS else None
-                if kind is Linear and not counter and value.counters:
-                    # What takes over a counter's total becomes one.
-                    counter = Counter(callers, function.name, function.live[block][place])
-                if counter and counter not in self._concrete:
-                    counted.append((counter, value))
-                    frozen[place] = _COUNTED
-                else:
-                    frozen[place] = freeze.value(value)
+            slots = self._counter_slots(callers, function, block)
+            if slots or not PLAIN.issuperset(map(type, values)):
+                values = list(values)
+                for place, value in enumerate(values):
+                    counter = slots.get(place) if (kind := type(value)) in _AMOUNTS else None
+                    if kind is Linear and not counter and value.counters:
+                        # What takes over a counter's total becomes one.
+                        counter = Counter(callers, function.name, function.live[block][place])
+                    if counter and counter not in self._concrete:
+                        counted.append((counter, value))
+                        values[place] = _COUNTED
+                    elif kind not in PLAIN:
+                        values[place] = freeze.value(value)
             if cells:
                 pairs = zip(cells, function.live_cells[block], strict=True)
                 cells = freeze.values([cell if is_live else CellType() for cell, is_live in pairs])
-            frames.append((function, block, tuple(frozen), cells))
+            frames.append((function, block, tuple(values), cells))
             callers += (block,)
-        shared = self.surroundings.changing and freeze.values(
-            [slot.get() for slot in self.surroundings.changing]
-        )
+        changing = self.surroundings.changing
+        shared = freeze.values([slot.get() for slot in changing]) if changing else ()
         self.freeze = freeze
-        return (tuple(frames), tuple(shared), self._noted, freeze.lazy()), counted
+        return (tuple(frames), shared, self._noted, freeze.lazy()), counted
 
     def _enter(
         self, stack: list[Frame], function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
@@ -310,12 +316,8 @@ class Machine:
         for counter, value in after:
             for place, weight in self._weights.get(counter, {}).items():
                 totals[place] = totals.get(place, 0) + weight * value
-            if (
-                type(value) is Linear
-                and self.freeze
-                and self.freeze.uniforms.keys()
-                & set(linked(own for own in value.terms if type(own) is int)[0])
-            ):
+            # Its mean can be paid only if nothing that stays in the state is tied to its uniform draws.
+            if type(value) is Linear and self.freeze and self.freeze.uniforms.keys() & linked(value.draws)[0]:
                 RUN.stop(NotACounter([counter]))
         for counter in before:
             known = self._weights.get(counter, {})
@@ -330,21 +332,18 @@ class Machine:
         paid = [totals.get(place, 0) for place in range(max(totals, default=-1) + 1)]
         for place, total in enumerate(paid):
             if type(total) is Linear:
-                draws = {draw: factor for draw, factor in total.terms.items() if type(draw) is int}
+                draws = total.draws
                 self.pays_means |= bool(draws) and not (place and self.names)
                 paid[place] = total.mean() if draws else total.constant
                 if RUN.script is not None:
-                    true = total.constant + sum(
-                        factor * RUN.true_uniforms[draw] for draw, factor in draws.items()
-                    )
+                    true = total.constant + sum(total.terms[draw] * RUN.true_uniforms[draw] for draw in draws)
                     self.luck[place] = self.luck.get(place, 0) + true - paid[place]
         return tuple(paid)
 
     def step(self, node: Node, trail: list[int], counts: list[int]) -> tuple[Node, tuple[Any, ...]]:
         """One way on from the node, and what it pays. `RUN` then has its chance."""
-        RUN.begin(
-            trail, counts, len(node.trail), self.lead_ins.get(node, PATIENCE) if self.lead_ins else PATIENCE
-        )
+        patience = self.lead_ins.get(node, PATIENCE) if self.lead_ins else PATIENCE
+        RUN.begin(trail, counts, len(node.trail), patience)
         self.freeze = None
         try:
             snapshot, paid = self._run(node.snapshot)
@@ -352,10 +351,8 @@ class Machine:
                 raise RUN.signal
             following = Node(snapshot, (), (), paid if self.names and any(own != 0 for own in paid) else ())
         except _AtADecision:
-            following, paid = (
-                Node(node.snapshot, tuple(trail[: RUN.position]), tuple(counts[: RUN.position])),
-                (),
-            )
+            following = Node(node.snapshot, tuple(trail[: RUN.position]), tuple(counts[: RUN.position]))
+            paid = ()
         except Exception:
             if RUN.signal:
                 raise RUN.signal from None

@@ -27,8 +27,7 @@ class Run:
     """The lazy values of a program all consult the one instance, `RUN`."""
 
     def __init__(self) -> None:
-        # In a replay: what the untouched function drew, and the values behind the uniform draws and the
-        # cards.
+        # In a replay: what the untouched function drew, and the values behind uniform draws and cards.
         self.script: Iterator[Any] | None = None
         self.true_uniforms: list[float] = []
         self.true_cards: dict[int, int] = {}
@@ -45,7 +44,7 @@ class Run:
         self.patience, self.heads = patience, 0
         self.drawn: list[Any] = []
         self.signal: Signal | None = None
-        # `uniforms.py` and `cards.py` keep what is known of their draws here.
+        # `linear.py` and `cards.py` keep what is known of their draws here.
         self.uniforms = 0
         self.intervals: dict[int, tuple[Any, Any]] = {}
         self.constraints: list[Any] = []

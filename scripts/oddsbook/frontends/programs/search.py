@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,22 +17,14 @@ from oddsbook.frontends.loading import LoadedRules
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.frontends.programs.linear import NeedsItsOrder, NotACounter
-from oddsbook.frontends.programs.machine import (
-    LEFT_OUT,
-    OVER,
-    START,
-    BadResult,
-    Decision,
-    Machine,
-    Node,
-)
+from oddsbook.frontends.programs.machine import LEFT_OUT, OVER, START, BadResult, Decision, Machine, Node
 from oddsbook.frontends.programs.run import RUN, OutOfReach, Restart
 from oddsbook.frontends.rules.features import in_words
 from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.moves import menu_of
 from oddsbook.frontends.rules.walk import LimitReached, Settings
 from oddsbook.model import model as models
-from oddsbook.model.builder import Builder, Named, in_canonical_order
+from oddsbook.model.builder import Builder, Named, in_canonical_order, with_unexplored
 from oddsbook.model.model import MOST_NAMED, Menu, Model
 from oddsbook.support.errors import OddsbookError, did_you_mean
 from oddsbook.support.memory import peak_megabytes, require_room
@@ -41,6 +34,8 @@ from oddsbook.support.progress import Progress
 MOST_WORK = 7_000_000
 _MOST_WAYS_NAMED = 40
 _DRAW = Menu(("draw",))
+# The next node's number, the reward, the numerator and denominator of the chance, and what was drawn.
+_Way = tuple[int, Any, Any, int, Any]
 
 
 class TooManyStates(LimitReached):
@@ -153,73 +148,62 @@ class Search:
         return self._menus[key]
 
     def _walk(self, most_states: int) -> Graph:
-        self.machine.lead_ins = {}
-        machine, settings, nodes = self.machine, self.settings, [Node(START)]
-        numbers, decisions, builder = (
-            {nodes[0]: 0},
-            dict[int, Decision](),
-            Builder(settings.players, settings.minimises),
-        )
-        progress, memory, outcomes, seats = (
-            Progress("states found"),
-            peak_megabytes(),
-            0,
-            max(1, len(settings.players)),
-        )
-        for number, node in enumerate(nodes):
-            if number == most_states:
-                break
+        machine, nodes, numbers, decisions = self.machine, [Node(START)], {Node(START): 0}, {}
+        builder = Builder(self.settings.players, self.settings.minimises)
+        progress, memory, outcomes = Progress("states found"), peak_megabytes(), 0
+        machine.lead_ins = {}
+        for number, node in enumerate(islice(nodes, most_states)):
             if node.snapshot is OVER or node.snapshot is LEFT_OUT:
                 builder.end_state(models.OVER)
                 continue
-            moves: dict[int, list[Any]] = defaultdict(list)
-            has_words = self.has_words and outcomes < MOST_NAMED
-            for index, following, paid in machine.steps(node):
-                # A formula's game begins again, which leaves each result its chance among those that are
-                # kept.
-                if following.snapshot is LEFT_OUT and self.symbolic:
-                    following = nodes[0]
-                if (target := numbers.setdefault(following, len(nodes))) == len(nodes):
-                    nodes.append(following)
-                reward = (
-                    (paid[0] if paid else 0) if seats == 1 or machine.names else (*paid, *[0] * seats)[:seats]
-                )
-                moves[index].append((target, reward, RUN.top, RUN.bottom, RUN.drawn if has_words else ()))
-                if RUN.work > MOST_WORK and not (self.is_patient or self.has_decisions or machine.decision):
-                    raise TooManyStates(
-                        self._obstacle(
-                            nodes, f"it takes long to find its states, of which it has over {len(nodes):,}"
-                        )
-                    )
-            RUN.work += 40
+            moves = self._moves(node, nodes, numbers, has_words=self.has_words and outcomes < MOST_NAMED)
             if decision := machine.decision:
                 decisions[number], self.has_decisions = decision, True
-            outcomes += self._add(builder, self._menu(decision) if decision else _DRAW, list(moves.values()))
+            outcomes += self._add(builder, self._menu(decision) if decision else _DRAW, moves)
             if not number % 100:
                 progress.reached(len(nodes))
                 require_room(None, "listing its states")
-                if peak_megabytes() - memory > settings.max_megabytes:
-                    raise TooManyStates(
-                        self._obstacle(nodes, f"its states take more than {settings.max_megabytes:,} MB")
+                if peak_megabytes() - memory > self.settings.max_megabytes:
+                    raise self._too_many(
+                        nodes, f"its states take more than {self.settings.max_megabytes:,} MB"
                     )
-            if len(nodes) > settings.max_states:
-                raise TooManyStates(self._obstacle(nodes, f"it has more than {settings.max_states:,} states"))
-        model = in_canonical_order(builder.model())
-        if (explored := len(model)) < len(nodes):
-            menu_of = np.append(model.menu_of, np.full(len(nodes) - explored, len(model.menus), np.int32))
-            frontier = [n for n in range(explored, len(nodes)) if nodes[n].snapshot not in (OVER, LEFT_OUT)]
-            model = replace(
-                model,
-                menus=[*model.menus, models.OVER],
-                menu_of=menu_of,
-                explored=explored,
-                frontier=np.array(frontier, np.int32),
-            )
+            if len(nodes) > self.settings.max_states:
+                raise self._too_many(nodes, f"it has more than {self.settings.max_states:,} states")
+        model = with_unexplored(in_canonical_order(builder.model()), len(nodes))
+        if model.explored:
+            waiting = range(model.explored, len(nodes))
+            frontier = [number for number in waiting if nodes[number].snapshot not in (OVER, LEFT_OUT)]
+            model = replace(model, frontier=np.array(frontier, np.int32))
         return Graph(model, nodes, numbers, decisions)
 
-    def _add(self, builder: Builder, menu: Menu, moves: list[list[Any]]) -> int:
+    def _moves(
+        self, node: Node, nodes: list[Node], numbers: dict[Node, int], has_words: bool
+    ) -> list[list[_Way]]:
+        """The ways on from the node, by move. The nodes that are new are added."""
+        machine, moves, seats = self.machine, list[list[_Way]](), len(self.settings.players)
+        for index, following, paid in machine.steps(node):
+            # A formula's game begins again, which leaves each result its chance among those that are kept.
+            if following.snapshot is LEFT_OUT and self.symbolic:
+                following = nodes[0]
+            if (target := numbers.setdefault(following, len(nodes))) == len(nodes):
+                nodes.append(following)
+            if seats < 2 or machine.names:
+                reward = paid[0] if paid else 0
+            else:
+                reward = (*paid, *[0] * (seats - len(paid)))
+            if index == len(moves):
+                moves.append([])
+            moves[index].append((target, reward, RUN.top, RUN.bottom, RUN.drawn if has_words else ()))
+            if RUN.work > MOST_WORK and not (self.is_patient or self.has_decisions or machine.decision):
+                raise self._too_many(
+                    nodes, f"it takes long to find its states, of which it has over {len(nodes):,}"
+                )
+        RUN.work += 40
+        return moves
+
+    def _add(self, builder: Builder, menu: Menu, moves: list[list[_Way]]) -> int:
         """Ways that lead to one state for one reward are one outcome, unless they are few enough to name."""
-        counts, merged = [], list[dict[Any, Any]]()
+        counts, pairs, weights = [], list[tuple[int, Any]](), list[Any]()
         for ways in moves:
             scale, own = math.lcm(*[way[3] for way in ways]), dict[Any, Any]()
             for target, reward, top, bottom, drawn in ways:
@@ -232,13 +216,12 @@ class Search:
                     for (target, reward), weight in own.items()
                 }
             counts.append(len(own))
-            merged.append(own)
-        pairs = [pair for own in merged for pair in own]
-        weights = [weight for own in merged for weight in own.values()]
-        builder.add([menu], counts, weights, [target for target, _ in pairs], [reward for _, reward in pairs])
+            pairs += own
+            weights += own.values()
+        builder.add([menu], counts, weights, *zip(*pairs, strict=True))
         return len(pairs)
 
-    def _obstacle(self, nodes: list[Node], fault: str) -> OutOfReach:
+    def _too_many(self, nodes: list[Node], fault: str) -> TooManyStates:
         """Names the variable that takes the most values."""
         values: dict[tuple[Any, str], set[Any]] = defaultdict(set)
         for node in nodes[-5000:]:
@@ -250,11 +233,11 @@ class Search:
             "list. If the game is finite, raise `max_states`"
         )
         if not values:
-            return OutOfReach(fault, advice)
+            return TooManyStates(OutOfReach(fault, advice))
         function, name = max(values, key=lambda key: len(values[key]))
         most = f"`{name}`" if name not in ("", "loop") else "a comprehension" if not name else "a loop's list"
         place = self.rules.place_in(function.code.co_filename, function.code.co_firstlineno)
-        return OutOfReach(f"{fault}, and {most} takes the most values", advice, place)
+        return TooManyStates(OutOfReach(f"{fault}, and {most} takes the most values", advice, place))
 
 
 def _as_words(drawn: Any) -> Any:

@@ -302,7 +302,7 @@ class Freeze:
         keys, pile = range(first, first + count), self._piles.setdefault(first // PILE, [len(self._piles), 0])
         start = pile[0] * PILE + pile[1]
         run = cards_of(first // PILE, first % PILE + count)[first % PILE : first % PILE + count]
-        if all(map(is_, things, run)) and not any(key in keys for key in (*RUN.classes, *self.cards)):
+        if all(map(is_, things, run)) and not any(map(keys.__contains__, (*RUN.classes, *self.cards))):
             self.cards.update(zip(keys, range(start, start + count), strict=True))
             pile[1] += count
         elif (frozen := self.values(things)) != tuple(
@@ -325,6 +325,8 @@ class Freeze:
         classes = sorted(
             (self.cards[key], number) for key, number in RUN.classes.items() if key in self.cards
         )
+        if not self.uniforms:
+            return tuple(piles), tuple(classes), 0, (), ()
         draws, constraints = linked(self.uniforms)
         new = {draw: self.uniforms.setdefault(draw, len(self.uniforms)) for draw in draws}
         intervals = tuple(

@@ -47,6 +47,7 @@ from oddsbook.frontends.programs.rewriting import (
     name_of,
 )
 from oddsbook.frontends.programs.run import OutOfReach, Signal
+from oddsbook.frontends.rules.repeatability import codes_in
 
 MISSING: Any = object()
 _MOST_SHARED = 200_000
@@ -84,11 +85,11 @@ class Slot(NamedTuple):
             delattr(owner, self.key)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)
+def _differs(one: Any, other: Any) -> bool:
+    try:
+        return bool(one != other)
+    except (Signal, Exception):  # A stand-in has got into it.
+        return True
 
 
 def _named(function: FunctionType, name: ast.expr) -> Any:
@@ -175,7 +176,7 @@ class Surroundings:
             is_own = self.is_own(thing)
             self._functions += [thing] * is_own
             waiting += thing.__closure__ or () if is_own else [getattr(thing, "__wrapped__", None)]
-            names = dict.fromkeys(_names_in(thing.__code__))
+            names = dict.fromkeys(name for code in codes_in(thing.__code__) for name in code.co_names)
             own = [Slot(thing, name) for name in ("__defaults__", "__kwdefaults__", "__dict__")]
             return own + [Slot(thing.__globals__, name) for name in names] if is_own else []
         if isinstance(thing, type | ModuleType):
@@ -339,22 +340,17 @@ class Surroundings:
         self._watched = [
             (slot, first) for slot, first in self._first if (id(slot.owner), slot.key) not in changing
         ]
-        held = [(slot, first) for slot, first in self._watched if slot.key is not MISSING]
-        stored = self._assigned
-        self._held = [(slot, first) for slot, first in held if slot.key in stored]
+        self._held = [(slot, first) for slot, first in self._watched if slot.key in self._assigned]
         self._whole = [slot.owner for slot, _ in self._watched if slot.key is MISSING]
         self._copies = [first for slot, first in self._watched if slot.key is MISSING]
 
     @cached_property
     def _assigned(self) -> set[str]:
         """The names that the user's code can assign. Looking at just those after each run is quicker."""
-        names, codes = set[str](), [function.__code__ for function in self._functions]
-        for code in codes:
-            codes += (own for own in code.co_consts if isinstance(own, CodeType))
+        names = set[str]()
+        for code in (code for function in self._functions for code in codes_in(function.__code__)):
             for step in dis.get_instructions(code):
-                if step.opname.endswith(("_GLOBAL", "_ATTR", "_DEREF")) and not step.opname.startswith(
-                    "LOAD"
-                ):
+                if step.opname.endswith(("_GLOBAL", "_ATTR", "_DEREF")) and "LOAD" not in step.opname:
                     names.add("cell_contents" if step.opname.endswith("_DEREF") else step.argval)
             if {"setattr", "globals", "exec"} & set(code.co_names):
                 return {slot.key for slot in self._slots}
@@ -362,17 +358,10 @@ class Surroundings:
 
     def changed(self) -> list[Slot]:
         """Of the shared data that was taken to be constant."""
-
-        def differs(one: Any, other: Any) -> bool:
-            try:
-                return bool(one != other)
-            except (Signal, Exception):  # A stand-in has got into it.
-                return True
-
-        slots = [slot for slot, first in self._held if slot.get() is not first]
-        if self._whole and differs(self._whole, self._copies):
+        slots = [slot for slot, first in self._held if slot.get() is not first] if self._held else []
+        if _differs(self._whole, self._copies):
             slots += [
-                slot for slot, first in self._watched if slot.key is MISSING and differs(slot.owner, first)
+                slot for slot, first in self._watched if slot.key is MISSING and _differs(slot.owner, first)
             ]
         return slots
 

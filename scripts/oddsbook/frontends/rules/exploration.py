@@ -19,7 +19,7 @@ from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.moves import Reader, choosers, own_choices
 from oddsbook.frontends.rules.part_names import view_names
 from oddsbook.frontends.rules.walk import Offer, Settings, Walk
-from oddsbook.model.builder import in_canonical_order
+from oddsbook.model.builder import in_canonical_order, with_unexplored
 from oddsbook.model.model import MOST_NAMED, OVER, ClaimedStrategy, Marks, Model, Question, Refusal
 from oddsbook.model.normal_form import is_matrix
 from oddsbook.support.errors import OddsbookError
@@ -39,29 +39,31 @@ class Wanted(NamedTuple):
 
 
 class Said(Sequence[str]):
-    """A text for each of the user's `states`, made when it is read. With secrets, `views` has each set's."""
+    """A text for each of some things, made when it is read."""
 
-    def __init__(
-        self,
-        say: Callable[[Any], str],
-        states: Sequence[Any],
-        offers: Sequence[Offer],
-        views: Sequence[Any] = (),
-    ) -> None:
-        self._say, self.states, self._offers, self.views = say, states, offers, views
+    def __init__(self, say: Callable[[Any], str], things: Sequence[Any]) -> None:
+        self._say, self._things = say, things
+
+    def __len__(self) -> int:
+        return len(self._things)
+
+    def __getitem__(self, number: Any) -> Any:
+        return self._say(self._things[number])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._say, self._things)
+
+
+class Labels(Said):
+    """They keep the user's own `states` and, with secrets, the `views` of the information sets."""
+
+    def __init__(self, states: Sequence[Any], offers: Sequence[Offer], views: Sequence[Any] = ()) -> None:
+        super().__init__(label, states)
+        self.states, self._offers, self.views = states, offers, views
 
     def moves(self, state: int) -> tuple[Any, ...]:
         """As the rules name them."""
         return self._offers[state].names
-
-    def __len__(self) -> int:
-        return len(self.states)
-
-    def __getitem__(self, state: Any) -> Any:
-        return self._say(self.states[state])
-
-    def __iter__(self) -> Iterator[str]:
-        return map(self._say, self.states)
 
 
 def summary_of(function: Any) -> str:
@@ -101,15 +103,11 @@ class Exploration:
         """The states and moves alone. Those found beyond the first `most_states` have no moves yet."""
         walk = self.walk
         walk.extend(most_states)
-        model, waiting = in_canonical_order(walk.builder.model()), len(walk.states) - len(walk.offers)
+        model = with_unexplored(in_canonical_order(walk.builder.model()), len(walk.states))
         self._states, self._offers = walk.states, walk.offers
-        if waiting:
+        if waiting := len(walk.states) - len(walk.offers):
             self._states, self._offers = list(walk.states), walk.offers + [_NO_OFFER] * waiting
-            menu_of = np.append(model.menu_of, np.full(waiting, len(model.menus), np.int32))
-            model = replace(model, menus=[*model.menus, OVER], menu_of=menu_of, explored=len(walk.offers))
-        return replace(
-            model, labels=Said(label, self._states, self._offers), description=self.rules.docstring
-        )
+        return replace(model, labels=Labels(self._states, self._offers), description=self.rules.docstring)
 
     def answered(self, model: Model) -> Model:
         """With the game tree if there are secrets, and what the questions and the claimed strategies say."""
@@ -126,15 +124,13 @@ class Exploration:
             model = self._unfolded(model)
         return replace(
             model,
-            words=Said(self._namer.words, self._states, self._offers),
+            words=Said(self._namer.words, self._states),
             questions={name: self._question(model, asked) for name, asked in self.wanted.questions.items()},
             claims=[self._claim(model, self.hooks[name], player) for name, player in self.wanted.claims],
         )
 
     def with_features(self, model: Model) -> Model:
-        """The user's own are asked for only where there is a choice, and are then the words for those
-        states.
-        """
+        """The user's own are asked for only where there is a choice, and are then the state's words."""
         states, choices = self._states, np.flatnonzero(model.move_counts > 1).data
         if model.has_secrets:
             return model
@@ -151,7 +147,7 @@ class Exploration:
         def words(state: int) -> str:
             return described_parts(model.features_at(state).items()) or plain[state]
 
-        return replace(model, words=Said(words, range(len(model)), self._offers))
+        return replace(model, words=Said(words, range(len(model))))
 
     def for_the_page(self, model: Model) -> Model:
         """With the writer's words for states, and whose turn it is where there is only one move.
@@ -200,7 +196,7 @@ class Exploration:
             raise self.explained(refusal) from None
         self._views = [(views.seen if views else states)[view] for view in tree.views]
         self._states, self._offers = [states[s] for s in tree.states], [offers[s] for s in tree.states]
-        return replace(tree.model, labels=Said(label, self._states, self._offers, self._views))
+        return replace(tree.model, labels=Labels(self._states, self._offers, self._views))
 
     def _reading(self, function: str, kind: str, state: Any) -> Callable[[Any], Any]:
         if kind == "total":

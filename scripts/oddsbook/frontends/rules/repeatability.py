@@ -108,11 +108,11 @@ def _call(hook: Hook, state: Any) -> None:
         hook.unguarded(state)
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes(constant)
+            yield from codes_in(constant)
 
 
 def may_use_sets(rules: LoadedRules) -> bool:
@@ -125,7 +125,7 @@ def may_use_sets(rules: LoadedRules) -> bool:
         _SET_MAKERS.intersection(code.co_names)
         or any(step.opname == "BUILD_SET" for step in dis.get_instructions(code))
         or any(isinstance(constant, frozenset) for constant in code.co_consts)
-        for code in _codes(whole)
+        for code in codes_in(whole)
     )
 
 
@@ -139,9 +139,7 @@ def digest(model: Model) -> str:
 
 
 class Request:
-    """A walk for another process to repeat: of the first states alone or, if `is_answered`, with all
-    the hooks.
-    """
+    """A walk for another process to repeat. If it `is_answered`, the other hooks are asked too."""
 
     def __init__(self, file: RulesFile, wanted: Wanted, most_states: int, is_answered: bool) -> None:
         self.file, self.wanted, self.most_states, self.is_answered = file, wanted, most_states, is_answered
@@ -161,9 +159,8 @@ class Request:
         with collector_paused(), loaded(self.file) as rules:
             drawn = [state for state in shared_generators() if state not in before]
             model = self.model(Exploration(rules, self.wanted))
-            return replace(model, labels=list(model.labels), words=()) if self.in_full else digest(
-                model
-            ), drawn
+            reply = replace(model, labels=list(model.labels), words=()) if self.in_full else digest(model)
+            return reply, drawn
 
 
 class _Process:
@@ -247,9 +244,8 @@ def _difference(exploration: Exploration, ours: Model, theirs: Model) -> Oddsboo
         moves = ({(w, model.labels[to], paid) for w, to, paid in move} for move in model.moves_in_full(state))
         return model.menu(state), list(moves)
 
-    for state in range(
-        min(len(ours), len(theirs)) if isinstance(theirs, Model) and not ours.has_secrets else 0
-    ):
+    is_comparable = isinstance(theirs, Model) and not ours.has_secrets
+    for state in range(min(len(ours), len(theirs)) if is_comparable else 0):
         if answer(ours, state) != answer(theirs, state):
             return exploration.walk.moves.mistake(f"`moves` {fault}", exploration.walk.states[state])
     hook = exploration.walk.moves

@@ -5,7 +5,7 @@ are the values of two games of one player, whose best plays are stored with the 
 """
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from oddsbook.check.equilibrium import q_value
 from oddsbook.config.spec import Spec
 from oddsbook.exact.addresses import resolve
 from oddsbook.exact.rational import to_fmpq, to_fraction
@@ -107,10 +108,6 @@ def _always_totals_0_or_1(model: Model) -> bool:
     return bool(np.all((rewards == 0) | ((rewards == 1) & model.is_over[model.targets])))
 
 
-def _worth(move: Move, values: Sequence[fmpq]) -> fmpq:
-    return sum((chance * (reward + values[target]) for chance, target, reward in move.outcomes()), fmpq(0))
-
-
 def _value_range(model: Model, player: int) -> Extremes:
     """Between players who are not opponents, by backward induction on intervals.
 
@@ -124,7 +121,7 @@ def _value_range(model: Model, player: int) -> Extremes:
     for state in (state for state in TopologicalSorter(after).static_order() if after[state]):
         moves, chooser = [model.moves(state, seat) for seat in seats], max(0, model.chooser[state])
         least, most = (
-            [[_worth(move, ends[s]) for move in moves[s]] for s in seats] for ends in (lows, highs)
+            [[q_value(move, ends[s]) for move in moves[s]] for s in seats] for ends in (lows, highs)
         )
         assured = max(least[chooser])
         made = [move for move, worth in enumerate(most[chooser]) if worth >= assured]
@@ -138,7 +135,7 @@ def _has_one_optimal_mix(solved: Solved, state: int, player: int) -> bool:
     """An optimal mix uses only best replies, and holds each choice that the opponent uses to the value."""
     model, values = solved.model, solved.values
     worths, theirs = (
-        [_worth(m, values) for m in model.moves(state)],
+        [q_value(m, values) for m in model.moves(state)],
         solved.strategy.own_mix(model, state, 1 - player),
     )
     rows = [[worths[row[column]] for column in theirs] for row in model.menu(state).matrix(player)]
@@ -165,7 +162,7 @@ class TiedPlay:
         for state in waiting:
             moves = model.moves(state)
             if not model.has_secrets and len(model.menu(state).decisions) < 2:
-                moves = [move for move in moves if _worth(move, values) == values[state]]
+                moves = [move for move in moves if q_value(move, values) == values[state]]
             elif not model.has_secrets and all(_has_one_optimal_mix(solved, state, p) for p in (0, 1)):
                 moves = played().moves(state)
             else:
@@ -247,9 +244,8 @@ class TiedPlay:
 
     def _extremes(self, step: Step, memory: Hashable = None) -> Extremes:
         """Of the expected sum of the steps."""
-        return self._value(self._with_memory(step, memory, True)), self._value(
-            self._with_memory(step, memory, False)
-        )
+        least, most = (self._value(self._with_memory(step, memory, minimises)) for minimises in (True, False))
+        return least, most
 
     def _value(self, game: Model | None) -> Fraction | None:
         if game is None or (witness := self.witnesses.next(partial(found_play, game))) is None:
