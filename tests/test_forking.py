@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -110,3 +111,14 @@ def test_ctrl_c_during_a_jobs_imports_prints_nothing(tmp_path):
     command = [sys.executable, SCRIPTS / "start.py", "solve"]
     done = subprocess.run(command, env={"PYTHONPATH": str(tmp_path)}, capture_output=True, check=False)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_every_module_that_a_stage_preloads_can_be_imported(tmp_path):
+    """A failed import ends the stage's process, and each of its jobs then starts slowly."""
+    (tmp_path / "game.py").write_text("def play(): return 1")
+    (tmp_path / "config.yaml").write_text(
+        "games: {g: {rules: game.py, claims: {quantity: value, published: 1}}}"
+    )
+    plan = Plan(load_book([tmp_path / "config.yaml"]))
+    for module in {module for pair in plan.every_job() for module in plan.stage(*pair).modules}:
+        assert find_spec(module)

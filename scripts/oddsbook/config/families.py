@@ -67,10 +67,13 @@ def load_part(family: str, part: str) -> ModuleType:
     return import_module(module_of(family, part))
 
 
-def load_optional_part(family: str, part: str) -> ModuleType | None:
+def has_part(family: str, part: str) -> bool:
     path = PACKAGE.parent.joinpath(*module_of(family, part).split("."))
-    exists = path.with_suffix(".py").is_file() or (path / "__init__.py").is_file()
-    return load_part(family, part) if exists else None
+    return path.with_suffix(".py").is_file() or (path / "__init__.py").is_file()
+
+
+def load_optional_part(family: str, part: str) -> ModuleType | None:
+    return load_part(family, part) if has_part(family, part) else None
 
 
 def spec_class(family: str) -> "type[Spec]":

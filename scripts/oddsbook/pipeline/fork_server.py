@@ -21,7 +21,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,8 +87,7 @@ def _serve_stage(preload: Preload, others: list[Preload], on_interrupt: Any) -> 
     if preload.waits_for_a_job and not _has_job(preload.listener):
         return
     runpy.run_path(str(SCRIPTS / f"{preload.stage}.py"))
-    # A family may lack an optional part.
-    for module in filter(find_spec, preload.modules):
+    for module in preload.modules:
         import_module(module)
     gc.freeze()
     signal.signal(signal.SIGCHLD, _reap)

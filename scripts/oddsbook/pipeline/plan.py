@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from oddsbook import __version__
 from oddsbook.config.book import Book
-from oddsbook.config.families import module_of
+from oddsbook.config.families import has_part, module_of
 from oddsbook.config.game import Game
 from oddsbook.config.rules_file import RulesFile
 from oddsbook.pipeline import provenance, templates
@@ -28,8 +29,10 @@ MOST_SWEEP_JOBS = 32
 
 
 def _parts(game: Game, *parts: str) -> list[str]:
-    families = {game.spec.family, *["experiment"] * game.spec.may_be_estimated}
-    return [module_of(family, part) for family in sorted(families) for part in ("spec", *parts)]
+    """The modules of those that its family has. A program that is only estimated is an experiment."""
+    families = {game.spec.family, "experiment"} if game.spec.may_be_estimated else {game.spec.family}
+    pairs = product(sorted(families), ("spec", *parts))
+    return [module_of(family, part) for family, part in pairs if has_part(family, part)]
 
 
 def _claims_a_formula(game: Game) -> bool:
