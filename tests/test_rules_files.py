@@ -419,3 +419,60 @@ def test_only_what_changes_play_makes_another_game(edit, keys, is_same):
     entry = {"family": "custom", "source": f'"""Words."""\n{source}{edit}'} | keys
     claim = {"quantity": "value", "published": 5, "about": {"source": source}}
     assert ("about" not in read_game("game", entry | {"claims": [claim]}, Path()).claims[0]) == is_same
+
+
+def test_a_program_stays_one_if_a_string_in_it_defines_moves():
+    source = """import random
+OLD = '''
+def moves(state): ...
+'''
+def play(): return {"height": random.gauss(0, 1)}
+"""
+    assert list(oddsbook.solve({"family": "custom", "source": source, "trials": 1000}).estimates) == [
+        "height"
+    ]
+
+
+def test_a_game_may_import_its_functions_from_a_neighbour(tmp_path, capsys):
+    neighbour = """import random
+def prize(): return 10
+def exact(sides=6): return {"face": random.randint(1, sides)}
+def curved(sides=0): return {"height": random.gauss(sides, 1)}
+"""
+    config = """
+trials: 1000
+games:
+  rules: {rules: rules.py, notes: "<<value>>", claims: {quantity: value, published: 5}}
+  exact: {rules: exact.py, notes: "<<face>>", claims: {quantity: face, published: 7/2}}
+  curved: {rules: curved.py, notes: "<<height>>", sweep: {sides: 1..2}}
+"""
+    files = {f"{name}.py": f"from neighbour import {name} as play" for name in ("exact", "curved")}
+    files |= {"rules.py": "from neighbour import moves, start", "config.yaml": config}
+    write(tmp_path, files | {"neighbour.py": "from fractions import Fraction\n" + neighbour + TOSS})
+    build_in_process(tmp_path, tmp_path / "config.yaml")
+    results = oddsbook.load(tmp_path)
+    assert [list(results[name].claims.verdict) for name in ("rules", "exact")] == [["exact"], ["exact"]]
+    assert list(results["curved"].estimates) == ["height"]
+    assert main(["verify", str(tmp_path / "results")]) == 0, capsys.readouterr()
+
+
+def is_set_aside(entry, quantity, about):
+    claim = {"quantity": quantity, "published": 1, "about": about}
+    return "about" in read_game("game", entry | {"claims": [claim]}, Path()).claims[0]
+
+
+def test_a_claim_about_another_live_function_is_set_aside():
+    def play():
+        return 1
+
+    assert not is_set_aside({"rules": play}, "value", {"rules": play})
+    assert is_set_aside({"rules": play}, "value", {"rules": lambda: 2})
+
+
+def test_a_parameter_of_a_question_sets_aside_only_the_claims_on_that_question():
+    rules = {"source": "def prize(): return 10\ndef is_high(state, cut=0): return state > cut" + TOSS}
+    changed = rules | {"parameters": {"cut": 1}}
+    entry = changed | {"family": "custom", "ask": {"high": {"chance": "is_high"}}}
+    assert is_set_aside(entry, "high", rules)
+    assert not is_set_aside(entry, "high", changed)
+    assert not is_set_aside(entry, "value", rules)

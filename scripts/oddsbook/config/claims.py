@@ -153,7 +153,7 @@ def read_claim(spec: Spec, raw: Any, folder: Path = Path(), readers: Readers = _
         claim = _number_claim({**ours, **theirs} if ours and theirs else None, raw)
     else:
         claim = dict(reader.read(subject, raw))
-    if subject is spec or subject.is_same_game(spec):
+    if subject is spec or spec.is_same_game(subject, claim):
         return claim
     return claim | {"about": subject.record()}
 

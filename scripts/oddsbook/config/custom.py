@@ -1,10 +1,9 @@
 """A custom game: its rules file, who plays it, and what is asked about it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, WithJsonSchema
 
@@ -13,8 +12,9 @@ from oddsbook.config.claims import Claim, quantity_problem
 from oddsbook.config.experiment import ExperimentSpec
 from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
 from oddsbook.config.problems import Problem, refuse
+from oddsbook.config.python_source import arguments_of, defines
 from oddsbook.config.questions import Question, read_questions
-from oddsbook.config.rules_spec import FunctionName, RulesSpec
+from oddsbook.config.rules_spec import PLAYING_FUNCTIONS, FunctionName, RulesSpec
 from oddsbook.config.spec import Spec, Workload
 from oddsbook.exact.addresses import name_in
 from oddsbook.exact.quantity import Glossary, Quantity
@@ -105,19 +105,28 @@ class CustomSpec(RulesSpec):
     max_states: PositiveCount = Field(3_000_000, description="States at which the search gives up")
     max_megabytes: PositiveCount = Field(4_000, description="Memory, in MB, at which the search gives up")
 
-    # What only running a program tells: the keys of its dict, each with whether it is a flag, and its
-    # players.
+    # The quantities that only running a program tells: the keys of its dict, and those of its players.
     _learnt: Glossary | None = PrivateAttr(None)
 
     @property
     def may_be_estimated(self) -> bool:
-        """Only the loaded file tells. This decides what is refused early, and which jobs get the seed."""
+        """False only if it surely has `moves`, and so is no program. Otherwise the loaded file tells."""
         live = getattr(self.source, "live", None)
-        return not (hasattr(live, "moves") if live else re.search(r"(?m)^def moves\(", self.source))
+        return not (defines(self.source, "moves") if live is None else hasattr(live, "moves"))
 
     @property
     def known_glossary(self) -> Glossary | None:
         return None if self._learnt is None and self.may_be_estimated else self.glossary
+
+    def is_same_game(self, other: Self, claim: Mapping[str, Any]) -> bool:
+        """A claim on a question also rests on the parameters that only the question takes."""
+        if name := name_in(self.questions, claim.get("quantity", "")):
+            question = self.questions[name]
+            taken = arguments_of(self.source, (*PLAYING_FUNCTIONS, question.function, question.given or ""))
+            compared = self.parameters | other.parameters if taken is None else taken
+            if any(self.parameters.get(key) != other.parameters.get(key) for key in compared):
+                return False
+        return super().is_same_game(other, claim)
 
     def as_experiment(self) -> ExperimentSpec:
         keys = ("rules", "source", "parameters", "files", "meaning")

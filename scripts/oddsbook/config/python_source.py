@@ -52,6 +52,12 @@ def syntax_fault(name: str, source: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=16)
+def defines(source: str, function: str) -> bool:
+    """Whether it has that `def` at its top level. Without one, it may still import or assign the name."""
+    return any(isinstance(node, ast.FunctionDef) and node.name == function for node in parse("", source).body)
+
+
 def place(name: str, source: str, line: int | None) -> str:
     """The file and line, with the line's text."""
     rows = source.split("\n")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, WithJsonSchema
 
@@ -30,7 +30,7 @@ _PARAMETERS = WithJsonSchema(
     {"type": ["object", "null"], "additionalProperties": {"type": ["number", "string", "boolean", "array"]}}
 )
 _FILES = WithJsonSchema({"type": ["array", "string", "object"]})
-_PLAYING = ("start", "moves", "player", "sees", "play")
+PLAYING_FUNCTIONS = ("start", "moves", "player", "sees", "play")
 _STORED_FORMS = ({"base64"}, {"sha256", "path"})
 
 
@@ -130,22 +130,20 @@ class RulesSpec(Spec):
 
     def play_record(self) -> dict[str, Any]:
         """A function that only asks a question or plays a claim is no part of it, nor are its parameters."""
-        record: dict[str, Any] = super().play_record() | {"source": essential_source(self.source, _PLAYING)}
+        record = super().play_record()
+        record["source"] = essential_source(self.source, PLAYING_FUNCTIONS)
         record.pop("files", None)  # It says only what is published.
-        if (taken := arguments_of(self.source, _PLAYING)) is not None:
+        if (taken := arguments_of(self.source, PLAYING_FUNCTIONS)) is not None:
             record["parameters"] = {
                 key: value for key, value in record.get("parameters", {}).items() if key in taken
             }
         return record
 
-    def is_same_game(self, other: Spec) -> bool:
-        """The same text in another folder may read other files."""
-        folders = {
-            home.folders[0]
-            for spec in (self, other)
-            if isinstance(spec, RulesSpec) and (home := home_of(spec.source))
-        }
-        return super().is_same_game(other) and len(folders) < 2
+    def is_same_game(self, other: Self, claim: Mapping[str, Any]) -> bool:
+        """The same text in another folder may read other files, and a live function has no text."""
+        ours, theirs = self.rules_file, other.rules_file
+        folders = {file.home.folders[0] for file in (ours, theirs) if file.home}
+        return super().is_same_game(other, claim) and len(folders) < 2 and ours.live == theirs.live
 
     @property
     def rules_file(self) -> RulesFile:

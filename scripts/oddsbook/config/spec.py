@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from oddsbook.config import families, limits
 from oddsbook.config.fields import Model, picked
@@ -129,7 +129,8 @@ class Spec(Model):
             if key not in self.keys_beside_play and (key not in defaults or value != defaults[key])
         }
 
-    def is_same_game(self, other: "Spec") -> bool:
+    def is_same_game(self, other: Self, claim: Mapping[str, Any]) -> bool:
+        """Whether a claim about the other game can be judged on this one."""
         return self.play_record() == other.play_record()
 
     def record(self) -> dict[str, Any]:
