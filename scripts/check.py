@@ -4,7 +4,6 @@ from pathlib import Path
 
 from oddsbook.config.spec import stored_spec
 from oddsbook.pipeline import job
-from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.stored import made_from, read_records, stored_solution
@@ -22,8 +21,7 @@ def check(params: job.Params, output: Path, *inputs: Path) -> None:
     headline = check_simulation(spec, records["simulation"], audit)
     audit.raise_on_failure(str(inputs[1]))
     record = {"passed": audit.passed, "checks": list(map(vars, audit.checks)), "skipped": audit.skipped}
-    record |= {"simulation": headline, **made_from(records), "provenance": params["provenance"]}
-    artifacts.write(output, record)
+    job.write(params, output, record | {"simulation": headline, **made_from(records)})
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def draw(params: job.Params, output: Path) -> None:
             raise hook.raised(error) from None
     for name, content in files.items():
         write_file(output.parent / name, content)
-    artifacts.write(output, {"files": artifacts.digests(files), "provenance": params["provenance"]})
+    job.write(params, output, {"files": artifacts.digests(files)})
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from oddsbook.config.spec import stored_spec
 from oddsbook.pipeline import job
-from oddsbook.results import artifacts
 from oddsbook.results.models.solve import explored
 from oddsbook.support.errors import OnlyAnEstimate
 
@@ -17,7 +16,7 @@ def explore(params: job.Params, output: Path) -> None:
     except OnlyAnEstimate as obstacle:
         print(f"Warning: {params['game']} is only estimated. {obstacle}", file=sys.stderr)
         record["reason"] = str(obstacle)
-    artifacts.write(output, record | {"provenance": params["provenance"]})
+    job.write(params, output, record)
 
 
 if __name__ == "__main__":

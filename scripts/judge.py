@@ -6,13 +6,12 @@ from pathlib import Path
 
 from oddsbook.frontends.models import explaining
 from oddsbook.pipeline import job
-from oddsbook.results import artifacts
 from oddsbook.results.claims import judge
 from oddsbook.results.stored import StoredGame, made_from
 
 
 def judge_claims(params: job.Params, output: Path) -> None:
-    game = StoredGame.read(output.parent, params["game"], params.get("extras", ()))
+    game = StoredGame.read(output.parent, params["game"], params["extras"])
     spec, formula = game.spec, game.records.get("formula")
     with explaining(spec) if spec.has_model else nullcontext():
         claims = [judge(spec, game.solution, claim, formula) for claim in params["claims"]]
@@ -20,7 +19,7 @@ def judge_claims(params: job.Params, output: Path) -> None:
         if claim["verdict"] == "unjudged" and "about" not in claim:
             print(f"Warning: claim {number} of {game.name} is not judged: {claim['reason']}", file=sys.stderr)
     source = made_from({name: game.records[name] for name in ("exact", "formula") if name in game.records})
-    artifacts.write(output, {"claims": claims, **source, "provenance": params["provenance"]})
+    job.write(params, output, {"claims": claims, **source})
 
 
 if __name__ == "__main__":

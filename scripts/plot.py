@@ -35,9 +35,7 @@ def plot(params: job.Params, output: Path, wanted: Path | None = None) -> None:
     record = {"figures": {name: figure.alt for name, figure in figures.items()}, **made_from(game.records)}
     record["is_playable"] = played.startswith(b"{")
     record["captions"] = {name: figure.caption for name, figure in figures.items() if figure.caption}
-    artifacts.write(
-        output, record | {"files": artifacts.digests(written), "provenance": params["provenance"]}
-    )
+    job.write(params, output, record | {"files": artifacts.digests(written)})
     if wanted and not wanted.is_file():
         raise OddsbookError(f"there is no {wanted}. {did_you_mean(wanted.name, folders[wanted.parent.name])}")
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.pipeline import job
-from oddsbook.results import artifacts
 from oddsbook.results.stored import read_records, stored_solution
 from oddsbook.simulate.blocks import block_count
 from oddsbook.simulate.play import play_blocks
@@ -15,7 +14,7 @@ from oddsbook.simulate.tally import Tallies, add_into, warn_of_doubt
 def _played(params: job.Params, spec: Spec, blocks: range, policy: tuple[Path, ...]) -> tuple[Tallies, str]:
     """The tallies, and the headline's address."""
     solution = stored_solution(read_records(policy[0].parent)) if policy else None
-    default_for = 1 if params.get("trials_are_default") else 0
+    default_for = 1 if params["trials_are_default"] else 0
     tallies = play_blocks(spec, solution, params["seed"], params["trials"], blocks, default_for)
     return tallies, (spec.as_solved(solution) if solution else spec).headline
 
@@ -37,7 +36,7 @@ def simulate(params: job.Params, output: Path, *inputs: Path) -> None:
     if KEPT_GAMES in tallies:
         warn_of_doubt(params["game"], tallies)
     record = simulation_record(spec, params["seed"], tallies, headline)
-    artifacts.write(output, record | {"provenance": params["provenance"]})
+    job.write(params, output, record)
 
 
 if __name__ == "__main__":

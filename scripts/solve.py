@@ -23,7 +23,7 @@ def solve(params: job.Params, output: Path, model: Path | None = None) -> None:
         solution = solver(spec).solve(spec)
     record = {"family": spec.family, "spec": params["spec"], **with_headline(spec, solution).record()}
     record |= made_from({"model": explored}) if model else {}
-    artifacts.write(output, record | {"provenance": params["provenance"]})
+    job.write(params, output, record)
 
 
 if __name__ == "__main__":

@@ -12,11 +12,9 @@ from oddsbook.support.files import write_file
 
 def sweep(params: job.Params, output: Path, *parts: Path) -> None:
     if not parts:
-        # Only a sweep of estimates depends on the seed.
-        is_sampled = "seed" in params
-        sampling = (
-            Sampling(params["seed"], params["trials"], params["trials_are_default"]) if is_sampled else None
-        )
+        sampling = None
+        if "seed" in params:  # Only a sweep that may be estimated depends on it.
+            sampling = Sampling(params["seed"], params["trials"], params["trials_are_default"])
         points = solved_points(params["keys"], params["points"], job.span_of(output), sampling)
         job.write_piece(params, output, {"points": points})
         return
@@ -25,8 +23,7 @@ def sweep(params: job.Params, output: Path, *parts: Path) -> None:
     table = solved.csv()
     write_file(output.with_suffix(".csv"), table)
     record = {"keys": params["keys"], "best": solved.best, "points": points}
-    files = artifacts.digests({"sweep.csv": table})
-    artifacts.write(output, record | {"files": files, "provenance": params["provenance"]})
+    job.write(params, output, record | {"files": artifacts.digests({"sweep.csv": table})})
     for part in parts:
         # Snakemake removes the part itself.
         ledger.remove(artifacts.arrays_of(part))

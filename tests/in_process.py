@@ -33,7 +33,7 @@ def build_in_process(folder, config, *overrides):
             path = {artifact: artifact_path(name, artifact) for artifact in plan.artifacts(name)}
             if "model" in path:
                 job("explore", name, "model", path["model"])
-            job("solve", name, "exact", path["exact"], *plan.model_files(game))
+            job("solve", name, "exact", path["exact"], *plan.if_any("model")(game))
             job("simulate", name, "simulation", path["simulation"], *plan.policy(game))
             job("check", name, "checks", path["checks"], path["exact"], path["simulation"])
             if "formula" in path:

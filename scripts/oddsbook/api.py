@@ -151,12 +151,10 @@ class Result:
             from oddsbook.publish.games.story import equilibrium_lines
 
             lines.append(("equilibria", "\n".join(equilibrium_lines(cast("Solved", game.solution)))))
-        lines += [("formula", piece["expression"]) for piece in (self.formula or {}).get("pieces", ())]
-        lines += (
-            [("formula", line) for line in sequence_lines(self.formula)][:3]
-            if self.formula and "values" in self.formula
-            else []
-        )
+        formula = self.formula or {}
+        lines += [("formula", piece["expression"]) for piece in formula.get("pieces", ())]
+        if "values" in formula:
+            lines += [("formula", line) for line in sequence_lines(formula)][:3]
         rows = "".join(
             f'<tr><th>{escape(name)}</th><td style="{_CELL}">{escape(text)}</td></tr>'
             for name, text in lines
@@ -171,6 +169,7 @@ class Result:
 
 
 def _pairs(value: Any) -> Any:
+    """With each `Bounds` in it as `(low, high)`."""
     if isinstance(value, dict):
         return {key: _pairs(entry) for key, entry in value.items()}
     if isinstance(value, list):

@@ -27,7 +27,7 @@ rule judge:
     """Judge a game's published numbers and strategies."""
     input:
         params=plan.params_for("claims"),
-        formula=plan.claimed_formula_files,
+        formula=plan.claimed_formula,
         checks="results/{game}/checks.json",
     output:
         report(

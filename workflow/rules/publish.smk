@@ -4,8 +4,8 @@ rule plot:
     input:
         params=plan.params_for("plots"),
         checks="results/{game}/checks.json",
-        sweep=plan.sweep_files,
-        formula=plan.formula_files,
+        sweep=plan.if_any("sweep"),
+        formula=plan.if_any("formula"),
     output:
         record="results/{game}/plots.json",
     log:
@@ -25,8 +25,8 @@ rule plot_file:
     input:
         params=plan.params_for("plots"),
         checks="results/{game}/checks.json",
-        sweep=plan.sweep_files,
-        formula=plan.formula_files,
+        sweep=plan.if_any("sweep"),
+        formula=plan.if_any("formula"),
         nothing=build.unless_in_the_way,
     output:
         "results/{game}/{folder}/{file}",

@@ -22,7 +22,7 @@ rule derive_exact:
     """Solve a game exactly. The rule's name says by which method."""
     input:
         params=plan.params_for("exact"),
-        model=plan.model_files,
+        model=plan.if_any("model"),
     output:
         report(
             "results/{game}/exact.json",

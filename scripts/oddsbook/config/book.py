@@ -1,5 +1,6 @@
 """A whole config: the report's settings and its games."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -36,14 +37,9 @@ from oddsbook.exact.quantity import Glossary
 MOST_GAMES = 500
 _VERBATIM_KEYS = ("title", "date", "introduction", "templates", "post")
 _NAMED = WithJsonSchema({"type": "object", "additionalProperties": {"type": "string"}})
+_digits = partial(values.digit_count, most=30)
 _figures = partial(named_lines, name=r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", example="{my-chart: chart.py}")
 _macros = partial(named_lines, name="[A-Za-z]+", example="{WinRate: value | percent(1)}, of letters alone")
-
-
-def _digits(raw: Any) -> int:
-    if (digits := values.whole(raw, 1)) > 30:
-        raise ValueError(f"expected at most 30 digits, found {digits}")
-    return digits
 
 
 def _title(raw: Any) -> str:
@@ -183,13 +179,15 @@ def read_book(document: Document, folders: Mapping[str, Path]) -> Book:
             problems += [placed(problem, "belongs to a game under `games`") for problem in error.problems]
             with suppress(ConfigError):
                 settings = Settings.read(picked(sections, ["introduction", "templates"]))
-        games = _read_games(sections.get("games"), folders.get("games", Path()), problems)
+        entries = _game_entries(sections.get("games"), problems)
+        games = _read_games(entries, folders.get("games", Path()), problems)
     if settings.templates:
         templates = (folders.get("templates", Path()) / settings.templates).absolute()
-        if not _is_folder(templates):
+        if not os.path.isdir(templates):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
             problems.append(Problem(("templates",), f"expected a folder, found none at {templates}"))
     post, figures = _own_files(settings, folders, problems)
-    problems += _citation_problems(sections.get("games"), games, settings.introduction or "", post)
+    if entries:
+        problems += _citation_problems(entries, games, settings.introduction or "", post)
     if problems or document.problems:
         located = [document.locate(problem) for problem in document.problems + problems]
         raise ConfigError(sorted(located, key=_reading_order))
@@ -216,22 +214,19 @@ def _reading_order(problem: Problem) -> tuple[str, int]:
     return (problem.place.source, problem.place.line or 0) if problem.place else ("", 0)
 
 
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
+def _game_entries(raw: Any, problems: list[Problem]) -> dict[str, Any]:
+    if isinstance(raw, dict) and 0 < len(raw) <= MOST_GAMES:
+        return raw
+    found = f"{len(raw)}" if isinstance(raw, dict) else values.shown(raw)
+    expected = f"1 to {MOST_GAMES} named games, as in `kuhn: {{family: poker}}`"
+    problems.append(Problem(("games",), f"expected {expected}, found {found}"))
+    return {}
 
 
-def _read_games(raw: Any, folder: Path, problems: list[Problem]) -> dict[str, Game]:
-    if not isinstance(raw, dict) or not 0 < len(raw) <= MOST_GAMES:
-        found = f"{len(raw)}" if isinstance(raw, dict) else values.shown(raw)
-        expected = f"1 to {MOST_GAMES} named games, as in `kuhn: {{family: poker}}`"
-        problems.append(Problem(("games",), f"expected {expected}, found {found}"))
-        return {}
+def _read_games(entries: Mapping[str, Any], folder: Path, problems: list[Problem]) -> dict[str, Game]:
     games = {}
     folder_names: dict[str, str] = {}
-    for name, entry in raw.items():
+    for name, entry in entries.items():
         twin = folder_names.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
         message = name_problem(name)
         if twin != name:
@@ -246,12 +241,11 @@ def _read_games(raw: Any, folder: Path, problems: list[Problem]) -> dict[str, Ga
 
 
 def _citation_problems(
-    raw: Any, games: Mapping[str, Game], introduction: str, post: Post | None
+    entries: Mapping[str, Any], games: Mapping[str, Game], introduction: str, post: Post | None
 ) -> list[Problem]:
-    if not isinstance(raw, dict) or not 0 < len(raw) <= MOST_GAMES:
-        return []  # The games' own problems are listed already.
-    glossaries: dict[str, Glossary | None] = dict.fromkeys(raw)
-    for name, entry in raw.items():
+    """`games` are those of the `entries` that could be read."""
+    glossaries: dict[str, Glossary | None] = dict.fromkeys(entries)
+    for name, entry in entries.items():
         with suppress(ConfigError):
             glossaries[name] = (
                 games[name].spec.known_glossary if name in games else family_of(entry).fixed_glossary()
@@ -262,9 +256,10 @@ def _citation_problems(
     problems = [
         Problem(("introduction",), fault) for _, fault in citations.faults(introduction, glossaries, None)
     ]
-    for line, fault in citations.faults(post.text, glossaries, None) if post else ():
-        problems.append(Problem((), fault, Place(post.path.name, line) if post else None))
-    for name, entry in raw.items():
+    if post:
+        for line, fault in citations.faults(post.text, glossaries, None):
+            problems.append(Problem((), fault, Place(post.path.name, line)))
+    for name, entry in entries.items():
         if len(problems) <= MOST_SHOWN and isinstance(notes := picked(entry, ["notes"]).get("notes"), str):
             faults = citations.faults(notes, glossaries, name)
             problems += [Problem(("games", name, "notes"), fault) for _, fault in faults]

@@ -14,6 +14,7 @@ from oddsbook.support.errors import OddsbookError, clipped, did_you_mean
 
 STYLES = ("auto", "fraction", "decimal", "percent", "odds", "box")
 FILTERS = ("abs", "length", "max", "min", "sum")
+# In place of a problem: the address is of one of the `MEMBERS`, which only the report can check.
 _A_MEMBER = "a member"
 # Each game's quantities by its name. None for a game with a problem of its own that hides them.
 Glossaries = Mapping[str, Glossary | None]

@@ -24,8 +24,9 @@ MOST_TRIALS = 10**15
 WORDS = {"true": True, "false": False, "none": None}
 _PUBLISHED = {"type": ["number", "string", "boolean"]}
 
+Reader = Callable[[Any], dict[str, Any]]
 # By the key that marks a claim of their kind.
-Readers = Mapping[str, Callable[[Any], dict[str, Any]]]
+Readers = Mapping[str, Reader]
 _NO_READERS: Readers = {}
 
 
@@ -125,11 +126,9 @@ def _number_claim(glossary: Glossary | None, raw: Any) -> dict[str, Any]:
     }
 
 
-def _is_number_claim(family_name: str, raw: Any) -> bool:
-    has_keys = isinstance(raw, Mapping) and raw
-    return bool(
-        picked(raw, ["quantity", "published"]) or not (has_keys and families.claim_reader(family_name))
-    )
+def _is_number_claim(raw: Any) -> bool:
+    """One with no keys is taken for a number too, whose reader says what it lacks."""
+    return not (isinstance(raw, Mapping) and raw) or bool(picked(raw, ["quantity", "published"]))
 
 
 def _subject(spec: Spec, raw: Any, folder: Path) -> Spec:
@@ -148,7 +147,7 @@ def read_claim(spec: Spec, raw: Any, folder: Path = Path(), readers: Readers = _
     reader = families.claim_reader(spec.family)
     if marks := list(picked(raw, readers)):
         claim = readers[marks[0]](raw)
-    elif reader is None or _is_number_claim(spec.family, raw):
+    elif reader is None or _is_number_claim(raw):
         ours, theirs = spec.known_glossary, subject.known_glossary
         claim = _number_claim({**ours, **theirs} if ours and theirs else None, raw)
     else:
@@ -160,7 +159,7 @@ def read_claim(spec: Spec, raw: Any, folder: Path = Path(), readers: Readers = _
 
 def _check_without_game(family_name: str, raw: Any) -> None:
     reader = families.claim_reader(family_name)
-    if reader is None or _is_number_claim(family_name, raw):
+    if reader is None or _is_number_claim(raw):
         _number_claim(families.spec_class(family_name).fixed_glossary(), raw)
         return
     model = reader.StrategyClaim
@@ -169,7 +168,7 @@ def _check_without_game(family_name: str, raw: Any) -> None:
 
 
 def read_claims(
-    family_name: str, spec: Spec | None, raw: Any, folder: Path, readers: Readers = _NO_READERS
+    family_name: str, spec: Spec | None, raw: Any, folder: Path, readers: Readers
 ) -> list[dict[str, Any]]:
     """A list of claims, or one. If the game's rules are bad, this checks what it can without them."""
     if raw is None:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, WithJsonSchema
 
 from oddsbook.config import values
 from oddsbook.config.claims import Claim, quantity_problem
-from oddsbook.config.experiment import ExperimentSpec
+from oddsbook.config.experiment import ExperimentSpec, meaning_of_key
 from oddsbook.config.fields import NUMBER, NUMBERS, Line, PositiveCount, parsed, schema_of_words
 from oddsbook.config.problems import Problem, refuse
 from oddsbook.config.python_source import arguments_of, defines
@@ -38,6 +39,7 @@ EVERY_QUANTITY = (
 )
 # Names that files and addresses already use.
 _RESERVED = ("formula", "formulas", "policy", "quantities", "rules", "states", "sweep")
+_proved_digits = partial(values.digit_count, most=MOST_PROVED_DIGITS)
 
 
 def is_reserved(name: str) -> bool:
@@ -51,12 +53,6 @@ def read_players(raw: Any) -> list[str]:
     if len({name.lower() for name in names}) < len(names):
         raise ValueError("expected names that differ by more than letter case")
     return names
-
-
-def _proved_digits(raw: Any) -> int:
-    if (digits := values.whole(raw, 1)) > MOST_PROVED_DIGITS:
-        raise ValueError(f"expected at most {MOST_PROVED_DIGITS:,} digits, found {digits}")
-    return digits
 
 
 def _interval(raw: Any) -> list[Fraction]:
@@ -141,10 +137,8 @@ class CustomSpec(RulesSpec):
         questions = getattr(getattr(solution, "model", None), "questions", {})
         for name in (name for name in solution.quantities if name not in self.glossary):
             is_chance = name in questions and questions[name].kind == "chance"
-            meaning = f"The {'chance' if is_chance else 'mean'} of “{name.replace('_', ' ')}”"
-            learnt[name] = PLAYER_QUANTITIES.get(name) or Quantity(
-                meaning, is_average=True, is_chance=is_chance
-            )
+            own = Quantity(meaning_of_key(name, is_chance), is_average=True, is_chance=is_chance)
+            learnt[name] = PLAYER_QUANTITIES.get(name, own)
         solved._learnt = learnt
         return solved
 

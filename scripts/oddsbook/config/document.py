@@ -6,7 +6,7 @@ Scalars stay as typed, and every key keeps its line. Both rule out `yaml.load`, 
 import json
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +16,7 @@ import yaml
 from yaml.reader import Reader, ReaderError
 
 from oddsbook.config import values
-from oddsbook.config.problems import ConfigError, KeyPath, Place, Problem
+from oddsbook.config.problems import ConfigError, KeyPath, Place, Problem, refuse
 from oddsbook.support.errors import clipped
 
 MOST_BYTES = 4_000_000
@@ -65,9 +65,22 @@ def read_bytes(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     """A file in UTF-8, with or without a BOM. Raises ValueError with the cause."""
     try:
-        return _plain_newlines(read_bytes(path, most_bytes).decode("utf-8-sig"))
+        return plain_newlines(read_bytes(path, most_bytes).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError(f"{path.name} is {_NOT_UTF_8}") from None
+
+
+def read_named_file(
+    entry: Mapping[str, Any], key: str, kind: str, folder: Path, read: Callable[[Path], str]
+) -> str:
+    """The text of the file that a key of a game names. `kind` is as in "a Python file"."""
+    if not isinstance(path := entry.get(key), str | Path):
+        fault = "is required" if path is None else f"found {values.shown(path)}"
+        raise refuse(key, f"{fault}: expected the path of {kind}, relative to the config")
+    try:
+        return read(folder / path)
+    except ValueError as error:
+        raise refuse(key, str(error)) from None
 
 
 def read_document(path: Path) -> Document:
@@ -84,7 +97,7 @@ def parse_document(content: str | bytes, source: str) -> Document:
         text = Reader(content).prefix(len(content)).removesuffix("\0")
     except ReaderError as error:
         raise ConfigError([_unreadable(error, content, source)]) from None
-    text = _plain_spaces(_json_as_yaml(_plain_newlines(text.lstrip("\ufeff"))))
+    text = _plain_spaces(_json_as_yaml(plain_newlines(text.lstrip("\ufeff"))))
     try:
         return _Parser(text, source).document()
     except yaml.MarkedYAMLError as error:
@@ -102,7 +115,7 @@ def _unreadable(error: ReaderError, content: str | bytes, source: str) -> Proble
     return Problem((), message, Place(source, before.count(b"\n") + 1))
 
 
-def _plain_newlines(text: str) -> str:
+def plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

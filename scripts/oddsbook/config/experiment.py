@@ -34,6 +34,11 @@ def returned_names(raw: Any) -> dict[str, str]:
     return {name: values.line(meaning) if meaning else "" for name, meaning in entries.items()}
 
 
+def meaning_of_key(name: str, is_chance: bool) -> str:
+    """The default words for a key of the dict that `play` returns."""
+    return f"The {'chance' if is_chance else 'mean'} of “{name.replace('_', ' ')}”"
+
+
 class ExperimentSpec(RulesSpec):
     family = "experiment"
     rule = "solve_dp"
@@ -91,8 +96,7 @@ class ExperimentSpec(RulesSpec):
             return given
         if not self.names:
             return "The chance of success" if is_chance else "The mean result"
-        words = name.replace("_", " ")
-        return f"The chance of “{words}”" if is_chance else f"The mean of “{words}”"
+        return meaning_of_key(name, is_chance)
 
     @property
     def glossary(self) -> Glossary:

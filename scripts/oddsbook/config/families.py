@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from oddsbook.support.paths import PACKAGE
 
 if TYPE_CHECKING:
     from oddsbook.config.claims import Claim
     from oddsbook.config.spec import Spec
-
-S = TypeVar("S", bound="Spec", contravariant=True)
 
 _WITH_A_MODEL = {
     "solve": "results.models.solve",
@@ -38,13 +36,13 @@ GENERAL: dict[str, dict[str, str]] = {
 }
 
 
-class ClaimReader(Protocol[S]):
+class ClaimReader(Protocol):
     """The half of a family's `claims.py` that reads a claimed strategy from the config."""
 
     @property
     def StrategyClaim(self) -> "type[Claim]": ...
 
-    def read(self, spec: S, raw: Any, /) -> Mapping[str, Any]:
+    def read(self, spec: "Spec", raw: Any, /) -> Mapping[str, Any]:
         """The claim in canonical JSON. Raises `ConfigError`."""
 
 
@@ -55,6 +53,7 @@ def names() -> tuple[str, ...]:
 
 
 def module_of(family: str, part: str) -> str:
+    """A built-in family has `figures` and `story` in its article.py, and `judge` in its claims.py."""
     if part in ("figures", "story") and (PACKAGE / "families" / family / "article.py").is_file():
         part = "article"
     if part == "judge" and part not in GENERAL.get(family, {}):
@@ -80,5 +79,5 @@ def spec_class(family: str) -> "type[Spec]":
     return cast("type[Spec]", load_part(family, "spec").SPEC)
 
 
-def claim_reader(family: str) -> "ClaimReader[Spec] | None":
-    return cast("ClaimReader[Spec] | None", load_optional_part(family, "claims"))
+def claim_reader(family: str) -> ClaimReader | None:
+    return cast(ClaimReader | None, load_optional_part(family, "claims"))

@@ -20,6 +20,7 @@ UNKNOWN_KEY = "unknown key."
 
 
 def parsed(parse: Callable[[Any], Any]) -> PlainValidator:
+    """Pydantic would take a parser's optional second argument for its own `info`, so this hides it."""
     return PlainValidator(lambda raw: parse(raw))
 
 

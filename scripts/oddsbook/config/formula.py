@@ -27,6 +27,7 @@ MOST_LENGTH = 20_000
 # A formula in a whole number is confirmed on at least so many values that it was not made from.
 HELD_BACK = 10
 
+# Those of a custom game that can have a proved formula.
 _QUANTITIES = (
     *("value", "player_values", "opening_worths", "variance", "expected_moves", "moves_variance"),
     *("reward_distribution", "states", "reached_states", "choice_states"),
@@ -119,27 +120,17 @@ class Parameter(Generic[S]):
 
 
 class _RulesParameter(Parameter["CustomSpec"]):
-    def _name_problem(self) -> str | None:
-        spec, name = self.spec, self.request.parameter
-        if name.lower() in spec.swept_keys:
-            return f"expected a parameter of the rules, found `{name}`"
-        try:
-            spec.varied(spec.record(), name, 0)
-        except ValueError as error:
-            return str(error).replace("`goal` or ", "")
-        given = spec.parameters.get(name, 0)
-        return None if type(given) in (int, Fraction) else f"expected a number, but `{name}` is {given!r:.40}"
-
     def problems(self) -> Iterator[Problem]:
-        spec, address = self.spec, self.request.of
-        if message := self._name_problem():
-            yield Problem(("parameter",), message)
+        spec, name, address = self.spec, self.request.parameter, self.request.of
+        if name.lower() in spec.swept_keys:
+            yield Problem(("parameter",), f"expected a parameter of the rules, found `{name}`")
+        elif type(given := spec.parameters.get(name, 0)) not in (int, Fraction):
+            yield Problem(("parameter",), f"expected a number, but `{name}` is {given!r:.40}")
         if len(spec.players or ()) > 2:
             yield Problem((), "needs one player, or two opponents. Use `sweep`")
         if spec.proved_digits:
             yield Problem((), "is exact, and does not go with `proved_digits`")
-        never_ends = any(question.long_run for question in spec.questions.values())
-        offered = [*spec.questions, *(() if never_ends else _QUANTITIES)]
+        offered = [*spec.questions, *(() if spec.never_ends else _QUANTITIES)]
         if message := quantity_problem(spec.glossary, address):
             yield Problem(("of",), message)
         elif not name_in(offered, address):
@@ -194,7 +185,7 @@ def _over(raw: Any) -> list[int]:
         raise ValueError(
             f"expected at least {HELD_BACK + 2} values, as in 1..40: {HELD_BACK} only confirm the formula"
         )
-    if len(steps := {high - low for low, high in pairwise(numbers)}) > 1 or min(steps) < 1:
+    if len(gaps := {high - low for low, high in pairwise(numbers)}) > 1 or min(gaps) < 1:
         raise ValueError("expected whole numbers that rise in even steps, as in 1..40")
     return numbers
 
@@ -243,11 +234,11 @@ def read_formula(spec: Spec, entry: dict[str, Any], raw: Any) -> Request | Seque
         return _read_sequence(spec, entry, keys, parameter)
     request = Request(parameter, *keys.between, keys.of or spec.headline, keys.equals)
     problems = list(parameter_of(spec, request).problems())
-    if problems and keys.if_possible and not any(problem.path for problem in problems):
+    if not problems:
+        return request
+    if keys.if_possible and not any(problem.path for problem in problems):
         return None
-    if problems:
-        raise ConfigError(problems)
-    return request
+    raise ConfigError(problems)
 
 
 class FormulaClaim(Claim):
@@ -262,10 +253,8 @@ def published_function(text: str, request: Request) -> "RationalFunction":
     from oddsbook.exact.expressions import evaluate, parse
     from oddsbook.exact.rational_function import VARIABLE
 
-    expression, names = (
-        parse(text, request.parameter),
-        dict.fromkeys([request.parameter, request.letter], VARIABLE),
-    )
+    expression = parse(text, request.parameter)
+    names = dict.fromkeys([request.parameter, request.letter], VARIABLE)
     if unknown := sorted(expression.names - names.keys()):
         raise ValueError(f"expected a formula in {request.parameter} alone, found {values.shown(unknown[0])}")
     return evaluate(expression, names)

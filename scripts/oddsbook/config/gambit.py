@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -10,10 +11,10 @@ from pydantic import Field, WithJsonSchema
 from oddsbook.config import values
 from oddsbook.config.claims import Claim
 from oddsbook.config.custom import read_players
-from oddsbook.config.document import read_text
+from oddsbook.config.document import read_named_file, read_text
 from oddsbook.config.fields import Line, parsed
 from oddsbook.config.matrix import Matrix, read_matrix, read_mix
-from oddsbook.config.problems import Problem, refuse
+from oddsbook.config.problems import Problem
 from oddsbook.config.spec import Spec, Workload
 from oddsbook.exact.quantity import Glossary
 from oddsbook.model.quantities import EQUILIBRIUM_QUANTITIES, PLAY_QUANTITIES, PLAYER_QUANTITIES
@@ -54,19 +55,9 @@ class GambitSpec(Spec):
     def with_files(cls, entry: dict[str, Any], folder: Path) -> dict[str, Any]:
         if "source" in entry or ("matrix" in entry and "file" not in entry):
             return entry
-        path = entry.get("file")
-        if not isinstance(path, str | Path):
-            fault = "is required" if path is None else f"found {values.shown(path)}"
-            raise refuse(
-                "file", f"{fault}: expected the path of an .efg or .nfg file, relative to the config"
-            )
-        try:
-            return entry | {
-                "file": Path(path).name,
-                "source": read_text(folder / path, MOST_BYTES),
-            }
-        except ValueError as error:
-            raise refuse("file", str(error)) from None
+        read = partial(read_text, most_bytes=MOST_BYTES)
+        source = read_named_file(entry, "file", "an .efg or .nfg file", folder, read)
+        return entry | {"file": Path(entry["file"]).name, "source": source}
 
     def settle(self) -> Iterator[Problem]:
         if self.matrix and self.source:

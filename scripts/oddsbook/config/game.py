@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import families, values
-from oddsbook.config.claims import read_claims
+from oddsbook.config.claims import Reader, read_claims
 from oddsbook.config.document import plain_values
 from oddsbook.config.families import spec_class
 from oddsbook.config.fields import NUMBER, UNKNOWN_KEY, Line, Model, Text, named_entries, parsed, picked
@@ -149,42 +149,44 @@ def _collecting(problems: list[Problem], path: KeyPath = ()) -> Iterator[None]:
 def read_game(name: str, raw: Any, folder: Path) -> Game:
     raw = plain_values(raw)
     problems: list[Problem] = []
-    model = options = spec = sweep = None
+    spec_type = options = spec = sweep = None
     with _collecting(problems):
-        model = family_of(raw)
+        spec_type = family_of(raw)
     with _collecting(problems):
         # With no family, only the keys that every game takes can be checked.
-        known = raw if model else picked(raw, GameOptions.model_fields)
-        options = GameOptions.read(known, other_keys=["family", *(model.model_fields if model else ())])
-    if model is None:
+        known = raw if spec_type else picked(raw, GameOptions.model_fields)
+        options = GameOptions.read(
+            known, other_keys=["family", *(spec_type.model_fields if spec_type else ())]
+        )
+    if spec_type is None:
         raise ConfigError(problems)
     problems = [placed(problem, "is a key of the family {}") for problem in problems]
-    entry, extras = picked(raw, model.model_fields), picked(raw, ["sweep", "formula", "claims"])
+    entry, extras = picked(raw, spec_type.model_fields), picked(raw, ["sweep", "formula", "claims"])
     file_problems: list[Problem] = []
     with _collecting(file_problems):
-        entry = model.with_files(entry, folder)
+        entry = spec_type.with_files(entry, folder)
     spec_problems: list[Problem] = []
     with _collecting(spec_problems):
-        spec = model.read(entry)
+        spec = spec_type.read(entry)
     unread = {problem.path for problem in file_problems}
     problems += file_problems
     problems += [_with_sweep_advice(problem, raw) for problem in spec_problems if problem.path not in unread]
     if extras.get("sweep") is not None and not file_problems:
         with _collecting(problems, ("sweep",)):
             if spec:
-                sweep = read_sweep(model, entry, extras["sweep"])
-            elif not model.sweeps_other_keys():
-                read_axes(model, entry, extras["sweep"])
+                sweep = read_sweep(spec_type, entry, extras["sweep"])
+            elif not spec_type.sweeps_other_keys:
+                read_axes(spec_type, entry, extras["sweep"])
     formula = None
     if spec and extras.get("formula") is not None:
         with _collecting(problems, ("formula",)):
             formula = read_formula(spec, entry, extras["formula"])
     claims = []
     is_asked = bool(formula or (problems and extras.get("formula")))
-    readers = {"formula": partial(read_formula_claim, request=formula, is_asked=is_asked)}
-    readers |= {"profile": partial(read_profile_claim)} if model.has_model else {}
+    readers: dict[str, Reader] = {"formula": partial(read_formula_claim, request=formula, is_asked=is_asked)}
+    readers |= {"profile": read_profile_claim} if spec_type.has_model else {}
     with _collecting(problems, ("claims",)):
-        claims = read_claims(model.family, spec, extras.get("claims"), folder, readers)
+        claims = read_claims(spec_type.family, spec, extras.get("claims"), folder, readers)
     if problems or not (options and spec):
         raise ConfigError(problems)
     title = options.title or title_of(name)

@@ -19,16 +19,13 @@ def _name(raw: Any) -> str:
 
 
 def _named(raw: Any, kind: str, prefix: str = "") -> dict[str, Any]:
-    """Those in a list are numbered from 1."""
-    pairs = (
-        raw.items()
-        if isinstance(raw, Mapping)
-        else enumerate(raw, 1)
-        if isinstance(raw, list | tuple)
-        else ()
-    )
-    prefix = "" if isinstance(raw, Mapping) else prefix
-    if not (named := {prefix + _name(name): entry for name, entry in pairs}) or not all(named):
+    """Those in a list are numbered from 1, after the `prefix`."""
+    named = {}
+    if isinstance(raw, Mapping):
+        named = {_name(name): entry for name, entry in raw.items()}
+    elif isinstance(raw, list | tuple):
+        named = {f"{prefix}{number}": entry for number, entry in enumerate(raw, 1)}
+    if not named or "" in named:
         raise ValueError(f"expected {kind}, as a list or by name, found {values.shown(raw)}")
     if len({name.lower() for name in named}) < len(raw):
         raise ValueError(f"expected {kind} with names that differ by more than letter case")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ from oddsbook.config.rules_spec import FunctionName
 from oddsbook.exact.quantity import Quantity
 
 Kind = Literal["chance", "total", "final", "long_run"]
-_KINDS: tuple[Kind, ...] = ("chance", "total", "final", "long_run")
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 _MEANINGS = {
     "chance": "The chance that play meets a state with “{}”",
     "total": "The expected sum of “{}” over the states visited",
@@ -89,7 +89,7 @@ def read_questions(raw: Any) -> dict[str, Question]:
         if name.lower() in map(str.lower, questions):
             raise ValueError(f"{name} differs from another question only in letter case. Rename one")
         try:
-            questions[name] = entry if isinstance(entry, Question) else Question.read(entry)
+            questions[name] = Question.read(entry)
         except ConfigError as error:
             raise ValueError("; ".join(f"{name}: {problem}" for problem in error.problems)) from None
     return questions

@@ -168,7 +168,7 @@ def _game(name: str) -> Schema:
     model = spec_class(name)
     options = _mapping(GameOptions)["properties"]
     options["sweep"] |= {"type": ["object", "null"], "minProperties": 1, "maxProperties": 2}
-    if not model.sweeps_other_keys():
+    if not model.sweeps_other_keys:
         swept = {key: {"description": f"The values of `{key}` to try"} for key in model.model_fields}
         options["sweep"] |= {"properties": swept, "additionalProperties": False}
     options["formula"] |= _mapping(FormulaKeys) | {"type": ["object", "null"]}

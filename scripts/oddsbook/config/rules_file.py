@@ -72,6 +72,7 @@ class RulesFile:
     live: Any = None
 
 
+# A stack, of which `rules_at` sets the top.
 _homes: list[Mapping[str, Home]] = [{}]
 
 

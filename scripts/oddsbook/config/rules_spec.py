@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, WithJsonSchema
 
 from oddsbook.config import values
+from oddsbook.config.document import plain_newlines, read_named_file
 from oddsbook.config.fields import Line, parsed
 from oddsbook.config.problems import Problem, refuse
 from oddsbook.config.python_source import (
@@ -41,11 +42,7 @@ def _file_name(raw: Any) -> str:
 def _source(raw: Any) -> str:
     if not isinstance(raw, str):
         raise ValueError(f"expected Python source text, found {values.shown(raw)}")
-    return raw if isinstance(raw, Source) else _with_plain_line_ends(raw)
-
-
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return raw if isinstance(raw, Source) else plain_newlines(raw)
 
 
 def _stored_files(raw: Any) -> dict[str, Stored]:
@@ -68,6 +65,7 @@ FunctionName = Annotated[str, parsed(function_name), _STRING]
 
 class RulesSpec(Spec):
     names_quantities = True
+    sweeps_other_keys = True
     # The family's own keys that a sweep may vary, beside the parameters.
     swept_keys: ClassVar[tuple[str, ...]] = ()
 
@@ -97,12 +95,13 @@ class RulesSpec(Spec):
             name = getattr(rules, "__name__", type(rules).__name__)
             return entry | {"rules": name, "source": _live_source(rules)}
         if "source" not in entry:
-            source, entry = _read_rules(rules, folder), entry | {"rules": str(rules)}
+            source = read_named_file(entry, "rules", "a Python file", folder, read_source)
+            entry = entry | {"rules": str(rules)}
         if not isinstance(source, str):
             return entry
         folders = [(folder / str(rules or "rules.py")).parent, folder, Path()]
         home = Home(list(dict.fromkeys(os.path.realpath(each) for each in folders if each.is_dir())))
-        entry = entry | {"source": Source(_with_plain_line_ends(source), home)}
+        entry = entry | {"source": Source(plain_newlines(source), home)}
         if isinstance(given := entry.get("parameters"), Mapping):
             try:
                 entry["parameters"] = {name: home.hide(value) for name, value in given.items()}
@@ -119,10 +118,6 @@ class RulesSpec(Spec):
         name, given = re.sub(r"(?i)^parameters\.", "", key), dict(entry.get("parameters") or {})
         home = home_of(entry["source"])
         return entry | {"parameters": given | {name: home.hide(value) if home else value}}
-
-    @classmethod
-    def sweeps_other_keys(cls) -> bool:
-        return True
 
     def settle(self) -> Iterator[Problem]:
         if fault := syntax_fault(self.rules, self.source):
@@ -163,16 +158,6 @@ def _live_source(rules: Any) -> Source:
         with suppress(OSError, TypeError):
             return Source(inspect.getsource(rules), live=rules)
     return Source(repr(inspect.cleandoc(rules.__doc__ or "")), live=rules)
-
-
-def _read_rules(path: Any, folder: Path) -> str:
-    if not isinstance(path, str | Path):
-        fault = "is required" if path is None else f"found {values.shown(path)}"
-        raise refuse("rules", f"{fault}: expected the path of a Python file, relative to the config")
-    try:
-        return read_source(folder / path)
-    except ValueError as error:
-        raise refuse("rules", str(error)) from None
 
 
 def _read_files(listed: Any, home: Home) -> dict[str, Stored]:

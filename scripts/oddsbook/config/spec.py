@@ -42,7 +42,10 @@ class Spec(Model):
     is_estimated: ClassVar[bool] = False
     # Without a model: the quantities that hold the best strategy.
     strategy_quantities: ClassVar[tuple[str, ...]] = ()
+    # Keys for which a range in a sweep's list is one value, such as a whole deck.
     sweeps_whole_lists: ClassVar[tuple[str, ...]] = ()
+    # It has its own `varied`, for names that are no keys of the spec.
+    sweeps_other_keys: ClassVar[bool] = False
 
     @property
     def assumption(self) -> str:
@@ -68,11 +71,6 @@ class Spec(Model):
         return entry | {key.lower(): value}
 
     @classmethod
-    def sweeps_other_keys(cls) -> bool:
-        """Whether the family has its own `varied`, and so its own keys to sweep."""
-        return "varied" in vars(cls)
-
-    @classmethod
     def fixed_glossary(cls) -> Glossary | None:
         """The quantities of a game that could not be read, if its family settles them."""
         return None if cls.names_quantities else cls.family_glossary
@@ -93,6 +91,7 @@ class Spec(Model):
 
     @property
     def may_be_estimated(self) -> bool:
+        """Known before the game is run. It decides what is refused early, and which jobs get the seed."""
         return self.is_estimated
 
     def as_solved(self, solution: "Solution") -> "Spec":

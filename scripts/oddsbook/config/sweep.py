@@ -47,22 +47,22 @@ def _label(raw: Any) -> str:
     return public_name(raw) if is_absolute_path(raw) else values.line(raw)
 
 
-def _axis(model: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[str, Any]:
+def _axis(spec_type: type[Spec], entry: dict[str, Any], key: str, raw: Any) -> dict[str, Any]:
     """A key's values by label. In a list, a range is one value of a key that takes a whole deck."""
-    takes_lists = key.lower() in model.sweeps_whole_lists
+    takes_lists = key.lower() in spec_type.sweeps_whole_lists
     listed = (
         list(raw) if takes_lists and isinstance(raw, list) and raw else values.list_of(raw, lambda item: item)
     )
-    model.varied(entry, key, listed[0])
+    spec_type.varied(entry, key, listed[0])
     # Only the words of a family's own keys, such as `deal`, are known to ignore letter case.
-    spelt = str.lower if key in model.model_fields else str
+    spelt = str.lower if key in spec_type.model_fields else str
     axis = {spelt(_label(value)): value for value in listed}
     if len(axis) < len(listed):
         raise ValueError("expected each value once, found a repeat")
     return axis
 
 
-def read_axes(model: type[Spec], entry: dict[str, Any], raw: Any) -> dict[str, dict[str, Any]]:
+def read_axes(spec_type: type[Spec], entry: dict[str, Any], raw: Any) -> dict[str, dict[str, Any]]:
     """Each swept key's values by label."""
     if not isinstance(raw, Mapping) or len(raw) not in (1, 2):
         found = f"{len(raw)} keys" if isinstance(raw, Mapping) else values.shown(raw)
@@ -70,11 +70,11 @@ def read_axes(model: type[Spec], entry: dict[str, Any], raw: Any) -> dict[str, d
         raise ConfigError([Problem((), f"expected {expected}, found {found}")])
     axes, problems = {}, []
     for typed, listed in raw.items():
-        key = name if (name := values.key_name(typed)) in model.model_fields else str(typed)
+        key = name if (name := values.key_name(typed)) in spec_type.model_fields else str(typed)
         try:
             if key in axes:
                 raise ValueError("duplicate key, apart from letter case. Keep one")
-            axes[key] = _axis(model, entry, key, listed)
+            axes[key] = _axis(spec_type, entry, key, listed)
         except ValueError as error:
             problems.append(Problem((str(typed),), str(error)))
     size = math.prod(map(len, axes.values()))
@@ -89,8 +89,8 @@ def read_axes(model: type[Spec], entry: dict[str, Any], raw: Any) -> dict[str, d
     return axes
 
 
-def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
-    axes = read_axes(model, entry, raw)
+def read_sweep(spec_type: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
+    axes = read_axes(spec_type, entry, raw)
     grid = list(product(*axes.values()))
     specs: dict[tuple[str, ...], Spec] = {}
     faults: dict[tuple[str, ...], list[Problem]] = {}
@@ -100,9 +100,9 @@ def read_sweep(model: type[Spec], entry: dict[str, Any], raw: Any) -> Sweep:
             break
         varied = entry
         for key, label in zip(axes, labels, strict=True):
-            varied = model.varied(varied, key, axes[key][label])
+            varied = spec_type.varied(varied, key, axes[key][label])
         try:
-            specs[labels] = model.read(varied)
+            specs[labels] = spec_type.read(varied)
         except ConfigError as error:
             at = ", ".join(f"{key} = {clipped(label)}" for key, label in zip(axes, labels, strict=True))
             faults[labels] = [Problem((), f"at {at}: {problem}") for problem in error.problems]

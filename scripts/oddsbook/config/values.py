@@ -143,6 +143,12 @@ def whole(raw: Any, least: int | None = 0) -> int:
     return int(value)
 
 
+def digit_count(raw: Any, most: int) -> int:
+    if (digits := whole(raw, 1)) > most:
+        raise ValueError(f"expected at most {most:,} digits, found {digits}")
+    return digits
+
+
 def non_negative(raw: Any) -> Fraction:
     if (value := number(raw)) < 0:
         raise ValueError(f"expected a number of at least 0, found {shown(raw)}")

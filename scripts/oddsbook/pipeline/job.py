@@ -129,8 +129,13 @@ def read_piece(params: Params, path: Path) -> Record:
     return record
 
 
-def write_piece(params: Params, path: Path, content: Record) -> None:
-    artifacts.write(path, content | {"piece": path.name, "provenance": params["provenance"]})
+def write(params: Params, path: Path, record: Record) -> None:
+    """The provenance goes last, where `params.Params.made` looks for it."""
+    artifacts.write(path, record | {"provenance": params["provenance"]})
+
+
+def write_piece(params: Params, path: Path, record: Record) -> None:
+    write(params, path, record | {"piece": path.name})
 
 
 def span_of(piece: Path) -> range:

@@ -102,11 +102,17 @@ class Plan:
         """An input function."""
         return lambda wildcards: str(self.params(wildcards.get("game", "report"), artifact).path)
 
-    def model_files(self, wildcards: Any) -> list[str]:
-        game = self.book.games[wildcards.game]
-        return [str(artifact_path(game.name, "model"))] if game.spec.has_model else []
+    def if_any(self, artifact: str) -> Callable[[Any], list[str]]:
+        """An input function for one of the `OPTIONAL_ARTIFACTS`."""
+
+        def files(wildcards: Any) -> list[str]:
+            has_it = artifact in self.artifacts(wildcards.game)
+            return [str(artifact_path(wildcards.game, artifact))] if has_it else []
+
+        return files
 
     def policy(self, wildcards: Any) -> list[str]:
+        """exact.json, if the simulation plays its strategy."""
         game = self.book.games[wildcards.game]
         needed = game.spec.simulation_plays_solution and self.book.trials(game)
         return [str(artifact_path(game.name, "exact"))] if needed else []
@@ -115,22 +121,16 @@ class Plan:
         return self._pieces(wildcards.game, "simulation", self._shards(self.book.games[wildcards.game]))
 
     def sweep_parts(self, wildcards: Any) -> list[str]:
-        sweep = self.book.games[wildcards.game].sweep
-        count = len(sweep.points) if sweep else 0
-        is_slow = self.book.games[wildcards.game].spec.may_be_estimated
+        game = self.book.games[wildcards.game]
+        count = len(game.sweep.points) if game.sweep else 0
+        is_slow = game.spec.may_be_estimated
         size = max(1 if is_slow else POINTS_PER_JOB, ceil_div(count, MOST_SWEEP_JOBS))
         parts = [range(first, min(first + size, count)) for first in range(0, count, size)]
         return self._pieces(wildcards.game, "sweep", parts)
 
-    def sweep_files(self, wildcards: Any) -> list[str]:
-        return [str(artifact_path(wildcards.game, "sweep"))] if self.book.games[wildcards.game].sweep else []
-
-    def formula_files(self, wildcards: Any) -> list[str]:
+    def claimed_formula(self, wildcards: Any) -> list[str]:
         game = self.book.games[wildcards.game]
-        return [str(artifact_path(game.name, "formula"))] if game.formula else []
-
-    def claimed_formula_files(self, wildcards: Any) -> list[str]:
-        return self.formula_files(wildcards) if _claims_a_formula(self.book.games[wildcards.game]) else []
+        return [str(artifact_path(game.name, "formula"))] if _claims_a_formula(game) else []
 
     def report_inputs(self) -> list[str]:
         paths = [artifact_path(name, a) for name in self.book.games for a in self.artifacts(name)]

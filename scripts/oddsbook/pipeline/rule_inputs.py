@@ -86,7 +86,8 @@ def recording(game: str | None, paths: Sequence[Path]) -> Iterator[None]:
         finally:
             del os.environ[LOG_VARIABLE]
     if _inputs(log):
-        ((product.parents[1] if product.parent.name != game else product.parent) / MARKER).touch()
+        is_piece = product.parent.name != game
+        (product.parents[1 if is_piece else 0] / MARKER).touch()
     # Those of pieces that went into an earlier artifact.
     for old in set(log.parent.glob(f"{product.stem}-*.log")) - {_log(game, path) for path in paths}:
         old.unlink()

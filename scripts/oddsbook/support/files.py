@@ -67,10 +67,10 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def file_sha256(path: Content, size: int = sys.maxsize) -> str:
+def file_sha256(content: Content, size: int = sys.maxsize) -> str:
     """Of a file's first `size` bytes, or of any other content as a whole."""
     digest = hashlib.sha256()
-    for piece in _pieces(path, size):
+    for piece in _pieces(content, size):
         digest.update(piece)
     return digest.hexdigest()
 

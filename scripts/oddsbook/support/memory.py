@@ -65,9 +65,8 @@ def require_room(max_megabytes: float | None, what: str, more_bytes: int = 0) ->
 
 def peak_megabytes() -> float:
     """The most that this process has held."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1e-6 if sys.platform == "darwin" else 1024e-6
-    )
+    unit_bytes = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6
 
 
 @contextmanager
