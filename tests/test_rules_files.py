@@ -13,12 +13,14 @@ import pytest
 import oddsbook
 from in_process import build_in_process
 from oddsbook.cli import main
+from oddsbook.config.book import load_book
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.python_source import docstring_of
 from oddsbook.config.spec import stored_spec
 from oddsbook.frontends.loading import loaded
 from oddsbook.pipeline import rule_inputs, watch
+from oddsbook.pipeline.plan import Plan
 from oddsbook.support.errors import OddsbookError
 from solving import solved, spec_of
 from test_custom_mistakes import message
@@ -476,3 +478,9 @@ def test_a_parameter_of_a_question_sets_aside_only_the_claims_on_that_question()
     assert is_set_aside(entry, "high", rules)
     assert not is_set_aside(entry, "high", changed)
     assert not is_set_aside(entry, "value", rules)
+
+
+def test_the_rules_that_a_claim_is_about_are_named_as_published(tmp_path):
+    config = "games: {g: {rules: new.py, claims: {quantity: value, published: 1, about: {rules: old.py}}}}"
+    write(tmp_path, {"new.py": "def play(): return 2", "old.py": "def play(): return 1", "c.yaml": config})
+    assert Plan(load_book([tmp_path / "c.yaml"])).published_files() == ["new.py", "old.py"]

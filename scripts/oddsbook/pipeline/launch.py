@@ -199,7 +199,9 @@ class Build:
         answers = artifacts.parse(REPORT / "report.json")["summary"]
         lines = ["", *answers, "", f"Report: {self._folder / REPORT / 'index.html'}"]
         lines += ["Beside it: report.pdf, report.tex and numbers.tex"]
-        text = "\n".join([*lines, *rule_inputs.published(self.plan.rules_files())])
+        if names := self.plan.published_files():
+            lines.append(f"It publishes your files: {', '.join(names)}")
+        text = "\n".join(lines)
         print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
     def _print_causes(self, snakemakes_errors: list[str]) -> None:

@@ -13,7 +13,8 @@ from oddsbook import __version__
 from oddsbook.config.book import Book
 from oddsbook.config.families import has_part, module_of
 from oddsbook.config.game import Game
-from oddsbook.config.rules_file import RulesFile
+from oddsbook.config.rules_file import RulesFile, is_copied
+from oddsbook.config.rules_spec import RulesSpec
 from oddsbook.pipeline import provenance, templates
 from oddsbook.pipeline.params import Params
 from oddsbook.simulate.blocks import shards
@@ -97,6 +98,16 @@ class Plan:
         return {name: file for name, file in games.items() if file} | {
             f"_{name}": file for name, file in self.book.figures.items()
         }
+
+    def published_files(self) -> list[str]:
+        """The writer's code and data that the report holds copies of, with any that a claim is `about`."""
+        names = []
+        for game in self.book.games.values():
+            others = [claim["about"] for claim in game.claims if "about" in claim]
+            for record in (game.spec.record(), *others) if isinstance(game.spec, RulesSpec) else ():
+                names.append(record["rules"])
+                names += [name for name, stored in record.get("files", {}).items() if is_copied(stored)]
+        return list(dict.fromkeys(names))
 
     def params_for(self, artifact: str) -> Callable[[Any], str]:
         """An input function."""

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
-from oddsbook.config.rules_file import Home, RulesFile, is_copied, rules_at
+from oddsbook.config.rules_file import Home, RulesFile, rules_at
 from oddsbook.frontends.inputs import LOG_VARIABLE, append, state_of
 from oddsbook.support.files import file_sha256, sha256, write_file
 from oddsbook.support.paths import STATE
@@ -134,14 +134,3 @@ def paths_read(build: Path) -> list[str]:
         for kind, name, state in _inputs(log, build)
         if kind in ("file", "listing", "status") and state != "folder"
     ]
-
-
-def published(files: Mapping[str, RulesFile]) -> list[str]:
-    """A line that names the writer's files of which the report holds copies, if there are any."""
-    names = [
-        name
-        for job, file in files.items()
-        if not job.startswith("_")
-        for name in (file.name, *(name for name, stored in file.files.items() if is_copied(stored)))
-    ]
-    return [f"It publishes your files: {', '.join(dict.fromkeys(names))}"] if names else []
