@@ -174,6 +174,22 @@ def test_a_bad_request_says_what_would_do(keys, message):
         oddsbook.solve(MATCHING | keys)
 
 
+TOSS = """
+def start(): return "go"
+def moves(state, n):
+    return {"toss": [(Fraction(1, n), "Won", 1), (Fraction(n - 1, n), "Lost", 0)]} if state == "go" else {}
+def outcome(state): return state
+"""
+
+
+def test_an_entry_that_one_point_lacks_is_zero_and_a_misspelt_one_is_refused():
+    game = {"family": "custom", "source": TOSS, "parameters": {"n": 2}}
+    game["ask"], request = {"ending": {"final": "outcome"}}, {"parameter": "n", "over": "1..16"}
+    assert oddsbook.solve(game | {"formula": request | {"of": "ending.Lost"}}).formula["values"][1] == 0
+    with pytest.raises(OddsbookError, match=r"formula: .*Did you mean Won"):
+        _ = oddsbook.solve(game | {"formula": request | {"of": "ending.Wno"}}).formula
+
+
 def test_a_built_in_family_has_formulas_for_any_quantity():
     found = oddsbook.solve(MATCHING | {"formula": {"parameter": "ranks", "over": "1..24"}}).formula
     assert (found["expression"], found["limit"]) == ("subfactorial(ranks)/factorial(ranks)", "exp(-1)")

@@ -15,7 +15,7 @@ from oddsbook.exact.values import Estimate
 from oddsbook.model.solution import Solution
 from oddsbook.results.checks import checked_solution
 from oddsbook.results.stored import StoredGame
-from oddsbook.results.sweeps import SolvedSweep, known_limit, values_of
+from oddsbook.results.sweeps import SolvedSweep, known_limit, require_entry, values_of
 from oddsbook.simulate.blocks import Sampling, block_count
 from oddsbook.simulate.record import simulation_record, stored_tallies
 from oddsbook.simulate.tally import warn_of_doubt
@@ -146,7 +146,7 @@ def solve_sweep(game: Game, sampling: Sampling) -> SolvedSweep:
     assert game.sweep
     keys, points = game.sweep.keys, game.sweep_points
     solved = SolvedSweep(keys, solved_points(keys, points, range(len(points)), sampling))
-    solved.require_an_answer()
+    require_entry("headline", solved.spec.headline, solved.points)
     return solved
 
 
@@ -164,9 +164,9 @@ def formula_of(
     more = {} if request.of == spec.headline else {"in_full": True}
     asked = [point | more for point in request.points]
     points = solved_points([request.parameter], asked, range(len(asked)), None)
-    return fit(request.parameter, request.of, values_of(request.parameter, request.of, points)) | {
-        "points": points
-    }
+    require_entry("formula", request.of, points)
+    values = values_of(request.parameter, request.of, points)
+    return fit(request.parameter, request.of, values) | {"points": points}
 
 
 def solved_whole(game: Game, solution: Solution, seed: int = 0) -> StoredGame:

@@ -40,20 +40,31 @@ def require_headline(spec: Spec, points: Sequence[Point]) -> None:
             )
 
 
+def require_entry(key: str, address: str, points: Sequence[Point]) -> None:
+    """An entry that no point has is misspelt. `key` is where the config gives it."""
+    faults = []
+    for point in points:
+        try:
+            Solution.from_record(point).at(address)
+            return
+        except OddsbookError as error:
+            faults.append(error)
+    raise OddsbookError(f"{key}: {faults[-1]}")
+
+
 def _answer(spec: Spec, point: Point, address: str | None = None) -> Any:
     solution = Solution.from_record(point)
     # A program may be exact at one point, and estimated at another.
     spec = stored_spec(point["spec"]).as_solved(solution) if spec.may_be_estimated else spec
     if "simulation" in point:
         solution = with_estimates(spec, solution, point["simulation"])
+    address = address or spec.headline
     try:
-        answer, count = (
-            solution.at(address := address or spec.headline),
-            solution.quantities.get("equilibrium_count"),
-        )
-        return f"{count} equilibria" if answer is None and count else answer
+        answer = solution.at(address)
     except OddsbookError:  # A table has other entries at other settings.
-        return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution, address or "") else None
+        return Fraction(0) if spec.has_model and _lists_every_chance(spec, solution, address) else None
+    count = solution.quantities.get("equilibrium_count")
+    return f"{count} equilibria" if answer is None and count else answer
 
 
 def values_of(parameter: str, address: str, points: Sequence[Point]) -> dict[int, Fraction]:
@@ -102,17 +113,6 @@ class SolvedSweep:
     def answers(self) -> list[Any]:
         """The headline at each point, of whatever kind."""
         return [_answer(self.spec, point) for point in self.points]
-
-    def require_an_answer(self) -> None:
-        """An entry that no point has is misspelt."""
-        faults = []
-        for point in self.points:
-            try:
-                Solution.from_record(point).at(self.spec.headline)
-                return
-            except OddsbookError as error:
-                faults.append(error)
-        raise OddsbookError(f"headline: {faults[-1]}")
 
     @property
     def has_tables(self) -> bool:
