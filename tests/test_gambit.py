@@ -133,6 +133,10 @@ def test_rounded_chances_are_read_as_simple_fractions(chances, meant):
             HEAD + 'p "" 1 1 "" { "l" "r" } 0\nt "" 0\np "" 1 1 0\nt "" 0 t "" 0',
             "line 4: .*A forgets.*perfect recall",
         ),
+        (
+            HEAD + 'p "" 1 1 "" { "l" "r" } 0\nt "" 1 "" { 1,0 }\np "" 1 1 0\nt "" 0 t "" 0',
+            "line 4: .*did before. Oddsbook solves only games of perfect recall.$",
+        ),
         (MATRIX[:-3], "line 2: expected a payoff, found the end"),
         (MATRIX.replace("{ 2 3 }", "{ 2 0 }"), "line 1: a player has no strategy"),
         (MATRIX.replace("{ 2 3 }", "{ 99999999999 2 }"), "line 1: .* combinations of strategies"),

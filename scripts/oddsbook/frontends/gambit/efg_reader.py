@@ -7,7 +7,7 @@ from flint import fmpq
 
 from oddsbook.frontends.gambit.game_file import MOST_DEPTH, MOST_NODES, GameFile, read_heading
 from oddsbook.frontends.gambit.rounding import meant_chances
-from oddsbook.frontends.gambit.tokens import Tokens, distinct
+from oddsbook.frontends.gambit.tokens import BrokenFile, Tokens, distinct
 from oddsbook.model.builder import Builder, Outcome
 from oddsbook.model.model import OVER, Menu, Model
 from oddsbook.support.errors import clipped
@@ -147,12 +147,12 @@ def _where(nodes: list[_Node]) -> str:
 
 def _move(outcomes: list[tuple[fmpq, _Node]], nodes: list[_Node]) -> list[Outcome]:
     """Numbers the children too, by adding them to `nodes`."""
-    move = [
+    move: list[Outcome] = [
         (chance, number, (_ZERO,) * len(child.payoffs) if child.information_set else child.payoffs)
         for number, (chance, child) in enumerate(outcomes, len(nodes))
     ]
     nodes += [child for _, child in outcomes]
-    return list(move)
+    return move
 
 
 def _model(root: _Node, players: tuple[str, ...]) -> tuple[Model, list[_Node]]:
@@ -175,6 +175,7 @@ def _model(root: _Node, players: tuple[str, ...]) -> tuple[Model, list[_Node]]:
 
 
 def _sights(nodes: list[_Node]) -> dict[int, str]:
+    """As `GameFile.sights`."""
     sets: dict[int, dict[_InformationSet, list[int]]] = {}
     for state, node in enumerate(nodes):
         if (known := node.information_set) and known.player != _CHANCE and len(known.actions) > 1:
@@ -196,20 +197,23 @@ def _set_name(known: _InformationSet) -> str:
     return where if len(where) <= _LONGEST_PATH else f"information set {known.number}"
 
 
-def _forgetting(sets: Iterable[_InformationSet], players: tuple[str, ...], tokens: Tokens) -> str | None:
-    """With perfect recall, the player's latest action is the same at every node of an information set."""
-    for known in sets:
-        if known.player != _CHANCE:
-            for node in known.nodes:
-                if node.latest.get(known.player) != known.nodes[0].latest.get(known.player):
-                    fault = f"{players[known.player]} forgets what they knew or did before"
-                    return str(tokens.broken(f"at information set {known.number}, {fault}", node.position))
-    return None
+def _require_perfect_recall(
+    sets: Iterable[_InformationSet], players: tuple[str, ...], tokens: Tokens
+) -> None:
+    """With it, the player's latest action is the same at every node of an information set."""
+    for known in (known for known in sets if known.player != _CHANCE):
+        for node in known.nodes:
+            if node.latest.get(known.player) != known.nodes[0].latest.get(known.player):
+                raise BrokenFile(
+                    tokens.line_at(node.position),
+                    f"at information set {known.number}, {players[known.player]} forgets what they knew or "
+                    "did before. Oddsbook solves only games of perfect recall",
+                )
 
 
 def read_efg(tokens: Tokens) -> GameFile:
     title, players = read_heading(tokens, "EFG", "2")
     comment, reader = tokens.optional_text(), _Reader(tokens, players)
     model, nodes = _model(reader.tree(), players)
-    forgetting = _forgetting(reader.sets.values(), players, tokens)
-    return GameFile("efg", title, comment, model, _sights(nodes), forgetting, reader.rounded)
+    _require_perfect_recall(reader.sets.values(), players, tokens)
+    return GameFile(title, comment, model, _sights(nodes), reader.rounded)

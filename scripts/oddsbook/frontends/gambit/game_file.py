@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 from oddsbook.frontends.gambit.tokens import Tokens, distinct
 from oddsbook.model.model import Model
@@ -16,24 +15,17 @@ MOST_PLAYERS = 100
 class GameFile:
     """The model has a state for each node. Each player's payoff comes with the last move."""
 
-    suffix: Literal["efg", "nfg"]
     title: str
     comment: str
     model: Model
     # The name of each decision's information set. Empty if every player always knows the node.
     sights: Mapping[int, str] = field(default_factory=dict)
-    # Where a player first forgets, in words. None if all have perfect recall.
-    forgetting: str | None = None
     # The decimals that were taken for rounded chances, each with its fraction.
     rounded: Mapping[str, str] = field(default_factory=dict)
 
 
-class Heading(NamedTuple):
-    title: str
-    players: tuple[str, ...]
-
-
-def read_heading(tokens: Tokens, kind: str, version: str) -> Heading:
+def read_heading(tokens: Tokens, kind: str, version: str) -> tuple[str, tuple[str, ...]]:
+    """The title and the players."""
     tokens.expect(kind, "at the start")
     tokens.expect(version, "as the version of the format")
     if not (tokens.accept("R") or tokens.accept("D")):
@@ -41,4 +33,4 @@ def read_heading(tokens: Tokens, kind: str, version: str) -> Heading:
     title, players = tokens.text("the title"), tokens.texts("the players' names")
     if len(players) > MOST_PLAYERS:
         raise tokens.broken(f"there are more than {MOST_PLAYERS} players")
-    return Heading(" ".join(title.split()), distinct(players, "Player"))
+    return " ".join(title.split()), distinct(players, "Player")

@@ -60,7 +60,7 @@ def read_nfg(tokens: Tokens) -> GameFile:
     if tokens.next:
         raise tokens.unexpected("the end of the file after the last payoff")
     payoffs = dict(zip(_profiles(strategies), cells, strict=True))
-    return GameFile("nfg", title, comment, strategic_form(players, strategies, payoffs))
+    return GameFile(title, comment, strategic_form(players, strategies, payoffs))
 
 
 def strategic_form(

@@ -40,21 +40,12 @@ def gambit_model(spec: GambitSpec) -> Model:
             file = read_game(spec.source)
         except BrokenFile as fault:
             raise OddsbookError(f"{spec.file}, {fault}.") from None
-        if file.forgetting:
-            raise OddsbookError(
-                f"{spec.file}, {file.forgetting}. Oddsbook solves only games of perfect recall."
-            )
-        remarks = [
-            f"The chance {decimal} is read as {fraction}." for decimal, fraction in file.rounded.items()
-        ]
-        model = replace(
-            file.model, description="\n\n".join(filter(None, [file.title, file.comment])), remarks=remarks
-        )
-        model = without_float_noise(model)
+        description = "\n\n".join(filter(None, [file.title, file.comment]))
+        remarks = [f"The chance {decimal} is read as {meant}." for decimal, meant in file.rounded.items()]
+        model = without_float_noise(replace(file.model, description=description, remarks=remarks))
         for remark in model.remarks:
             print(f"Warning: {spec.file}: {remark}", file=sys.stderr)
         if not file.sights:
             return model
-        return unfold(
-            model, lambda state, _: file.sights[state], lambda name: (name, {}), MOST_NODES + 1
-        ).model
+        tree = unfold(model, lambda state, _: file.sights[state], lambda name: (name, {}), MOST_NODES + 1)
+        return tree.model

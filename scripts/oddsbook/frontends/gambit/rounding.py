@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq
 
+from oddsbook.exact.algebraic import simplest_rational
 from oddsbook.frontends.gambit.tokens import Number
 from oddsbook.model.model import Model, as_reward
 
@@ -13,25 +14,11 @@ FEWEST_PLACES = 3
 _FLOAT_ERROR = fmpq(1, 2**52)
 
 
-def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction with the least denominator from `low` to `high`, by continued fractions."""
-    if low <= 0:
-        return -simplest_between(-high, -low) if high < 0 else fmpq(0)
-    wholes = []
-    while low.ceil() > high:
-        wholes.append(whole := low.floor())
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    simplest = fmpq(low.ceil())
-    for whole in reversed(wholes):
-        simplest = whole + 1 / simplest
-    return simplest
-
-
 def _unrounded(chance: Number) -> fmpq:
     error = max(fmpq(1, 2 * 10**chance.places), chance.value * _FLOAT_ERROR)
     if chance.value <= error:
         return chance.value
-    return simplest_between(chance.value - error, chance.value + error)
+    return simplest_rational(chance.value - error, chance.value + error)
 
 
 def meant_chances(written: list[Number]) -> list[fmpq] | None:
@@ -59,7 +46,7 @@ def without_float_noise(model: Model) -> Model:
     noise = 4 * _FLOAT_ERROR * max(abs(share) for payoff in payoffs.values() for share in payoff)
     if model.seats != 2 or not 0 < max(sums) - min(sums) <= noise or all(total.q == 1 for total in sums):
         return model
-    total = simplest_between(max(sums) - noise, min(sums) + noise)
+    total = simplest_rational(max(sums) - noise, min(sums) + noise)
     meant = list(model.payoffs)
     for code, (first, _) in payoffs.items():
         meant[code] = as_reward(first), as_reward(total - first)

@@ -16,11 +16,11 @@ _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[
 _MINUS = str.maketrans("−–", "--")
 # What a word processor or a spreadsheet does to a file, and how to undo it.
 _SLIPS = {
-    re.compile("[“”„‟″]"): 'Quotes must be straight ("), not curly',
-    re.compile(
-        r"[0-9],[0-9]"
-    ): "A comma separates numbers: write 0.5 and 1000, with no decimal comma or thousands separator",
-    re.compile(r"[0-9](['’_]|[\u00a0\u202f\u2009])[0-9]{3}"): "Write 1000 with no thousands separator",
+    "[“”„‟″]": 'Quotes must be straight ("), not curly',
+    "[0-9],[0-9]": (
+        "A comma separates numbers: write 0.5 and 1000, with no decimal comma or thousands separator"
+    ),
+    "[0-9]['’_\u00a0\u202f\u2009][0-9]{3}": "Write 1000 with no thousands separator",
 }
 MOST_DIGITS = 4_000
 
@@ -52,12 +52,14 @@ class Tokens:
             self.position = match.start()
         return taken
 
+    def line_at(self, position: int) -> int:
+        return self._text.count("\n", 0, position) + 1
+
     def broken(self, fault: str, position: int | None = None) -> BrokenFile:
+        """With advice on a slip of typing that may be behind the fault."""
         unquoted = re.sub(_TEXT, "", self._text, flags=re.DOTALL)
-        fault += next((f". {advice}" for slip, advice in _SLIPS.items() if slip.search(unquoted)), "")
-        return BrokenFile(
-            self._text.count("\n", 0, self.position if position is None else position) + 1, fault
-        )
+        fault += next((f". {advice}" for slip, advice in _SLIPS.items() if re.search(slip, unquoted)), "")
+        return BrokenFile(self.line_at(self.position if position is None else position), fault)
 
     def unexpected(self, expected: str) -> BrokenFile:
         found = {"": "the end of the file", '"': "a quote that is never closed"}.get(self.next)

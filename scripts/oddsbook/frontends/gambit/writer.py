@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from oddsbook.frontends.gambit.game_file import MOST_DEPTH
 from oddsbook.frontends.gambit.tokens import distinct, quoted
 from oddsbook.model import graphs
 from oddsbook.model.model import Model, Reward
 
-MOST_NODES, MOST_DEPTH = 500_000, 2_000
+MOST_NODES = 500_000
 
 
 def tree_size(model: Model, most: int) -> int | None:
@@ -24,14 +25,12 @@ def tree_size(model: Model, most: int) -> int | None:
     # SciPy numbers a component after all those that it leads to.
     for state in np.argsort(graphs.strong_components(links)).tolist():
         if moves := model.moves(state):
-            targets, choosers = (
-                [target for move in moves for target in move.targets],
-                len(model.menu(state).decisions),
-            )
+            targets = [target for move in moves for target in move.targets]
+            choosers = len(model.menu(state).decisions)
             lotteries = sum(len(move.targets) > 1 for move in moves)
-            sizes[state] = (
-                (len(moves) if choosers > 1 else choosers) + lotteries + sum(sizes[t] for t in targets)
-            )
+            # Those who choose at once do so in turn, which takes at most a node for each move.
+            decisions = len(moves) if choosers > 1 else choosers
+            sizes[state] = decisions + lotteries + sum(sizes[target] for target in targets)
             depths[state] = choosers + min(lotteries, 1) + max(depths[target] for target in targets)
             if sizes[state] > most or depths[state] > MOST_DEPTH:
                 return None
@@ -60,8 +59,8 @@ class _TreeWriter:
         self._outcomes: dict[tuple[Reward, ...], int] = {}
         sets = model.information_sets
         names = distinct((f"{players[known.player]}: {known.words}" for known in sets), "set")
-        self._openings = [
-            self._opening(s.player, name, s.choices) for s, name in zip(sets, names, strict=True)
+        self._set_lines = [
+            self._decision_line(s.player, name, s.choices) for s, name in zip(sets, names, strict=True)
         ]
 
     def lines(self) -> Iterator[str]:
@@ -76,7 +75,8 @@ class _TreeWriter:
             else:
                 stack.append(self._below(step))
 
-    def _opening(self, player: int, name: str, choices: Sequence[str]) -> str:
+    def _decision_line(self, player: int, name: str, choices: Sequence[str]) -> str:
+        """For the nodes of a new information set."""
         actions = _listed(distinct(choices, "action"))
         return f'p "" {player + 1} {next(self._set_numbers[player])} {quoted(name)} {actions} 0'
 
@@ -88,14 +88,13 @@ class _TreeWriter:
             yield f't "" {number} "Outcome {number}" {{ {", ".join(map(str, payoffs))} }}'
             return
         if model.set_of is None:
-            openings = [self._opening(player, "", choices) for player, choices, _ in menu.decisions]
+            lines = [self._decision_line(player, "", choices) for player, choices, _ in menu.decisions]
         else:
-            openings = [self._openings[number] for number in model.set_of[visit.state, : len(menu.decisions)]]
+            lines = [self._set_lines[number] for number in model.set_of[visit.state, : len(menu.decisions)]]
         # Those who choose at once do so in turn, each in one information set.
-        for *picks, move in sorted(
-            zip(*(each.picks for each in menu.decisions), range(len(menu.names)), strict=True)
-        ):
-            yield from (opening for slot, opening in enumerate(openings) if not any(picks[slot:]))
+        by_picks = zip(*(each.picks for each in menu.decisions), range(len(menu.names)), strict=True)
+        for *picks, move in sorted(by_picks):
+            yield from (line for slot, line in enumerate(lines) if not any(picks[slot:]))
             yield from self._moving(visit, model.first_move[visit.state] + move)
 
     def _moving(self, visit: _Visit, move: int) -> Iterator[str | _Visit]:
@@ -108,9 +107,8 @@ class _TreeWriter:
             )
             yield f'c "" {next(self._lottery_numbers)} "" {{ {" ".join(chances)} }} 0'
         for target, payoff in zip(targets, model.payoff_of[own].tolist(), strict=True):
-            yield _Visit(
-                target, tuple(a + b for a, b in zip(visit.totals, model.payoffs[payoff], strict=True))
-            )
+            totals = tuple(a + b for a, b in zip(visit.totals, model.payoffs[payoff], strict=True))
+            yield _Visit(target, totals)
 
 
 def efg_text(model: Model, title: str) -> str | None:
