@@ -21,8 +21,7 @@ from oddsbook.frontends.play import Draws
 from oddsbook.results.answering import checked_simulation, estimates_of, solve_sweep, solver
 from oddsbook.results.checks import audit_solution
 from oddsbook.results.claims import judge
-from oddsbook.results.estimated_claims import judge_against_estimate
-from oddsbook.results.verdicts import Published
+from oddsbook.results.verdicts import Published, judge_against_estimate
 from oddsbook.simulate.agreement import check_simulation
 from oddsbook.simulate.blocks import Sampling, block_count, shards
 from oddsbook.simulate.estimates import column_of, tally_of

@@ -38,7 +38,8 @@ def checked_simulation(
     from oddsbook.simulate.play import play_blocks
 
     spec = spec.as_solved(solution)
-    blocks, default_for = range(block_count(sampling.trials)), settings if sampling.trials_are_default else 0
+    blocks = range(block_count(sampling.trials))
+    default_for = settings if sampling.trials_are_default else 0
     tallies = play_blocks(spec, solution, sampling.seed, sampling.trials, blocks, default_for)
     record, audit = simulation_record(spec, sampling.seed, tallies), Audit(solution)
     check_simulation(spec, record, audit)
@@ -54,11 +55,11 @@ def sampling_of(game: Game, seed: int = 0) -> Sampling:
 
 def estimates_of(game: Game, solution: Solution, seed: int = 0) -> dict[str, Estimate]:
     """Empty unless the game's answers are estimated."""
-    if not game.spec.as_solved(solution).is_estimated:
+    if not (spec := game.spec.as_solved(solution)).is_estimated:
         return {}
     tallies = stored_tallies(checked_simulation(game.spec, solution, sampling_of(game, seed)))
     warn_of_doubt(game.name, tallies)
-    return {name: tallies[name].estimate() for name in game.spec.as_solved(solution).glossary}
+    return {name: tallies[name].estimate() for name in spec.glossary}
 
 
 class Solver(Protocol):
@@ -99,6 +100,7 @@ def _checked(spec: Spec, claims: Claims, answer_only: bool) -> Solution:
     if isinstance(solution.certificate, dict) and (reason := solution.certificate.get("reason")):
         print(f"Warning: the answer is only estimated. {reason}", file=sys.stderr)
     elif (model := getattr(solution, "model", None)) and model.replayed and not (model.move_counts > 1).any():
+        # Without decisions, the program itself can be played as a test of its model.
         from oddsbook.results.models.programs import require_simulation_agrees
 
         require_simulation_agrees(spec, cast("Solved", solution))

@@ -16,9 +16,15 @@ from oddsbook.model.certificates import Whole, read_certificate
 from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import Record
 from oddsbook.results.checks import checker
-from oddsbook.results.estimated_claims import judge_against_estimate
 from oddsbook.results.formulas.record import judge_formula
-from oddsbook.results.verdicts import Optima, Published, Verdict, Witnesses, judge_simulated
+from oddsbook.results.verdicts import (
+    Optima,
+    Published,
+    Verdict,
+    Witnesses,
+    judge_against_estimate,
+    judge_simulated,
+)
 from oddsbook.simulate.estimates import flags_of
 from oddsbook.support.errors import OddsbookError
 
@@ -46,9 +52,7 @@ class StrategyJudge(Protocol):
 
 
 class OtherOptima(Protocol):
-    """The `other_optima` part of a family in which a quantity can depend on which optimal strategy is
-    played.
-    """
+    """A family's `other_optima` part, if a quantity can depend on which optimal strategy is played."""
 
     def optima(
         self, spec: Spec, solution: Solution, address: str, near: Published, witnesses: Witnesses, /
@@ -130,9 +134,8 @@ class NumberJudge:
             return self._on_word(stored)
         published = self.published(stored)
         if isinstance(stored, Estimate):
-            is_chance = name_in(flags_of(self.spec, self.solution), address) is not None and self._is_chance(
-                stored
-            )
+            is_flag = name_in(flags_of(self.spec, self.solution), address) is not None
+            is_chance = is_flag and self._is_chance(stored)
             return judge_against_estimate(stored, published, self.claim.trials, is_chance)
         verdict = self.against(published, stored)
         if verdict.word != "wrong":
@@ -151,9 +154,8 @@ class NumberJudge:
         if not payoffs or self.claim.published in WORDS:
             return None
         verdicts = [self.against(self.published(payoff), payoff) for payoff in payoffs]
-        if right := next(
-            (own for word in ("exact", "rounded", "consistent") for own in verdicts if own.word == word), None
-        ):
+        fitting = (own for word in ("exact", "rounded", "consistent") for own in verdicts if own.word == word)
+        if right := next(fitting, None):
             return replace(right, figures={**right.figures, "in_an_equilibrium": True})
         return Verdict("wrong", reason="no equilibrium has this payoff.")
 
@@ -172,13 +174,10 @@ class NumberJudge:
     def _is_chance(self, stored: Number) -> bool:
         """It is said to be one, or is the mean of a result with the variance of an event."""
         quantity, mean = self.spec.quantity(self.claim.quantity), central(stored)
-        if (
-            quantity.is_chance
-            or not quantity.is_average
-            or not 0 <= mean <= 1
-            or not self.solution.has_best_play
-        ):
-            return quantity.is_chance
+        if quantity.is_chance:
+            return True
+        if not (quantity.is_average and 0 <= mean <= 1 and self.solution.has_best_play):
+            return False
         if isinstance(stored, Estimate):
             return math.isclose(stored.standard_error**2 * (stored.trials - 1), mean * (1 - mean))
         spread = self.spread()

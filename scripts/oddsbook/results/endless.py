@@ -109,9 +109,8 @@ def _widest(model: Model, digits: int, value_only: bool) -> _Round:
         return _Round(states, 0, f"`{name}` has no ending yet")
     entries = entries_of({name: solved.numbers[name] for name in solved.bounds})
     path, bounds = min(entries, key=lambda entry: _digits_of(entry[1]))
-    return _Round(
-        states, _digits_of(bounds), "`{}` lies between {} and {}".format(".".join(path), *outward(bounds))
-    )
+    low, high = outward(bounds)
+    return _Round(states, _digits_of(bounds), f"`{'.'.join(path)}` lies between {low} and {high}")
 
 
 def _digits_of(bounds: Bounds) -> float:
@@ -136,6 +135,5 @@ def _is_hopeless(spec: CustomSpec, rounds: list[_Round]) -> bool:
         return False
     speeding = max(1.0, (last - second) / max(second - first, 1e-9))
     doublings = range(1, 1 + math.ceil(math.log2(spec.max_states / rounds[-1].states)))
-    return last + _OPTIMISM * sum((last - second) * speeding**k for k in doublings) < (
-        spec.proved_digits or 0
-    )
+    to_come = sum((last - second) * speeding**k for k in doublings)
+    return last + _OPTIMISM * to_come < (spec.proved_digits or 0)

@@ -100,10 +100,9 @@ class _OtherVersion(Recheck):
         return super().run()
 
     def what_is_proved(self) -> list[str]:
-        is_explored_again = self.spec.has_model and "model" not in self.records
-        return (
-            ["Proved: the answers for the stored rules."] if is_explored_again else super().what_is_proved()
-        )
+        if self.spec.has_model and "model" not in self.records:  # The rules were explored again.
+            return ["Proved: the answers for the stored rules."]
+        return super().what_is_proved()
 
     def solution_in(self, spec: Spec, record: Record, model: object, answer_only: bool = False) -> Solution:
         if spec.is_estimated and "plain_generator" not in record["certificate"]:
@@ -343,11 +342,8 @@ def _first_edition_strategy(model: Model, old: _Certificate) -> Strategy:
     from oddsbook.frontends.rules.labels import sort_key
     from oddsbook.solve.induction import best_play
 
-    strategy, moves, states = (
-        best_play(model).strategy,
-        list(old.play or ())[::-1],
-        cast(Any, model.labels).states,
-    )
+    strategy, states = best_play(model).strategy, cast(Any, model.labels).states
+    moves = list(reversed(old.play or ()))
     for state, row in enumerate(old.table):
         strategy.policy[state] = row.get("played") or 0
     waiting, reached = [0], {0}

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from oddsbook.exact.values import Bounds, Spread
+from oddsbook.exact.rational import to_float
+from oddsbook.exact.values import Bounds, Estimate, Spread
 
 if TYPE_CHECKING:
     from flint import fmpq
 
 # An honest simulation is called wrong once in a thousand times.
-LEAST_P_VALUE = 0.001
+_LEAST_P_VALUE_OF_THEIRS = 0.001
+# A verdict names an author, so our own bad luck may cause a false one only once in a million times.
+_LEAST_P_VALUE_OF_OURS = 1e-6
 
 Word = Literal["exact", "rounded", "consistent", "disagrees", "wrong", "unjudged", "optimal", "suboptimal"]
 
@@ -105,4 +108,30 @@ def judge_simulated(published: Published, trials: int, exact: Fraction, spread: 
         "p_value": float(f"{p_value:.6g}"),
         "standard_errors": significance.standard_errors(published.value - exact, trials, spread),
     }
-    return Verdict("consistent" if p_value >= LEAST_P_VALUE else "wrong", figures)
+    return Verdict("consistent" if p_value >= _LEAST_P_VALUE_OF_THEIRS else "wrong", figures)
+
+
+def judge_against_estimate(
+    estimate: Estimate, published: Published, their_trials: int | None, is_chance: bool
+) -> Verdict:
+    """A published number that was itself simulated, in `their_trials` games, adds its own error.
+
+    Only a chance can be called wrong: any other mean may rest on a huge result that never came up.
+    """
+    gap = published.value - Fraction(estimate.mean)
+    figures = {"estimate": estimate.mean, "standard_error": estimate.standard_error, "difference": gap}
+    if not estimate.is_reliable or not estimate.standard_error:
+        return Verdict("unjudged", figures, "the estimate's standard error cannot be trusted.")
+    error = Fraction(estimate.standard_error)
+    if their_trials:
+        error *= Fraction(math.sqrt(1 + estimate.trials / their_trials))
+    unexplained = max(Fraction(0), abs(gap) - published.slack)
+    p_value = float(f"{math.erfc(to_float(unexplained / error) / math.sqrt(2)):.6g}")
+    test = {
+        "relative_error": gap / abs(Fraction(estimate.mean)) if estimate.mean else None,
+        "standard_errors": to_float(gap / error),
+        "p_value": p_value,
+    }
+    if p_value >= _LEAST_P_VALUE_OF_OURS:
+        return Verdict("consistent", figures | test)
+    return Verdict("wrong" if is_chance else "disagrees", figures | test)

@@ -50,6 +50,7 @@ FIGURES = ("exact", "difference", "relative_error", "p_value", "standard_errors"
 PROOFS = ("certificate", "witnesses")
 
 
+# The layouts that `read_certificate` holds each file to, before any of it is used.
 @dataclass(frozen=True, kw_only=True)
 class _Sealed:
     made_from: dict[str, str] = field(default_factory=dict)
@@ -143,9 +144,9 @@ class Findings:
 
     @property
     def outcome(self) -> str:
-        return (
-            "FAILED" if self.faults else f"not checked; it needs {FLAG}" if self.needs_rules else "verified"
-        )
+        if self.faults:
+            return "FAILED"
+        return f"not checked; it needs {FLAG}" if self.needs_rules else "verified"
 
     @contextmanager
     def noting_faults(self, path: Path) -> Iterator[None]:
@@ -256,16 +257,12 @@ class Recheck:
         if self.game.spec.has_model:
             proved, ruled = "the answers for the stored model", "the stored rules give that model"
         elif self.game.spec.is_estimated:
-            proved, ruled = (
-                "the estimates follow from the stored sums",
-                "the stored code gives the stored first games",
-            )
+            proved = "the estimates follow from the stored sums"
+            ruled = "the stored code gives the stored first games"
         else:
             return ["Proved: the answers for the stored spec."]
-        return [
-            f"Proved: {proved}.",
-            f"{'Confirmed' if self.run_rules else f'Needs {FLAG}'}: that {ruled}.",
-        ]
+        status = "Confirmed" if self.run_rules else f"Needs {FLAG}"
+        return [f"Proved: {proved}.", f"{status}: that {ruled}."]
 
     @cached_property
     def spec(self) -> Spec:
@@ -316,7 +313,7 @@ class Recheck:
     def _audit_simulation(self, spec: Spec, solution: Solution, record: Record) -> Audit:
         stored = read_certificate(_Simulation, record)
         spec = spec.as_solved(solution)
-        spec_in(record)
+        spec_in(record)  # Raises unless the simulation's own spec can be read.
         if stored.trials:
             read_certificate(_Tally, record)
         elif (stored.estimate, stored.standard_error) != (None, None):
@@ -355,9 +352,8 @@ class Recheck:
             twins = [twin for twin in self._checks if (twin.name, twin.keys) == (check.name, check.keys)]
             if not twins:
                 raise OddsbookError(f"it lists a check that this game does not get: {check.name}.")
-            if all(
-                faults := [difference(check.figures, twin.figures, list(check.figures)) for twin in twins]
-            ):
+            faults = [difference(check.figures, twin.figures, list(check.figures)) for twin in twins]
+            if all(faults):
                 raise OddsbookError(f'its check "{check.name}" has {faults[0]}.')
 
     def check_formula(self, record: Record) -> None:
@@ -375,7 +371,7 @@ class Recheck:
 
         stored = read_sequence(record)
         read_certificate(list[_Point], points := record.get("points"))
-        for point, (n, _) in zip(points or (), stored.values.items(), strict=False):
+        for point, n in zip(points or (), stored.values, strict=False):
             setting = point["spec"].get("parameters", point["spec"]).get(stored.parameter)
             if point["labels"] != [str(n)] or (type(setting) in (int, str) and str(setting) != str(n)):
                 raise OddsbookError(f"its point for {stored.parameter} = {n} is of another game.")
@@ -411,15 +407,14 @@ class Recheck:
     def _check_point(self, point: Record, subject: str) -> None:
         spec = spec_in(point)
         solution = self.solution_in(spec, point, point.get("model"), answer_only=True)
-        self.audit(spec, solution, answer_only=not point.get("in_full")).raise_on_failure(subject)
+        answer_only = not point.get("in_full")
+        self.audit(spec, solution, answer_only).raise_on_failure(subject)
         if "simulation" in point:
             self._audit_simulation(spec, solution, point["simulation"]).raise_on_failure(subject)
         if point["limit"] != known_limit(spec):
             raise OddsbookError(f"{subject} has the limit {point['limit']}, not {known_limit(spec)}.")
         if self.run_rules and "model" in point:
-            _confirm_model(
-                spec, cast(Solved, solution).model, point.get("claims", ()), subject, not point.get("in_full")
-            )
+            _confirm_model(spec, cast(Solved, solution).model, point.get("claims", ()), subject, answer_only)
 
     def is_same_table(self, path: Path, remade: bytes) -> bool | None:
         """Whether a file says what was made again from the checked values. None if that cannot be told."""
