@@ -107,10 +107,8 @@ def require_strategy(model: Model, strategy: Strategy) -> None:
     require(sorted(strategy.mixes) == model.simultaneous, MISFIT)
     for state, mixes in strategy.mixes.items():
         choices = [range(len(decision.choices)) for decision in model.menu(state).decisions]
-        require(
-            len(mixes) == 2 and all(mix.keys() <= set(own) for mix, own in zip(mixes, choices, strict=True)),
-            MISFIT,
-        )
+        require(len(mixes) == 2, MISFIT)
+        require(all(mix.keys() <= set(own) for mix, own in zip(mixes, choices, strict=True)), MISFIT)
 
 
 def prove_play(
@@ -139,9 +137,8 @@ def prove_play(
     is_played = strategy.is_played(model)
     require(graphs.can_reach(graphs.links(model, is_played), model.is_over).all(), "play does not end")
     for player in range(model.seats):
-        _require_no_stalling(
-            model, is_played | (is_best & model.chooses(player)[model.owners]), values, player, signs
-        )
+        allowed = is_played | (is_best & model.chooses(player)[model.owners])
+        _require_no_stalling(model, allowed, values, player, signs)
 
 
 def _require_no_stalling(model: Model, allowed: Array, values: Vector, player: int, signs: Signs) -> None:

@@ -74,8 +74,8 @@ class _Proof:
             case "value":
                 return values[0]
             case "player_values":
-                is_second = place_in(model.players, address) and model.remaining_sums
-                return is_second[0] - values[0] if is_second else values[0]
+                is_second, sums = place_in(model.players, address), model.remaining_sums
+                return sums[0] - values[0] if is_second and sums else values[0]
             case "opening_worths":
                 return worth(first_moves[place_in(range(len(first_moves)), address)], values)
             case "variance":
@@ -97,10 +97,8 @@ class _Proof:
     def chances_of_totals(self) -> Vector:
         """Each node's chance that play from its state pays its total. Other nodes must have none."""
         model, chances = self.model, self.stored("chances", len(self.play.nodes))
-        listed, links = (
-            dict(zip(self.play.nodes, chances, strict=True)),
-            graphs.links(model, self.strategy.is_played(model)),
-        )
+        listed = dict(zip(self.play.nodes, chances, strict=True))
+        links = graphs.links(model, self.strategy.is_played(model))
         rises, falls = np.zeros((2, len(model)), bool)
         for state, outcomes in self.chain.items():
             rewards = [outcome.reward.constant for outcome in outcomes]
@@ -114,9 +112,8 @@ class _Proof:
                 if (target, left := due - reward.constant) in listed:
                     expected += chance * listed[target, left]
                 else:
-                    require(
-                        left and not (rises if left > 0 else falls)[target], "a way to the total is left out"
-                    )
+                    is_out_of_reach = left and not (rises if left > 0 else falls)[target]
+                    require(is_out_of_reach, "a way to the total is left out")
             require(stored == expected, f"the equation for `chances` in state {state} is no identity")
         return chances
 

@@ -47,7 +47,7 @@ def _within_degree(function: RationalFunction) -> RationalFunction:
 
 
 class _Entry(RationalFunction):
-    """An entry of the elimination, which so stops at the limit, and not hours later."""
+    """Checks the degree of each sum, so that an elimination stops at the limit, and not hours later."""
 
     __slots__ = ()
 

@@ -108,12 +108,11 @@ class _Quantities:
         paid = [(state, each.reward.constant) for state, own in chain.items() for each in own]
         if any(reward is None for _, reward in paid):
             raise OddsbookError("the rewards depend on the parameter, so a total has no chance as a formula.")
-        links, states = graphs.links(model, self.strategy.is_played(model)), np.arange(len(model))
+        links = graphs.links(model, self.strategy.is_played(model))
+        gaining = [state for state, reward in paid if reward and reward > 0]
+        losing = [state for state, reward in paid if reward and reward < 0]
         can_rise, can_fall = (
-            graphs.can_reach(
-                links, np.isin(states, [state for state, reward in paid if (reward or 0) * way > 0])
-            )
-            for way in (1, -1)
+            graphs.can_reach(links, np.isin(np.arange(len(model)), own)) for own in (gaining, losing)
         )
         nodes.append((0, wanted))
         numbers, unfolded = {nodes[0]: 0}, {}

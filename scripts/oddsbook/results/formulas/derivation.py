@@ -58,6 +58,7 @@ def _play_around(proof: Proof, point: fmpq) -> ParametricPlay:
 
 def _fill_gap(proof: Proof) -> ParametricPlay:
     """A point can fail only by being one of a few special ones."""
+    # Shares of 43/101, 86/101, 28/101 and so on scatter over the gap, and miss round numbers.
     points = (rational_between(*proof.gaps[-1], fmpq(share % 101, 101)) for share in range(43, 4343, 43))
     faults = []
     for point in islice((own for own in points if not proof.is_singular(Algebraic.of(own))), _MOST_TRIES):
@@ -84,26 +85,21 @@ def _explored_at(spec: Spec, request: Request, point: fmpq) -> Model | None:
 
 def _solved_point(proof: Proof, cut: Algebraic) -> SolvedPoint:
     assert proof.model is not None
-    is_singular = proof.is_singular(cut)
-    model = (
-        _explored_at(proof.spec, proof.request, cut.low) if is_singular else model_at(proof.model, cut.low)
-    )
+    at, is_singular = cut.low, proof.is_singular(cut)
+    model = _explored_at(proof.spec, proof.request, at) if is_singular else model_at(proof.model, at)
     record = None
     # A chance of 0 can make the game endless. The formula then says nothing of this point.
     with suppress(OddsbookError):
         record = solve_model(model, proof.request.is_value).record() if model else None
-    return SolvedPoint(cut.low, model if is_singular else None, record)
+    return SolvedPoint(at, model if is_singular else None, record)
 
 
 def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
-    model, exceptions = (
-        explore_with_symbol(spec, request, best_play) if isinstance(spec, CustomSpec) else (None, [])
-    )
-    proof, plays, stored = (
-        Proof(spec, request, model, exceptions),
-        list[ParametricPlay](),
-        set[RationalFunction](),
-    )
+    if isinstance(spec, CustomSpec):
+        proof = Proof(spec, request, *explore_with_symbol(spec, request, best_play))
+    else:
+        proof = Proof(spec, request, None, [])
+    plays, stored = list[ParametricPlay](), set[RationalFunction]()
     with watching(lambda: f"{len(plays):,} intervals of the formula found, {len(proof.gaps):,} gaps left"):
         while proof.gaps:
             if len(plays) + len(proof.gaps) > MOST_INTERVALS:
@@ -115,7 +111,7 @@ def _search(spec: Spec, request: Request) -> tuple[Certificate, ProvedFormula]:
             stored.update(*play.plans, *play.totals.values())
             require_room(sum(function.size for function in stored))
     points = [_solved_point(proof, cut) for cut in proof.cuts if proof.needs_solving(cut)]
-    return Certificate(plays, model, exceptions, points), proof.formula(points)
+    return Certificate(plays, proof.model, proof.exceptions, points), proof.formula(points)
 
 
 def find_certificate(spec: Spec, request: Request) -> Certificate:
@@ -155,7 +151,7 @@ def _played(spec: Spec, solution: Solution, address: str, sampling: Sampling) ->
 
 def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) -> list[dict[str, Any]]:
     """At a few points, the game is solved and played as any other. With no trials, it is solved at one."""
-    points, plays = [], sampling.trials and spec.quantity(request.of).is_average
+    points, is_simulated = [], sampling.trials and spec.quantity(request.of).is_average
     for share in _SIMULATED if sampling.trials else [fmpq(43, 101)]:
         at = rational_between(curve.cuts[0], curve.cuts[-1], share)
         if curve.at(at) is None:
@@ -164,16 +160,15 @@ def _tested(spec: Spec, request: Request, curve: Piecewise, sampling: Sampling) 
         try:
             if spec.has_model:
                 with explaining(game):
-                    solution: Solution = solve_model(
-                        explore_with_number(game, best_play), request.is_value and not plays
-                    )
+                    model = explore_with_number(game, best_play)
+                    solution: Solution = solve_model(model, request.is_value and not is_simulated)
             else:
                 solver = load_part(game.family, "solve")
-                solution = solver.solve(game) if plays else solver.answer(game)
+                solution = solver.solve(game) if is_simulated else solver.answer(game)
         except OddsbookError as error:
             raise OddsbookError(f"the formula is tested at {request.parameter} = {at}: {error}") from None
         require_agreement(game, solution, request, curve)
-        if plays and (played := _played(game, solution, request.of, sampling)):
+        if is_simulated and (played := _played(game, solution, request.of, sampling)):
             points.append({"at": str(at)} | played)
     return points
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from oddsbook.check.audit import Audit
 from oddsbook.check.games import check_solved
-from oddsbook.check.parametric import Signs, equilibrium_value, require
+from oddsbook.check.parametric import NotProved, Signs, equilibrium_value, require
 from oddsbook.check.parametric_quantities import prove_quantity, require_symbolic_game
 from oddsbook.config.families import load_part
 from oddsbook.config.formula import Request, parameter_of
@@ -100,10 +100,8 @@ def _plans_in_words(tree: Model, game: SequenceGame, plans: list[Vector]) -> Wor
         so_far = {0: tree.players[player]}
         for parent, children in (own for own in game.sets[player] if plan[own.parent]):
             known = tree.information_sets[game.names[player][children[0] - 1][0]]
-            situation, choices = (
-                f"{so_far[parent]} at {known.words}",
-                dict(zip(children, known.choices, strict=True)),
-            )
+            situation = f"{so_far[parent]} at {known.words}"
+            choices = dict(zip(children, known.choices, strict=True))
             words[situation] = _mix_in_words(choices[child] for child in children if plan[child])
             so_far |= {child: f"{situation}: {choice}, then" for child, choice in choices.items()}
     return words
@@ -116,17 +114,15 @@ class Proof:
         self, spec: Spec, request: Request, model: Model | None, exceptions: list[RationalFunction]
     ) -> None:
         require(spec.has_model == (model is not None), "the certificate is of another kind of game")
-        self.spec, self.request, self.model = spec, request, model
+        self.spec, self.request, self.model, self.exceptions = spec, request, model, exceptions
         self.gaps = [(Algebraic.of(to_fmpq(request.low)), Algebraic.of(to_fmpq(request.high)))]
         self.intervals: list[_Interval] = []
         self._ends, self._singular = self.gaps[0], set(exceptions)
         self.game: SequenceGame | None = None
         if model is None:
             family = load_part(spec.family, "formula")
-            self.game, self._in_words = (
-                family.sequence_form(parameter_of(spec, request)),
-                family.plans_in_words,
-            )
+            self.game = family.sequence_form(parameter_of(spec, request))
+            self._in_words = family.plans_in_words
             return
         require_symbolic_game(model)
         poles = (
@@ -144,10 +140,8 @@ class Proof:
         require(place >= 0, f"the point {play.point} is outside the range, or has another play")
         for function in self._singular:
             signs.of(function)
-        require(
-            not self.model or all(signs.of(chance) > 0 for chance in set(self.model.weights)),
-            "a chance is negative",
-        )
+        if self.model:
+            require(all(signs.of(chance) > 0 for chance in set(self.model.weights)), "a chance is negative")
         if self.game:
             value = equilibrium_value(self.game, play.plans, signs) * self.game.direction
             require(play.function == value, "the formula is not the value of the plans")
@@ -156,10 +150,8 @@ class Proof:
             assert self.model
             states = prove_quantity(self.model, self.request.of, play, signs)
             assert play.strategy
-            policy, words = (
-                play.strategy.policy.tolist(),
-                _strategy_in_words(self.model, play.strategy, states),
-            )
+            policy = play.strategy.policy.tolist()
+            words = _strategy_in_words(self.model, play.strategy, states)
         signs.finite(play.function)
         start, stop = self.gaps[place]
         low, high = signs.extent(start, stop)
@@ -188,11 +180,8 @@ class Proof:
         if (record := stored[0].solution) is None:
             return None
         model = stored[0].model if self.is_singular(cut) else self.model and model_at(self.model, cut.low)
-        require(
-            model is not None and record.keys() >= {"quantities", "certificate"},
-            f"the point {cut.low} lacks a part",
-        )
-        assert model is not None
+        if model is None or not record.keys() >= {"quantities", "certificate"}:
+            raise NotProved(f"the point {cut.low} lacks a part")
         solved = Solved.of(model, Solution.from_record(record))
         check_solved(solved, audit := Audit(solved), value_only=self.request.is_value)
         audit.close()
@@ -212,10 +201,8 @@ class Proof:
                 side = min(intervals[max(index - 1, 0) : index + 1], key=lambda interval: interval.policy)
                 values.append(None if self.is_singular(cut) else side.piece.limit(cut))
         curve = Piecewise([interval.piece for interval in intervals], values).merged()
-        after, before = (
-            {own.piece.low: own.words for own in intervals},
-            {own.piece.high: own.words for own in intervals},
-        )
+        after = {own.piece.low: own.words for own in intervals}
+        before = {own.piece.high: own.words for own in intervals}
         return ProvedFormula(curve, [(after[piece.low], before[piece.high]) for piece in curve.pieces])
 
 

@@ -94,9 +94,8 @@ class FormulaRecord:
     @property
     def request(self) -> Request:
         low, high = map(to_fraction, self.between)
-        return Request(
-            self.parameter, low, high, self.of, None if self.equals is None else to_fraction(self.equals)
-        )
+        equals = None if self.equals is None else to_fraction(self.equals)
+        return Request(self.parameter, low, high, self.of, equals)
 
     def function(self, piece: StoredPiece) -> RationalFunction:
         return evaluate(parse(piece.expression, self.parameter), {self.parameter: VARIABLE})

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import sympy
@@ -80,6 +79,7 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
         return {at // stride: to_fmpq(values[at]) for at in own}
 
     def in_n(formula: Any, own: list[int], stride: int) -> Any:
+        # Sums run over k, unless that is the parameter.
         formula = formula.xreplace({sympy.Symbol("k"): sympy.Symbol("j")}) if name == "k" else formula
         formula = formula.xreplace({guessing.N: (n - own[0] % stride) / stride})
         return sympy.factor(formula) if stride > 1 and formula.is_rational_function(n) else formula
@@ -89,18 +89,20 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
         yield from (("expression", in_n(guess, own, step)) for guess in guessing.formulas(terms(own, step)))
     for period, own in ((period, own) for period in range(2, _MOST_PERIOD + 1) for own in starts):
         cases, stride = [], period * step
-        for part in sorted(
-            (own[first::period] for first in range(period)), key=lambda part: (part and part[0] % stride) or 0
-        ):
-            if not part or (guess := next(guessing.formulas(terms(part, stride)), None)) is None:
+        if len(own) < period:
+            continue
+        parts = [own[first::period] for first in range(period)]
+        for part in sorted(parts, key=lambda part: part[0] % stride):
+            if (guess := next(guessing.formulas(terms(part, stride)), None)) is None:
                 break
             cases.append((in_n(guess, part, stride), sympy.Eq(sympy.Mod(n, stride), part[0] % stride)))
         else:
             yield "expression", sympy.Piecewise(*cases[:-1], (cases[-1][0], True))
+    term = sympy.Function("term")
     for own in starts:
         if (guess := guessing.recurrence_of(terms(own, step))) is not None:
-            spread = partial(lambda first, at: sympy.Function("term")(at * step + first), own[0] % step)
-            yield "recurrence", in_n(guess, own, step).replace(sympy.Function("term"), spread)
+            recurrence = in_n(guess, own, step).replace(term, lambda k: term(k * step + places[0] % step))
+            yield "recurrence", recurrence
 
 
 def is_in_keeping(number: Any, values: Values) -> bool:
@@ -128,9 +130,7 @@ def _consequences(name: str, values: Values, expression: str | None, holds_from:
 def fit(name: str, of: str, values: Values) -> dict[str, Any]:
     """What formula.json says."""
     known = dict(list(values.items())[: min(_MOST_FITTED, len(values) - HELD_BACK)])
-    record = vars(SequenceRecord(name, of, dict(values))) | {
-        "values": {str(n): own for n, own in values.items()}
-    }
+    record = dict(vars(SequenceRecord(name, of, {})), values={str(n): own for n, own in values.items()})
     for kind, guess in _guesses(known, name):
         # A recurrence needs its first terms.
         late = _MOST_EXCEPTIONS + len(guess.atoms(sympy.core.function.AppliedUndef))
@@ -138,8 +138,7 @@ def fit(name: str, of: str, values: Values) -> dict[str, Any]:
             first = _holds_from(text := _text(guess), name, values)
         except TooLarge:
             continue
-        if first in list(known)[: late + 1]:
-            assert first is not None
+        if first is not None and first in list(known)[: late + 1]:
             found = _consequences(name, values, text if kind == "expression" else None, first)
             return record | found | {kind: text, "holds_from": first, "made_up_to": max(known)}
     return record
@@ -153,10 +152,8 @@ def confirm(stored: SequenceRecord) -> None:
         if text:
             if (first := _holds_from(text, name, values)) is None:
                 raise ValueError(f"it fails at {name} = {max(values)}")
-            if (
-                stored.made_up_to is None
-                or sum(n >= first and n > stored.made_up_to for n in values) < HELD_BACK
-            ):
+            made_up_to = max(values) if stored.made_up_to is None else stored.made_up_to
+            if sum(n >= first and n > made_up_to for n in values) < HELD_BACK:
                 raise ValueError(f"it is not confirmed on {HELD_BACK} values that it was not made from")
             expected = _consequences(name, values, stored.expression, first) | {"holds_from": first}
         for key, again in expected.items():
@@ -184,9 +181,7 @@ def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
             claimed = _value(formula, stored.parameter, values, n)
         except TooLarge as error:
             return Verdict("unjudged", reason=f"at {stored.parameter} = {n}, {error}.")
-        if claimed is None or (
-            claimed != value and (isinstance(claimed, Fraction) or _differs(claimed, value))
-        ):
+        if not _agrees(claimed, value):
             failures[n] = claimed
     if not failures:
         return Verdict("consistent", {"points": len(values)})
@@ -197,6 +192,8 @@ def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
     )
 
 
-def _differs(claimed: Any, value: Fraction) -> bool:
-    """For a number that SymPy did not reduce to a rational, such as one of Binet's formula."""
-    return abs(near(claimed) - value) > (abs(value) + 1) / 10**50
+def _agrees(claimed: Any, value: Fraction) -> bool:
+    if claimed is None or isinstance(claimed, Fraction):
+        return claimed == value
+    # SymPy does not reduce every rational, such as one of Binet's formula.
+    return abs(near(claimed) - value) <= (abs(value) + 1) / 10**50
