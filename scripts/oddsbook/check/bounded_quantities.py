@@ -116,18 +116,13 @@ def _counts(solved: Solved) -> dict[str, Any]:
         side = model.aim(player)[1]
         paid = rounded_up(model.rewards[0] * side, values.bits)
         is_worse = is_below(model, side_of(values, side), -side_of(values, -side), paid)
-        undecided.update(
-            model.owners[(model.chooser == player)[model.owners] & ~is_played & ~is_worse].tolist()
-        )
+        is_rival = (model.chooser == player)[model.owners] & ~is_played
+        undecided.update(model.owners[is_rival & ~is_worse].tolist())
     counts = {"undecided_states": len(undecided)} | ({"is_probability": True} if _is_event(solved) else {})
     if model.explored is not None:
         return counts | {"explored_states": model.explored}
-    choices = int(np.count_nonzero(model.move_counts > 1))
-    return counts | {
-        "states": len(model),
-        "reached_states": int(solved.reached.sum()),
-        "choice_states": choices,
-    }
+    reached, choices = int(solved.reached.sum()), int(np.count_nonzero(model.move_counts > 1))
+    return counts | {"states": len(model), "reached_states": reached, "choice_states": choices}
 
 
 def _column(solved: Solved, name: str) -> Intervals:

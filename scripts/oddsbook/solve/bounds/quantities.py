@@ -67,11 +67,8 @@ def completed(solved: Solved, digits: int) -> Solved:
         if not is_event:
             sums.bound_variances()
         if model.explored is None:
-            found |= {
-                "expected_moves": length,
-                "states": len(model),
-                "reached_states": int(solved.reached.sum()),
-            }
+            found |= {"expected_moves": length, "states": len(model)}
+            found["reached_states"] = int(solved.reached.sum())
             found["choice_states"] = int((model.move_counts > 1).sum())
         found |= {name: sums.answer(name, question) for name, question in model.questions.items()}
     except Unsettled:
@@ -87,6 +84,8 @@ def completed(solved: Solved, digits: int) -> Solved:
 
 
 def _stating(solved: Solved, found: dict[str, Any]) -> Solved:
+    """Counts and flags go into its quantities, and all else into its bounds."""
+
     def pairs(tree: Any) -> Any:
         return [tree.low, tree.high] if isinstance(tree, Bounds) else {key: pairs(tree[key]) for key in tree}
 
@@ -217,12 +216,10 @@ class _Sums:
         if question.kind == "chance":
             events = {"": np.flatnonzero(solved.marked(question))}
         else:
-            after = (
-                solved.reached
-                if given is None
-                else graphs.distances_from(graphs.links(self._chain), given) < np.inf
-            )
-            events = {key: states for key, states in solved.table(question).items() if after[states].any()}
+            may_end = solved.reached
+            if given is not None:
+                may_end = graphs.distances_from(graphs.links(self._chain), given) < np.inf
+            events = {key: states for key, states in solved.table(question).items() if may_end[states].any()}
         tops = {}
         for key, states in events.items():
             event = np.isin(np.arange(size), states)

@@ -45,17 +45,19 @@ def _narrowed(model: Model, digits: int, method: Callable[..., Proposal], given:
     # Without choices, the same factored equations serve throughout.
     chain = FloatSolver(model) if method is in_floats and model.move_counts.max() < 2 else None
     propose = partial(in_floats, solver=chain) if chain else method
+
+    def bounds(strategy: Strategy, side: int, proposal: Proposal) -> Array:
+        near = proposal.numbers if side == HIGH else -proposal.numbers
+        if chain:
+            return side * upper_bounds(chain, gains_for(side, model, bits), near, may_be_exact=False)
+        return side * _guaranteed(model, strategy, side, near, bits, method)
+
     for _ in range(_MOST_TRIES):
         low = propose(model, LOW, bits)
         high = propose(model, HIGH, bits) if model.frontier_doubt else low
         strategy = given or _cautious(model, low.strategy, high.strategy)
         try:
-            least, most = (
-                side * upper_bounds(chain, gains_for(side, model, bits), near, may_be_exact=False)
-                if chain
-                else side * _guaranteed(model, strategy, side, near, bits, method)
-                for side, near in ((LOW, -low.numbers), (HIGH, high.numbers))
-            )
+            least, most = bounds(strategy, LOW, low), bounds(strategy, HIGH, high)
         except Unsettled:
             if method is in_floats:
                 raise
