@@ -176,6 +176,7 @@ def _listen() -> None:
 
 @contextmanager
 def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    """As `unittest.mock.patch.object`, which is slow to import."""
     original = getattr(owner, name)
     setattr(owner, name, value)
     try:

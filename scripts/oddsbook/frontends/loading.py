@@ -54,10 +54,7 @@ class LoadedRules:
         return docstring_of(self.file.source)
 
     def source_of(self, name: str) -> str:
-        """The text in which a function is defined, if it can be found.
-
-        It lends its names to the parts of a state.
-        """
+        """The text that defines a function, if it can be found. It lends its names to a state's parts."""
         function = inspect.unwrap(self.namespace[name]) if callable(self.namespace.get(name)) else None
         if not inspect.isroutine(function) or getattr(function, "__module__", None) == inputs.RULES_MODULE:
             return self.file.source
@@ -74,9 +71,8 @@ class LoadedRules:
     def hook(self, name: str, leading: tuple[str, ...] = ("state",)) -> "Hook":
         """The function of that name, which takes the `leading` arguments and then parameters."""
         if not self.has(name):
-            hint = did_you_mean(
-                name, [key for key, value in self.namespace.items() if inspect.isroutine(value)]
-            )
+            functions = [key for key, value in self.namespace.items() if inspect.isroutine(value)]
+            hint = did_you_mean(name, functions)
             hint = hint if hint.startswith("Did") else f"Expected `def {name}({', '.join(leading)}):`"
             raise OddsbookError(f"{self.file.name} defines no `{name}`. {hint}")
         if not callable(function := self.namespace[name]):
@@ -118,6 +114,10 @@ class LoadedRules:
     def place_of(self, frame: FrameType, line: int | None) -> str | None:
         """None for a frame that runs no code of the user's."""
         return self.place_in(frame.f_code.co_filename, line)
+
+    def innermost_place(self, frame: FrameType) -> str | None:
+        """The line of the user's that is running in this frame, or that has called it."""
+        return next(filter(None, (self.place_of(*step) for step in traceback.walk_stack(frame))), None)
 
     def place_in(self, path: str, line: int | None) -> str | None:
         if path == self.file.name:
@@ -216,9 +216,8 @@ def _naming_stuck_calls(program: LoadedRules) -> Iterator[None]:
 
     def describe() -> str | None:
         nonlocal last_seen
-        stack = [
-            step for step in traceback.walk_stack(sys._current_frames()[thread]) if step[0] not in callers
-        ]
+        running = traceback.walk_stack(sys._current_frames()[thread])
+        stack = [(frame, line) for frame, line in running if frame not in callers]
         own = [(frame, where) for frame, line in stack if (where := program.place_of(frame, line))]
         call, earlier = (own[-1][0] if own else None), last_seen
         last_seen = call

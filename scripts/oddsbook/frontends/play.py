@@ -91,11 +91,8 @@ class Draws(np.random.Generator):
             if type(a) is int and a > 0:
                 return self.integers(a)
             # NumPy converts a list of any other entries, and so does this.
-            if (
-                type(a) in (list, tuple, range)
-                and len(a) < 100
-                and set(map(type, a)) in ({int}, {float}, {str})
-            ):
+            is_short = type(a) in (list, tuple, range) and len(a) < 100
+            if is_short and set(map(type, a)) in ({int}, {float}, {str}):
                 return a[self.integers(len(a))]
         return _plain(super().choice(a, *others, **options))
 
@@ -134,16 +131,13 @@ def bound(program: LoadedRules, name: str, rng: np.random.Generator) -> tuple[Ho
     if any(one.name == "rng" and (place or one.kind is one.KEYWORD_ONLY) for place, one in enumerate(taken)):
         given = replace(program.file, parameters={**program.file.parameters, "rng": rng})
         return replace(program, file=given).hook(name, ()), ()
-    is_first = any(
-        one.name == "rng"
-        or (
-            one.default is one.empty
-            and one.kind < one.KEYWORD_ONLY
-            and one.name not in program.file.parameters
-        )
-        for one in taken[:1]
-    )
+    is_first = any(one.name == "rng" or _is_unfilled(one, program.file) for one in taken[:1])
     return program.hook(name, ("rng",) * is_first), (rng,) * is_first
+
+
+def _is_unfilled(argument: inspect.Parameter, file: RulesFile) -> bool:
+    is_required = argument.default is argument.empty and argument.kind < argument.KEYWORD_ONLY
+    return is_required and argument.name not in file.parameters
 
 
 def in_floats(value: Any) -> Any:
@@ -201,9 +195,8 @@ class Player:
         self.rng.bit_generator.state = np.random.SFC64(seed).state
         shared = random.random.__self__, np.random.random.__self__  # type: ignore[attr-defined]
         generators = [*own, *shared, *(one for one in self._held if not _is_compiled(one))]
-        for generator, child in zip(
-            generators, np.random.SeedSequence(seed).spawn(len(generators)), strict=True
-        ):
+        children = np.random.SeedSequence(seed).spawn(len(generators))
+        for generator, child in zip(generators, children, strict=True):
             if isinstance(generator, random.Random):
                 generator.seed(child.generate_state(8).tobytes())
             elif isinstance(generator, np.random.RandomState):
@@ -307,8 +300,7 @@ class Player:
         def note(frame: FrameType, event: str, called: Any) -> None:
             is_fresh_seed = frame.f_code is random.Random.seed.__code__ and frame.f_locals["a"] is None
             if is_fresh_seed or (event == "c_call" and called.__name__.removesuffix("_ns") in _UNSEEDED):
-                callers = (program.place_of(one.frame, one.lineno) for one in inspect.stack(0))
-                places.extend(filter(None, callers))
+                places.append(program.innermost_place(frame) or program.file.name)
                 sys.setprofile(None)
 
         self.seed(seed)
@@ -339,20 +331,15 @@ def _parts(thing: Any, own_modules: set[str]) -> Iterable[Any]:
         return [*vars(thing).values(), *thing.__bases__] if thing.__module__ in own_modules else ()
     if isinstance(thing, FunctionType):
         names = _names_in(thing.__code__) if thing.__globals__.get("__name__") in own_modules else ()
-        return [
-            thing.__closure__,
-            thing.__defaults__,
-            thing.__kwdefaults__,
-            *map(thing.__globals__.get, names),
-        ]
+        used = map(thing.__globals__.get, names)
+        return [thing.__closure__, thing.__defaults__, thing.__kwdefaults__, *used]
     return gc.get_referents(thing)
 
 
 def _number_fault(result: Any) -> str | None:
     if not isinstance(result, _KINDS):
-        advice = ". If it returns a dict only rarely, list its keys under `returns`" * isinstance(
-            result, dict
-        )
+        is_dict = isinstance(result, dict)
+        advice = ". If it returns a dict only rarely, list its keys under `returns`" if is_dict else ""
         return f"{described(result)}. Expected a number, True, False or None{advice}"
     if result is not None and not abs(result) <= LARGEST_RESULT:  # type: ignore[operator]
         shown = result if isinstance(result, float) else "a huge number"

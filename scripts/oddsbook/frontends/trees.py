@@ -1,6 +1,4 @@
-"""Unfolds a game with secrets by what each player remembers: what they saw and chose at their own
-decisions.
-"""
+"""Unfolds a game with secrets by what each player remembers seeing and choosing at their own decisions."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -34,11 +32,9 @@ class Tree(NamedTuple, Generic[View]):
 def _real_decisions(menu: Menu) -> Menu:
     """One who has a single choice sees nothing."""
     decisions = tuple(decision for decision in menu.decisions if len(decision.choices) > 1)
-    return (
-        Menu.turn(decisions[0].player, decisions[0].choices)
-        if len(decisions) == 1
-        else Menu(menu.names, decisions)
-    )
+    if len(decisions) == 1:
+        return Menu.turn(decisions[0].player, decisions[0].choices)
+    return Menu(menu.names, decisions)
 
 
 def unfold(
@@ -47,10 +43,7 @@ def unfold(
     describe: Callable[[View], tuple[str, dict[str, int | str]]],
     most_nodes: int,
 ) -> Tree[View]:
-    """`sees` takes the numbers of a state and a player.
-
-    `describe` gives a view's words, and its parts by name.
-    """
+    """`sees` takes the numbers of a state and a player. `describe` gives a view's words and named parts."""
     for state in np.flatnonzero(graphs.on_cycles(graphs.links(game)))[:1].tolist():
         raise Refusal(
             "play can come back to this state, so the game has no sure end. One with secrets needs that, and "
@@ -59,12 +52,10 @@ def unfold(
             state,
         )
     menus, blank = list(map(_real_decisions, game.menus)), (None,) * game.seats
-    menu_of, is_over, moves = (
-        game.menu_of.tolist(),
-        game.is_over.tolist(),
-        game.moves_by_state(range(len(game))),
-    )
+    menu_of, is_over = game.menu_of.tolist(), game.is_over.tolist()
+    moves = game.moves_by_state(range(len(game)))
     sets: list[InformationSet] = []
+    # The state and the view with which each set was first met.
     firsts: list[tuple[int, View]] = []
     known: dict[tuple[int, View, Choice | None], int] = {}
 
@@ -76,10 +67,9 @@ def unfold(
         elif sets[number].choices != choices:
             here, there = (clipped(", ".join(names), 200) for names in (choices, sets[number].choices))
             raise Refusal(
-                f"{game.players[player]} cannot tell this state from "
-                f"{game.label(firsts[number][0])}, since in both "
-                f"they see {sets[number].words}, but the moves differ: {here} here, and {there} there. "
-                "Let what they see show what decides the moves.",
+                f"{game.players[player]} cannot tell this state from {game.label(firsts[number][0])}, since "
+                f"in both they see {sets[number].words}, but the moves differ: {here} here, and {there} "
+                "there. Let what they see show what decides the moves.",
                 state,
             )
         return number
@@ -103,9 +93,8 @@ def unfold(
         require_room(None, "unfolding its tree")
         if len(nodes) > most_nodes:
             raise Refusal(
-                f"the game tree has passed {most_nodes:,} nodes, since a state is a node for "
-                "each way in which "
-                "the players can remember getting there. Shorten the game, or raise `max_states`.",
+                f"the game tree has passed {most_nodes:,} nodes, since a state is a node for each way in "
+                "which the players can remember getting there. Shorten the game, or raise `max_states`.",
                 state,
             )
     states = [state for state, _ in nodes]

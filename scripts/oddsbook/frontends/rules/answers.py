@@ -86,18 +86,14 @@ def read_key(function: str, answer: Any) -> tuple[str, Any]:
 def key_marks(keyed: Iterable[tuple[str, Any] | None]) -> Marks:
     """In the order of the values. Two values with one key, such as Won(5) and Lost(5), stay two levels."""
     found: dict[Hashable, tuple[int, str, Any]] = {}
-    codes = [
-        found.setdefault(
-            (pair[0], pair[1] if is_number(pair[1]) else identity(pair[1])), (len(found), *pair)
-        )[0]
-        if pair
-        else -1
-        for pair in keyed
-    ]
+
+    def code_of(key: str, value: Any) -> int:
+        level = key, value if is_number(value) else identity(value)
+        return found.setdefault(level, (len(found), key, value))[0]
+
+    codes = np.fromiter((code_of(*pair) if pair else -1 for pair in keyed), np.int32)
     in_order = sorted(found.values(), key=lambda entry: sort_key(entry[2]))
-    return _ranked(
-        [key for _, key, _ in in_order], [code for code, _, _ in in_order], np.array(codes, np.int32)
-    )
+    return _ranked([key for _, key, _ in in_order], [code for code, _, _ in in_order], codes)
 
 
 def marks_of(answers: Iterable[Any]) -> Marks:
@@ -129,6 +125,7 @@ def _in_order(found: Mapping[Any, int], codes: Any) -> Marks:
 
 
 def _ranked(levels: list[Any], old_codes: list[int], codes: Any) -> Marks:
+    """Renumbers the codes by the order of the levels. The spare last rank keeps -1 as it is."""
     ranks = np.full(len(levels) + 1, -1, np.int32)
     ranks[old_codes] = np.arange(len(levels))
     return Marks(levels, ranks[codes])
@@ -154,10 +151,7 @@ def read_mix(floats: FloatWatch, seen: Any, choices: Sequence[Hashable], answer:
 
 
 class Views:
-    """Numbers what the players see.
-
-    Views that are equal are one, so they must not differ in a way that tells.
-    """
+    """Numbers what the players see. Equal views are one, so they must not differ in a way that tells."""
 
     def __init__(self, sees: Hook, players: Sequence[str]) -> None:
         self.hook, self._players = sees, players
@@ -177,10 +171,9 @@ class Views:
             self.seen.append(seen)
         elif identity(seen) != identity(known := self.seen[number]) and _kinds(seen) != _kinds(known):
             raise Mistake(
-                f"{name} sees {clipped(repr(seen))} here and {clipped(repr(known))} "
-                "elsewhere. These are equal in "
-                "Python, but of different kinds. Return the same value if they look the "
-                "same, and else unequal ones"
+                f"{name} sees {clipped(repr(seen))} here and {clipped(repr(known))} elsewhere. These are "
+                "equal in Python, but of different kinds. Return the same value if they look the same, "
+                "and else unequal ones"
             )
         return number
 

@@ -7,7 +7,6 @@ repeated under a profiler, which sees what each `Fraction` was made from.
 import math
 import re
 import sys
-import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -28,6 +27,7 @@ _PRINTED_FLOAT = re.compile(r"-?\d*\.\d{14,}(e-?\d+)?")
 
 
 def _twos(number: int) -> int:
+    """How often 2 divides it."""
     return (number & -number).bit_length() - 1
 
 
@@ -62,8 +62,7 @@ def _floats_made(program: LoadedRules, call: Callable[[], Any]) -> dict[Fraction
 
     def profile(frame: FrameType, event: str, called: Any) -> None:
         if value := _rounded_value(_converted(frame, event, called), program.file.source):
-            places = (program.place_of(caller, line) for caller, line in traceback.walk_stack(frame))
-            made.setdefault(value, next(filter(None, places), program.file.name))
+            made.setdefault(value, program.innermost_place(frame) or program.file.name)
         elif event == "call" and frame.f_code is Fraction.limit_denominator.__code__:
             made.pop(frame.f_locals["self"], None)
 
@@ -104,6 +103,7 @@ class FloatWatch:
         for hook in (self.hook, fresh):
             made = made | _floats_made(hook.program, partial(_whole_answer, hook, state))
         for value, where in made.items():
+            # A few factors of 2 may have cancelled on the way to the answer.
             if _twos(value.denominator) <= twos + 8:
                 raise OddsbookError(
                     f"{where}: in state {label(state)}, the float {float(value)} got into a fraction, "

@@ -54,11 +54,10 @@ def _read_uses(
             for old, new in zip(known, parts, strict=True):
                 old.name = old.name or new.name
     for target, value in _assignments(function):
-        is_part = isinstance(value, ast.Subscript) and _is_variable(value.value, variable)
-        if is_part and isinstance(value, ast.Subscript) and isinstance(target, ast.Name):
-            index = ast.unparse(value.slice)
-            if index.removeprefix("-").isdecimal():
-                names.indexed.setdefault(int(index), target.id)
+        match target, value:
+            case ast.Name(id=name), ast.Subscript(value=whole, slice=at) if _is_variable(whole, variable):
+                if (index := ast.unparse(at)).removeprefix("-").isdecimal():
+                    names.indexed.setdefault(int(index), name)
     for parts in names.unpacked.values():
         for part in parts:
             if part.name and part.name != variable:

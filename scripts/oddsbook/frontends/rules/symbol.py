@@ -4,7 +4,6 @@ import math
 import numbers
 import operator
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -54,9 +53,7 @@ class Domain:
 
     def users_line(self) -> str | None:
         """None unless the user's code is running."""
-        stack = traceback.walk_stack(sys._getframe())
-        places = (self.program.place_of(*step) for step in stack if self.program)
-        return next(filter(None, places), None)
+        return self.program.innermost_place(sys._getframe()) if self.program else None
 
     def refuse(self, fault: str) -> NoReturn:
         if self.program and not self.refusal:
@@ -92,10 +89,9 @@ def exact_function(number: Any) -> RationalFunction | None:
 
 def _arithmetic(combine: Callable[[Domain, RationalFunction, RationalFunction], RationalFunction]) -> Any:
     def method(self: "Symbol", other: Any) -> Any:
-        function = self._operand(other)
-        return (
-            NotImplemented if function is None else self._like(combine(self.domain, self.function, function))
-        )
+        if (function := self._operand(other)) is None:
+            return NotImplemented
+        return self._like(combine(self.domain, self.function, function))
 
     return method
 

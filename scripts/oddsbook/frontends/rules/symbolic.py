@@ -33,8 +33,9 @@ def _number(thing: Any, role: str) -> RationalFunction:
     return function
 
 
-def _of_a_program(amount: Any) -> Any:
-    return tuple(map(_of_a_program, amount)) if type(amount) is tuple else _number(amount, "result")
+def _result(amount: Any) -> Any:
+    """What a program returns, or each player's share of it."""
+    return tuple(map(_result, amount)) if type(amount) is tuple else _number(amount, "result")
 
 
 class _Reader:
@@ -52,17 +53,16 @@ class _Reader:
             if chance:
                 read.weights.append(chance)
                 read.targets.append(self._state(target))
-                is_shared = isinstance(reward, tuple | list)
-                read.rewards.append(
-                    tuple(_number(own, "reward") for own in reward)
-                    if is_shared
-                    else _number(reward, "reward")
-                )
+                if isinstance(reward, tuple | list):
+                    read.rewards.append(tuple(_number(own, "reward") for own in reward))
+                else:
+                    read.rewards.append(_number(reward, "reward"))
         if (whole := total(read.weights)) != 1:
             raise Mistake(f"the probabilities sum to {clipped(domain.text(whole))}, not 1")
         return read
 
     def _state(self, state: Any) -> Any:
+        # A symbol that is hashed leaves a refusal.
         with suppress(TypeError):
             hash(state)
         if self._domain.refusal:
@@ -165,7 +165,7 @@ def explore_with_symbol(
         if rules.is_program:
             from oddsbook.frontends.programs.exploration import ProgramExploration
 
-            program = ProgramExploration(spec, rules, wanted, solver, False, _of_a_program)
+            program = ProgramExploration(spec, rules, wanted, solver, False, _result)
             rules.require_parameters_used(domain.name)
             model = program.confirmed(program.model(MOST_STATES), False)
         else:
