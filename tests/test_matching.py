@@ -4,12 +4,14 @@ import math
 from collections import Counter
 from fractions import Fraction as F
 from itertools import cycle, permutations
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from oddsbook import OddsbookError
+from oddsbook.families.matching.article import facts
 from solving import assert_simulation_agrees, quantities_of, seeded, solved, spec_of
 
 
@@ -85,3 +87,12 @@ def test_decks_on_each_side_of_the_switch_between_the_two_dealers(copies):
 def test_many_copies_count_against_the_limit_on_the_deck():
     with pytest.raises(OddsbookError, match="counts as several"):
         spec_of({"family": "matching", "ranks": 2, "copies": 15_000})
+
+
+def test_the_article_finds_the_likeliest_count_in_one_pass(monkeypatch):
+    """Comparing each pair of chances is slow, since each has as many digits as the deck's factorial."""
+    spec = spec_of({"family": "matching", "ranks": 10, "copies": 3})
+    game, compared = SimpleNamespace(spec=spec, solution=solved(spec)), []
+    monkeypatch.setattr(F, "__gt__", lambda one, other: compared.append(one) or F(other) < one)
+    assert facts(game)["likeliest"] == [3]
+    assert len(compared) < 2 * spec.dealt

@@ -1,1 +1,1 @@
-"""Exact values, and the solution that holds a game's quantities."""
+"""Exact numbers, functions and formulas, and the addresses of a game's quantities."""

@@ -39,8 +39,8 @@ def resolve(tree: Mapping[str, Any], address: str) -> tuple[list[str], Any]:
     rest = steps(address)
     while rest:
         entries = children(value)
-        is_plain = rest[0] in entries and isinstance(entries[rest[0]], list | dict)
-        key = rest[0] if is_plain else _next_key(entries, rest)
+        is_table = rest[0] in entries and isinstance(entries[rest[0]], list | dict)
+        key = rest[0] if is_table else _next_key(entries, rest)
         if key is None:
             place = f"{'.'.join(path)} has no entry" if path else "there is no quantity"
             raise OddsbookError(f"{place} {clipped(rest[0])!r}. {did_you_mean(rest[0], entries)}")

@@ -12,6 +12,7 @@ from oddsbook.exact.decimals import rounded
 from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.rational_function import VARIABLE, RationalFunction
 
+# Two values whose intervals overlap this many times are tested for equality, which is slow.
 _TRIES_BEFORE_A_TIE = 3
 
 
@@ -161,11 +162,6 @@ def rational_between(low: Algebraic, high: Algebraic, share: fmpq | None = None)
     return simplest_rational(aim - slack, aim + slack)
 
 
-def _exact(midpoint: arb) -> fmpq:
-    mantissa, exponent = midpoint.man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(exponent)
-
-
 @dataclass(frozen=True)
 class ValueAt:
     """`function` at `point`, which is no pole of it.
@@ -204,7 +200,7 @@ class ValueAt:
                 ball = arb(self.point.low).union(arb(self.point.high))
                 value = self.function.top(ball) / self.function.bottom(ball)
             if value.is_finite():
-                middle, radius = _exact(value.mid()), _exact(value.rad())
+                middle, radius = value.mid().fmpq(), value.rad().fmpq()
                 yield middle - radius, middle + radius
 
     def decimal(self, digits: int) -> Decimal:

@@ -22,6 +22,8 @@ _CONSTANTS = {
     "oo": oo,
     "True": True,
 }
+# The functions that take long on a large argument.
+_COSTLY = FUNCTIONS.keys() - {"floor", "ceiling", "Abs", "Min", "Max", "Mod", "Eq", "sqrt"}
 _MOST_ARGUMENT = 5_000
 _MOST_BITS = 500_000
 _MOST_STEPS = 100_000
@@ -68,19 +70,8 @@ def _applied(kind: str, parts: list[Any], term: Callable[[Any], Any] | None) -> 
         bits = sum(abs(own.p * own.q).bit_length() + 1 for own in parts[0].atoms(Rational)) or 2
         if bits * abs(parts[1]) > _MOST_BITS or (not parts[0].is_Rational and abs(parts[1]) > _MOST_ARGUMENT):
             raise TooLarge
-    is_steep = kind in FUNCTIONS and kind not in (
-        "floor",
-        "ceiling",
-        "Abs",
-        "Min",
-        "Max",
-        "Mod",
-        "Eq",
-        "sqrt",
-    )
-    if is_steep and any(
-        own.is_number and abs(own) > _MOST_ARGUMENT for own in parts if isinstance(own, sympy.Expr)
-    ):
+    numbers = (own for own in parts if isinstance(own, sympy.Expr) and own.is_number)
+    if kind in _COSTLY and any(abs(number) > _MOST_ARGUMENT for number in numbers):
         raise TooLarge
     if kind == "harmonic" and any(abs(order) > 10 for order in parts[1:]):
         raise TooLarge
@@ -89,9 +80,10 @@ def _applied(kind: str, parts: list[Any], term: Callable[[Any], Any] | None) -> 
         "product": Mul,
         "power": sympy.Pow,
         "tuple": sympy.Tuple,
+        "minus": lambda own: -own,
+        "over": lambda own: 1 / own,
         "term": term,
     }
-    operations |= {"minus": lambda own: -own, "over": lambda own: 1 / own}
     return (operations[kind] if kind in operations else getattr(sympy, kind))(*parts)
 
 
@@ -122,6 +114,7 @@ class _CutOff(BaseException):
 
 @contextmanager
 def _cut_off() -> Iterator[None]:
+    """Leaves the block, with no error, once it has made too many calls."""
     calls, before = iter(range(_MOST_CALLS)), sys.getprofile()
 
     def count(*_: Any) -> None:
@@ -179,6 +172,7 @@ def _elementary(part: Any, n: Any) -> Any:
 
 
 def _size(term: Any, n: Any) -> Any:
+    """The term without its alternating signs: (-2)^n becomes 2^n."""
     return term.replace(lambda own: own.is_Pow and own.exp.has(n), lambda own: abs(own.base) ** own.exp)
 
 
@@ -212,7 +206,6 @@ def limit_and_growth(expression: Expression, name: str) -> tuple[Any, Any]:
             is_known = limit in (oo, -oo) or (limit.is_number and limit.is_real)
             limits.add(limit if is_known and (limit == 0 or _size(own, n) == own) else None)
         growth = leading.pop() if len(leading) == 1 else S.Zero
-        return limits.pop() if len(limits) == 1 else None, growth if growth.has(n) and _size(
-            growth, n
-        ) == growth else None
+        has_growth = growth.has(n) and _size(growth, n) == growth
+        return (limits.pop() if len(limits) == 1 else None), (growth if has_growth else None)
     return None, None

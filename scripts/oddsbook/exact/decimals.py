@@ -19,6 +19,7 @@ def rounded(value: Fraction, digits: int, rounding: str = ROUND_HALF_UP) -> tupl
     context = _context(digits, rounding)
     top, bottom = abs(value.numerator), value.denominator
     # Decimal is slow on long integers. A few spare digits and a mark for any rest round the same way.
+    # A bit is worth 0.30103 digits.
     shift = digits + 3 - (top.bit_length() - bottom.bit_length()) * 30103 // 100000
     head, rest = divmod(top * 10 ** max(shift, 0), bottom * 10 ** max(-shift, 0))
     sign = "-" if value < 0 else ""

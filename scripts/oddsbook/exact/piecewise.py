@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
+from itertools import zip_longest
 from typing import NamedTuple
 
 from flint import fmpq
@@ -18,6 +19,15 @@ from oddsbook.exact.algebraic import (
 from oddsbook.exact.rational_function import RationalFunction, as_function
 
 
+class Place(NamedTuple):
+    """One point, or an interval with or without each of its ends."""
+
+    low: Algebraic
+    high: Algebraic
+    has_low: bool = True
+    has_high: bool = True
+
+
 @dataclass(frozen=True)
 class Piece:
     """`function` holds strictly between the two numbers, and has no pole there."""
@@ -26,6 +36,10 @@ class Piece:
     high: Algebraic
     function: RationalFunction
 
+    @property
+    def interior(self) -> Place:
+        return Place(self.low, self.high, has_low=False, has_high=False)
+
     def limit(self, end: Algebraic) -> ValueAt | None:
         """None at a pole."""
         return None if end.is_root_of(self.function.bottom) else ValueAt(self.function, end)
@@ -33,15 +47,6 @@ class Piece:
     def sign_near(self, end: Algebraic) -> int:
         cuts = [self.low, *zeros_and_poles(self.function, self.low, self.high), self.high]
         return sign(self.function(rational_between(*(cuts[:2] if end == self.low else cuts[-2:]))))
-
-
-class Place(NamedTuple):
-    """One point, or an interval with or without each of its ends."""
-
-    low: Algebraic
-    high: Algebraic
-    has_low: bool = True
-    has_high: bool = True
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def _joined(places: list[Place]) -> list[Place]:
 
 @dataclass(frozen=True)
 class Piecewise:
-    """`values` holds the value at each of the `cuts`, or None where there is none."""
+    """`values` holds the value at each of the `cuts`, or None. A piece follows each cut but the last."""
 
     pieces: list[Piece]
     values: list[ValueAt | None]
@@ -99,12 +104,12 @@ class Piecewise:
 
     def _candidates(self) -> Iterator[tuple[ValueAt, Place]]:
         """Each value that is attained and could be an extreme, from left to right."""
-        for index, (cut, value) in enumerate(zip(self.cuts, self.values, strict=True)):
+        for cut, value, piece in zip_longest(self.cuts, self.values, self.pieces):
             if value is not None:
                 yield value, Place(cut, cut)
-            for piece in self.pieces[index : index + 1]:
+            if piece:
                 if piece.function.constant is not None:
-                    yield ValueAt(piece.function, piece.low), Place(piece.low, piece.high, False, False)
+                    yield ValueAt(piece.function, piece.low), piece.interior
                 for point in roots_between(piece.function.slope_numerator(), piece.low, piece.high):
                     yield ValueAt(piece.function, point), Place(point, point)
 
@@ -125,12 +130,12 @@ class Piecewise:
     def solutions(self, level: fmpq) -> list[Place]:
         """Everywhere that the function equals the level."""
         places = []
-        for index, (cut, value) in enumerate(zip(self.cuts, self.values, strict=True)):
+        for cut, value, piece in zip_longest(self.cuts, self.values, self.pieces):
             if same_value(value, ValueAt(as_function(level), cut)):
                 places.append(Place(cut, cut))
-            for piece in self.pieces[index : index + 1]:
+            if piece:
                 if gap := piece.function - level:
                     places += [Place(root, root) for root in roots_between(gap.top, piece.low, piece.high)]
                 else:
-                    places.append(Place(piece.low, piece.high, False, False))
+                    places.append(piece.interior)
         return _joined(places)

@@ -71,9 +71,8 @@ def check_simulation(spec: Spec, simulation: Mapping[str, Any], audit: Audit) ->
         by_quantity.setdefault(name_in(spec.glossary, address) or address, []).append(test)
     for key, results in by_quantity.items():
         worst = min(results, key=lambda result: result["p_value"])
-        name = (
-            "Simulation" if any(result["informative"] for result in results) else "Simulation (uninformative)"
-        )
+        is_informative = any(result["informative"] for result in results)
+        name = "Simulation" if is_informative else "Simulation (uninformative)"
         audit.require(name, worst["p_value"] > level, [key], **worst, level=level, points=len(results))
     if own:
         name = "Simulation by the file's own play function"

@@ -47,12 +47,14 @@ class OwnGames:
     affordable_games: int
 
     def games(self, trials: int, default_for: int) -> int:
+        """`default_for` is 0 if the user gave `trials`, and else the number of settings that share them."""
         if not default_for:
             return trials
         shared = max(FEWEST_BY_DEFAULT, self.affordable_games // default_for)
         return min(trials, shared, BLOCK_GAMES if default_for > 1 else trials)
 
     def block_games(self, games: int) -> int:
+        """Enough to be worth loading the file for, and to fit all the games into the blocks."""
         worth_a_block = min(BLOCK_GAMES, ceil_div(self.affordable_games, FEWEST_BLOCKS))
         return max(worth_a_block, ceil_div(games, block_count(games) or 1))
 

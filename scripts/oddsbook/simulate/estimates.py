@@ -49,7 +49,7 @@ class FirstBatch:
     returns: list[str] = field(default_factory=list)
     # Whether a game changes something that later games read.
     has_memory: bool = False
-    # Whether `rng` was NumPy's generator itself.
+    # Whether `rng` was NumPy's generator itself, as in results that were migrated.
     plain_generator: bool = False
 
 
@@ -133,7 +133,7 @@ def _fits(tally: Tally, histogram: Histogram) -> bool:
 
 
 def _distance(column: Column, histogram: Histogram) -> float:
-    """The widest gap between the two distribution functions, at the edges of the bins."""
+    """The Kolmogorov distance between the first batch and the simulation, at the edges of the bins."""
     games, gap, widest = sum(histogram.counts), 0.0, 0.0
     for first, simulated in zip(column.counts, histogram.counts, strict=True):
         gap += first / column.kept - simulated / games

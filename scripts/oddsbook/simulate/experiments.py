@@ -121,16 +121,16 @@ def _parts(batch: FirstBatch, block: Block) -> Iterator[tuple[list[int], int]]:
         yield [block.entropy, *block.position, done], min(most, block.games - done)
 
 
+def _loads_quickly(player: Player) -> bool:
+    return not player.uses_numba and player.loading_seconds <= _SLOW_LOAD_SECONDS
+
+
 def _play_blocks(play: Play, batch: FirstBatch, blocks: Iterable[Block]) -> Iterator[tuple[int, list[Tally]]]:
     """The games of each part, and a tally for each name. No block depends on those played before it."""
     with ExitStack() as stack:
         player = None
         for block in blocks:
-            if (
-                not player
-                or batch.has_memory
-                or not (player.uses_numba or player.loading_seconds > _SLOW_LOAD_SECONDS)
-            ):
+            if not player or batch.has_memory or _loads_quickly(player):
                 stack.close()
                 player = stack.enter_context(play.loaded())
             for seed, games in _parts(batch, block):
@@ -199,7 +199,7 @@ def simulation_of_a_program(file: RulesFile, model: Model) -> OwnGames | None:
         return None
 
 
-def _is_same(stored: Column, again: Column) -> bool:
+def _is_same_column(stored: Column, again: Column) -> bool:
     """On another machine, functions such as exp may differ in their last bit."""
     is_near = math.isclose(stored.mean, again.mean, rel_tol=1e-9, abs_tol=1e-9 * again.width)
     return is_near and replace(again, mean=stored.mean, centre=stored.centre) == stored
@@ -209,13 +209,12 @@ def replay(spec: ExperimentSpec, solution: Solution, audit: Audit) -> None:
     """Run the stored function, and confirm that it gives the stored first batch."""
     spec = spec.as_solved(solution)
     batch = first_batch_of(spec, solution)
-    with _play_of(spec).loaded(
-        np.random.Generator(np.random.SFC64()) if batch.plain_generator else Draws()
-    ) as player:
+    generator = np.random.Generator(np.random.SFC64()) if batch.plain_generator else Draws()
+    with _play_of(spec).loaded(generator) as player:
         results = player.played(_FIRST_SEED, batch.first_games)
     for name, stored, row in zip(spec.glossary, batch.columns, results, strict=True):
         again = column_of(row, stored.is_chance)
         figures = {"games": batch.first_games, "stored_mean": stored.mean, "mean_again": again.mean}
         audit.require(
-            "The same draws give the same results again", _is_same(stored, again), [name], **figures
+            "The same draws give the same results again", _is_same_column(stored, again), [name], **figures
         )

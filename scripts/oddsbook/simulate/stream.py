@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -50,11 +51,7 @@ def pieces_of(stream: Array) -> Array:
 
 def cut_points(chances: Sequence[Fraction]) -> list[int]:
     """Running totals out of 2^63. A 63-bit draw falls in each cell with its chance, to 2^-63."""
-    total, cuts = Fraction(0), []
-    for chance in chances:
-        total += chance
-        cuts.append((total.numerator << 63) // total.denominator)
-    return cuts
+    return [(total.numerator << 63) // total.denominator for total in accumulate(chances)]
 
 
 @kernel_part

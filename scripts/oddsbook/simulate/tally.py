@@ -12,7 +12,7 @@ from oddsbook.exact.rational import to_float, to_fraction
 from oddsbook.exact.values import Estimate
 
 # The variance, and so the standard error, is known to about one part in the root of this.
-FEWEST_TELLING_GAMES = 50
+_FEWEST_EFFECTIVE_GAMES = 50
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ class Tally:
         return max(Fraction(0), self.squares - self.total**2 / self.games) / max(self.games - 1, 1)
 
     @property
-    def telling_games(self) -> int:
-        """In effect, how many games make up the variance: (sum of d^2)^2 / sum of d^4, for d from the centre.
+    def effective_games(self) -> int:
+        """The effective sample size of the variance: (sum of d^2)^2 / sum of d^4, for d from the centre.
 
         For a rare event it is their number. Under a tail too heavy for a variance, it stays small for ever.
         """
@@ -105,7 +105,7 @@ class Tally:
 
     def estimate(self) -> Estimate:
         error = math.sqrt(to_float(self.variance / self.games))
-        is_reliable = self.telling_games >= FEWEST_TELLING_GAMES
+        is_reliable = self.effective_games >= _FEWEST_EFFECTIVE_GAMES
         return Estimate(to_float(self.total / self.games), error, self.games, is_reliable)
 
     def record(self) -> dict[str, Any]:

@@ -36,7 +36,8 @@ def facts(game: StoredGame) -> dict[str, Any]:
     counts = Counter((copies[rank], times) for rank, times in calls.items() if copies[rank])
     kinds = [Kind(*kind, ranks, f"{kind[0]}x{kind[1]}") for kind, ranks in sorted(counts.items())]
     win, distribution = quantities["win_probability"], quantities["match_distribution"]
-    likeliest = [matches for matches, chance in enumerate(distribution) if chance == max(distribution)]
+    peak = max(distribution)
+    likeliest = [matches for matches, chance in enumerate(distribution) if chance == peak]
     first_row = max(0, likeliest[0] - MOST_TABLE_ROWS // 2)
     return {
         "kinds": kinds,
@@ -52,7 +53,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "poisson_is_close": 100 * abs(quantities["poisson_limit"] - win) < win,
         "distribution_is_whole": len(distribution) > spec.dealt,
         # What a cut table leaves out may hold a likelier count.
-        "likeliest": likeliest if max(distribution) > 1 - sum(distribution) else [],
+        "likeliest": likeliest if peak > 1 - sum(distribution) else [],
         "table_rows": range(first_row, min(len(distribution), first_row + MOST_TABLE_ROWS)),
         "first_match_is_whole": len(quantities["first_match"]) == spec.dealt,
     }

@@ -31,9 +31,8 @@ class Approximations:
 
 def _calls(spec: MatchingSpec, cards: int) -> Counter[int]:
     """How often each rank is chanted over the first cards."""
-    verse = (
-        spec.verse[:cards] if isinstance(spec.chant, list) else range(1, spec.ranks + 1)[: spec.chant][:cards]
-    )
+    # This is called for each shorter deal, so a long run of ranks is never listed.
+    verse = (spec.verse if isinstance(spec.chant, list) else range(1, spec.ranks + 1)[: spec.chant])[:cards]
     rounds, extra = divmod(cards, len(verse) or 1)
     calls = Counter({rank: times * rounds for rank, times in Counter(verse).items()})
     calls.update(verse[:extra])
@@ -60,10 +59,10 @@ def _integrand(spec: MatchingSpec, cards: int) -> fmpz_poly:
 
 def _integral(integrand: fmpz_poly, deck: int) -> fmpq:
     """Raise the degree to `deck`, integrate against e^-t, so that t^n gives n!, and divide by deck!."""
-    shift, total = deck - integrand.degree(), fmpz(0)
+    shift, integral = deck - integrand.degree(), fmpz(0)
     for power, coefficient in reversed(list(enumerate(integrand.coeffs(), shift))):
-        total = total * (power + 1) + coefficient
-    return fmpq(total, fmpz(shift + 1).rising(deck - shift))
+        integral = integral * (power + 1) + coefficient
+    return fmpq(integral, fmpz(shift + 1).rising(deck - shift))
 
 
 def check_answer(spec: MatchingSpec, _solution: Solution, audit: Audit) -> None:

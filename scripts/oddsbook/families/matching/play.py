@@ -19,18 +19,12 @@ def playable(game: StoredGame) -> Playable | str:
     if spec.dealt > MOST_STATES or spec.dealt * len(deck) > MOST_OUTCOMES:
         return TOO_LARGE
     builder, states, verse = Builder(), [], spec.verse
-    won, lost = spec.dealt, spec.dealt + 1
+    lost = spec.dealt + 1
     for place in range(spec.dealt):
-        call = str(verse[place % len(verse)])
+        call, is_last = str(verse[place % len(verse)]), place + 1 == spec.dealt
         targets = [lost if card == call else place + 1 for card in deck]
-        builder.add_move(
-            list(deck.values()),
-            targets,
-            [
-                Named(int(target == won), f"called {call}, dealt {card}")
-                for target, card in zip(targets, deck, strict=True)
-            ],
-        )
+        rewards = [Named(int(is_last and card != call), f"called {call}, dealt {card}") for card in deck]
+        builder.add_move(list(deck.values()), targets, rewards)
         builder.end_state(_DEAL)
         states.append(f"Card {place + 1} of {spec.dealt}: you call “{call}”.")
     for ending in ("No card matched.", "That card matches your call."):

@@ -51,8 +51,7 @@ def _in_words(
     for position in plain.decisions(player):
         if against and not any(plain.arrival(1 - player, against, position)):
             continue
-        chances, arrival = strategy[position.history], plain.arrival(player, strategy, position)
-        hands = [hand for hand, weight in enumerate(plain.weights[player]) if weight and arrival[hand]]
+        chances, hands = strategy[position.history], plain.hands_at(player, strategy, position)
         runs = []
         for mix, alike in groupby(hands, lambda h: [(a, c[h]) for a, c in chances.items() if c[h]]):  # noqa: B023
             run = list(alike)
@@ -69,9 +68,8 @@ def _inversion(plain: PlainGame, player: int, strategy: Strategy) -> tuple[int, 
     """A hand that sometimes calls where a better one sometimes folds."""
     for position in plain.decisions(player):
         if "call" in position.moves:
-            chances, arrival = strategy[position.history], plain.arrival(player, strategy, position)
-            present = [hand for hand, weight in enumerate(plain.weights[player]) if weight and arrival[hand]]
-            caller = next((hand for hand in present if chances["call"][hand]), len(arrival))
+            chances, present = strategy[position.history], plain.hands_at(player, strategy, position)
+            caller = next((hand for hand in present if chances["call"][hand]), plain.spec.hands)
             if folder := next((hand for hand in present if hand > caller and chances["fold"][hand]), 0):
                 return caller + 1, folder + 1
     return None
@@ -138,10 +136,8 @@ def _matrix_rows(matrix: Mapping[str, Mapping[str, Fraction]], support: Mapping[
         return {"rows": ordered, "omits": "nothing"}
     if len(useful) <= MOST_TABLE_ROWS:
         return {"rows": useful, "omits": "dominated"}
-    safest = sorted(useful, key=lambda row: (row not in support, -min(matrix[row].values())))[
-        :MOST_TABLE_ROWS
-    ]
-    return {"rows": [row for row in ordered if row in safest], "omits": "riskier"}
+    safest_first = sorted(useful, key=lambda row: (row not in support, -min(matrix[row].values())))
+    return {"rows": [row for row in ordered if row in safest_first[:MOST_TABLE_ROWS]], "omits": "riskier"}
 
 
 def _told(mix: MixedHand) -> dict[str, Any]:
@@ -153,7 +149,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
     spec, quantities = cast(PokerSpec, game.spec), game.solution.quantities
     certificate = read_certificate(Certificate, game.solution.certificate)
     plain = PlainGame(spec)
-    strategies = [plain.strategy(player, quantities[f"strategy_{'ab'[player]}"]) for player in (0, 1)]
+    strategies = [plain.solved_strategy(player, quantities) for player in (0, 1)]
     held = [hand for hand, weight in enumerate(spec.weights_of(0)) if weight]
     passive = next(iter(strategies[0]["start"].values()))
     bluffs = [hand for hand in held if hand < quantities["underdog_hands"] and passive[hand] < 1]
@@ -164,7 +160,7 @@ def facts(game: StoredGame) -> dict[str, Any]:
         "has_underdog": held[0] < quantities["underdog_hands"],
         "bluffs_worst": bool(bluffs) and bluffs[0] == held[0],
         "b_folds": any(
-            quantities["endings"][at.history] for at in plain.positions if at.folded and at.mover == 0
+            quantities["endings"][at.history] for at in plain.endings if at.folded and at.mover == 0
         ),
         "bluffs": bool(bluffs),
         "worst_hand": held[0] + 1,
@@ -212,9 +208,8 @@ def _branches(position: Position) -> list[Position]:
 def _tree_height(position: Position, depth: int) -> int:
     if not (position.moves and depth):
         return 1
-    return sum(_tree_height(after, depth - 1) for after in _branches(position)) + (
-        len(position.moves) > MOST_BRANCHES
-    )
+    is_cut = len(position.moves) > MOST_BRANCHES
+    return sum(_tree_height(after, depth - 1) for after in _branches(position)) + is_cut
 
 
 def _tree(start: Position, deepest: int) -> Diagram:
@@ -231,7 +226,7 @@ def _tree(start: Position, deepest: int) -> Diagram:
         elif position.moves:
             label = f"{'AB'[position.mover]} to act, …"
         else:
-            label = f"showdown for {money.short(sum(position.pot[1:], position.pot[0]))}"
+            label = f"showdown for {money.short(position.pot[0] + position.pot[1])}"
         if not position.moves or level == depth:
             diagram.nodes.append(Node(name, label, level * step, top, "text"))
             return
@@ -255,16 +250,12 @@ def _tree(start: Position, deepest: int) -> Diagram:
 
 def _panels(game: StoredGame, plain: PlainGame, player: int) -> Panels:
     """The first decisions that the player's strategy reaches. A hand that cannot be there is left blank."""
-    strategy = plain.strategy(player, game.solution.quantities[f"strategy_{'ab'[player]}"])
+    strategy = plain.solved_strategy(player, game.solution.quantities)
     panels: Panels = {}
     for position in plain.decisions(player):
-        arrival = plain.arrival(player, strategy, position)
-        present = [
-            bool(weight and chance) for weight, chance in zip(plain.weights[player], arrival, strict=True)
-        ]
-        if any(present):
+        if present := set(plain.hands_at(player, strategy, position)):
             shares = {
-                action: [to_float(chance) * here for chance, here in zip(chances, present, strict=True)]
+                action: [to_float(chance) if hand in present else 0.0 for hand, chance in enumerate(chances)]
                 for action, chances in strategy[position.history].items()
             }
             title = f"{'AB'[player]}, {situation(position.actions)}"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice, product
+from itertools import product
 
 from flint import fmpq
 
@@ -30,6 +30,7 @@ from oddsbook.model.certificates import UnreadableCertificate, read_certificate
 from oddsbook.model.solution import Solution
 
 _INDIFFERENCE = "The indifference equations"
+_PASSIVE = ("check", "fold", "call")
 # The worth of each of the opponent's actions, by history and hand.
 Worths = dict[str, dict[str, Vector]]
 
@@ -70,12 +71,11 @@ def check(spec: PokerSpec, solution: Solution, audit: Audit) -> None:
 
 def _check_play(plain: PlainGame, strategies: list[Strategy], audit: Audit) -> None:
     endings, squares = {}, fmpq(0)
-    for ending in plain.positions:
-        if not ending.moves:
-            own, other = (plain.arrival(player, strategies[player], ending) for player in (0, 1))
-            met, paid = plain.meetings(0, ending, other)
-            endings[ending.history] = dot(own, met)
-            squares += to_fmpq(min(ending.pot)) ** 2 * dot(own, paid)
+    for ending in plain.endings:
+        own, other = (plain.arrival(player, strategies[player], ending) for player in (0, 1))
+        met, paid = plain.meetings(0, ending, other)
+        endings[ending.history] = dot(own, met)
+        squares += to_fmpq(min(ending.pot)) ** 2 * dot(own, paid)
     mean = plain.expected(0, strategies[1], following(strategies[0]))
     audit.same("Playing both strategies out", value=mean, endings=endings, variance=squares - mean**2)
 
@@ -86,14 +86,14 @@ def _check_no_bluff(plain: PlainGame, value: fmpq, certificate: Certificate, aud
     honest, reply = (plain.strategy(player, certificate.no_bluff[player]) for player in (0, 1))
 
     def best_honest(history: str, worths: dict[str, Vector]) -> Vector:
-        passive = {action: worth for action, worth in worths.items() if action in ("check", "fold", "call")}
+        passive = {action: worth for action, worth in worths.items() if action in _PASSIVE}
         return best(history, passive)[:underdogs] + best(history, worths)[underdogs:]
 
     bluffs = sum(
         sum(chances[:underdogs])
         for actions in honest.values()
         for action, chances in actions.items()
-        if action not in ("check", "fold", "call")
+        if action not in _PASSIVE
     )
     least, most = plain.guarantee(0, honest), plain.expected(0, reply, best_honest)
     name = "Best replies in the game without bluffs"
@@ -141,11 +141,10 @@ def _has_equation(
 ) -> bool:
     if not mixes[1 - player]:
         return False
-    for own in islice(mixes[player], MOST_EQUATIONS_TRIED):
+    for own in mixes[player][:MOST_EQUATIONS_TRIED]:
         ends = _worths_at_ends(plain, strategies, player, own)
-        if any(
-            bold[1] != meek[1] for bold, meek in (_worth_lines(ends, other) for other in mixes[1 - player])
-        ):
+        lines = (_worth_lines(ends, opposing) for opposing in mixes[1 - player])
+        if any(bold[1] != meek[1] for bold, meek in lines):
             return True
     return False
 
@@ -154,9 +153,9 @@ def _mixed_hands(plain: PlainGame, player: int, strategy: Strategy) -> Iterator[
     for position in plain.start.depth_first():
         if position.moves and position.mover == player:
             chances = strategy[position.history]
-            for hand, arrival in enumerate(plain.arrival(player, strategy, position)):
+            for hand in plain.hands_at(player, strategy, position):
                 used = [action for action in position.moves if chances[action][hand]]
-                if len(used) > 1 and arrival and plain.weights[player][hand]:
+                if len(used) > 1:
                     yield MixedHand(position.history, hand + 1, used[-1], used[0])
 
 
@@ -199,7 +198,7 @@ def _is_equation(unknown: str, lines: Mapping[str, Sequence[Fraction]], formula:
 
 
 def _pure_count(position: Position, player: int) -> int:
-    below = [_pure_count(following, player) for following in position.moves.values()]
+    below = [_pure_count(after, player) for after in position.moves.values()]
     return sum(below) if below and position.mover == player else math.prod(below)
 
 
@@ -223,6 +222,7 @@ def _as_behaviour(plain: PlainGame, player: int, mix: list[PureStrategy]) -> Str
 
 def _check_full_matrix(plain: PlainGame, certificate: Certificate, audit: Audit) -> None:
     name = "The normal-form payoff matrix"
+    # Eight hands are past the limit already, and a higher power would be enormous.
     a, b = (_pure_count(plain.start, player) ** min(plain.spec.hands, 8) for player in (0, 1))
     if max(a, b) > MOST_PURE_STRATEGIES:
         audit.same(name, normal_form_value=None, pure_strategies=None)
@@ -240,10 +240,6 @@ def _check_threshold_matrix(plain: PlainGame, certificate: Certificate, audit: A
         audit.same(name, payoff_matrix=None, payoff_matrix_value=None)
         return
     hands, ante, bet = range(1, spec.hands + 1), to_fmpq(spec.ante), to_fmpq(spec.bets[0])
-    deals = {
-        (a, b): plain.weights[0][a - 1] * (plain.weights[1][b - 1] - int(spec.deal == "cards" and a == b))
-        for a, b in product(hands, hands)
-    }
 
     def won(a: int, b: int, bets: bool, calls: bool) -> fmpq:
         sign = (a > b) - (a < b)
@@ -255,8 +251,8 @@ def _check_threshold_matrix(plain: PlainGame, certificate: Certificate, audit: A
     for bets in product((False, True), repeat=spec.hands):
         row = matrix["+".join(str(hand) for hand in hands if bets[hand - 1]) or "none"] = {}
         for lowest in range(1, spec.hands + 2):
-            total = sum(weight * won(a, b, bets[a - 1], b >= lowest) for (a, b), weight in deals.items())
-            row[str(lowest) if lowest in hands else "never"] = total / sum(deals.values())
+            mean = sum(chance * won(a, b, bets[a], b + 1 >= lowest) for (a, b), chance in plain.deals.items())
+            row[str(lowest) if lowest in hands else "never"] = mean
     rows, columns = certificate.betting_sets, certificate.thresholds
     if not (rows.keys() <= matrix.keys() and columns.keys() <= matrix["none"].keys()):
         raise UnreadableCertificate("betting_sets or thresholds: expected rows and columns of the matrix")

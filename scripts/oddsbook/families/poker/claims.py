@@ -153,8 +153,7 @@ def read(spec: PokerSpec, raw: Any) -> dict[str, Any]:
     strategy: Strategy = {}
     for history, position in decisions.items():
         given = singles.get(history) or {a: everywhere[a] for a in position.moves if a in everywhere}
-        arrival = [] if given else plain.arrival(player, strategy, position)
-        if any(map(fmpq.__mul__, arrival, plain.weights[player])):
+        if not given and plain.hands_at(player, strategy, position):
             choices = ", ".join(position.moves)
             raise refuse("strategy", f"says nothing about `{history}`. Give the chances of one of: {choices}")
         completed = _completed(spec, position, given)
@@ -174,7 +173,7 @@ def judge(spec: PokerSpec, solution: Solution, claim: Mapping[str, Any]) -> Verd
     claimed = read_certificate(ClaimedStrategy, claim)
     plain, player = PlainGame(spec), "AB".index(claimed.player)
     strategy = plain.strategy(player, claimed.strategy)
-    optimal = plain.strategy(1 - player, solution.quantities[f"strategy_{'ba'[player]}"])
+    optimal = plain.solved_strategy(1 - player, solution.quantities)
     reply: Strategy = {}
 
     def note_the_best(history: str, worths: dict[str, Vector]) -> Vector:

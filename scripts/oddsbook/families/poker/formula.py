@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby, product
 
-from flint import fmpq
-
-from oddsbook.exact.rational_function import VARIABLE, RationalFunction
+from oddsbook.exact.rational_function import VARIABLE
 from oddsbook.families.poker.plain_game import PlainGame, Position
-from oddsbook.families.poker.spec import PokerParameter, history_name
+from oddsbook.families.poker.spec import PokerParameter
 from oddsbook.model.parametric import SequenceGame, Sequences, Vector
 
 # The number of each of a player's sequences, by its last history, action and hand.
@@ -17,27 +15,8 @@ Numbers = dict[tuple[str, str, int], int]
 
 
 def _latest(numbers: Numbers, player: int, position: Position, hand: int) -> int:
-    turns = range(player, len(position.actions), 2)
-    if not turns:
-        return 0
-    return numbers[history_name(position.actions[: turns[-1]]), position.actions[turns[-1]], hand]
-
-
-def _deals(plain: PlainGame) -> dict[tuple[int, int], fmpq]:
-    """The chance of each pair of hands that can be dealt."""
-    weights = {}
-    for (first, own), (second, other) in product(*map(enumerate, plain.weights)):
-        left = other - 1 if plain.spec.deal == "cards" and first == second else other
-        if own and left:
-            weights[first, second] = own * left
-    deals = sum(weights.values())
-    return {pair: weight / deals for pair, weight in weights.items()}
-
-
-def _won(ending: Position, pot: list[RationalFunction], first: int, second: int) -> RationalFunction:
-    if ending.folded:
-        return -pot[0] if ending.mover else pot[1]
-    return pot[0] * (int(first > second) - int(first < second))
+    choice = position.last_choice(player)
+    return numbers[*choice, hand] if choice else 0
 
 
 def sequence_form(parameter: PokerParameter) -> SequenceGame:
@@ -52,17 +31,15 @@ def sequence_form(parameter: PokerParameter) -> SequenceGame:
                 zip(((position.history, action, hand) for action in position.moves), children, strict=True)
             )
         game.names[player].extend(own)
-    deals = _deals(plain)
-    for ending, twin in zip(plain.positions, doubled.positions, strict=True):
-        if ending.moves:
-            continue
-        pot = [(VARIABLE - 1) * (two - one) + one for one, two in zip(ending.pot, twin.pot, strict=True)]
-        for hands, chance in deals.items():
+    for ending, twin in zip(plain.endings, doubled.endings, strict=True):
+        # The line through the stakes at the parameters 1 and 2. One who folds loses the smaller stake.
+        one, two = min(ending.pot), min(twin.pot)
+        stake = (VARIABLE - 1) * (two - one) + one
+        for hands, chance in plain.deals.items():
             first, second = (_latest(numbers[p], p, ending, hands[p]) for p in (0, 1))
             # Before B's first choice, all of B's hands share the empty sequence.
-            game.payoffs[first, second] = _won(ending, pot, *hands) * chance + game.payoffs.get(
-                (first, second), 0
-            )
+            earlier = game.payoffs.get((first, second), 0)
+            game.payoffs[first, second] = stake * (ending.result(hands) * chance) + earlier
     return game
 
 

@@ -18,7 +18,7 @@ from oddsbook.exact.rational import to_fmpq, to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.families.poker.certificate import ExtremeProof
 from oddsbook.families.poker.plain_game import PlainGame, Position, Strategy, Vector, best, dot, following
-from oddsbook.families.poker.spec import PokerSpec, history_name
+from oddsbook.families.poker.spec import PokerSpec
 from oddsbook.model.certificates import read_certificate
 from oddsbook.model.solution import Solution
 from oddsbook.results.verdicts import Optima, Published, Witnesses
@@ -29,7 +29,7 @@ _NEVER = [Fraction(0), Fraction(0)]
 # Endings, each with what the aim gains when each of the player's hands plays towards it.
 Gains = Sequence[tuple[Position, Vector]]
 # The same by the player's last decision and action on the way there.
-_ByChoice = dict[tuple[str, str], Vector]
+_Aim = dict[tuple[str, str], Vector]
 
 
 def optima(
@@ -56,7 +56,7 @@ class _Equilibria:
 
     @cached_property
     def stored(self) -> list[Strategy]:
-        return [self.plain.strategy(p, self.solution.quantities[f"strategy_{'ab'[p]}"]) for p in (0, 1)]
+        return [self.plain.solved_strategy(player, self.solution.quantities) for player in (0, 1)]
 
     def _ranges(self, player: int) -> dict[str, dict[str, dict[str, list[Fraction] | None]]] | None:
         return self.solution.quantities[f"ranges_{'ab'[player]}"]  # type: ignore[no-any-return]
@@ -95,19 +95,17 @@ class _Equilibria:
             doubt = f"optimal strategies have any chance from {pair[0]} to {pair[1]} here. {_ADVICE}"
             return Optima(possible=[Bounds(*pair)], doubt=doubt)
         limits = Bounds(Fraction(0), Fraction(1))
-        arrival = self.plain.arrival(player, self.stored[player], position)[hand - 1]
-        if arrival and self.plain.weights[player][hand - 1]:
+        if hand - 1 in self.plain.hands_at(player, self.stored[player], position):
             limits = Bounds(*(to_fraction(side[history][action][hand - 1]) for side in self.limits(player)))
         return Optima(possible=[limits], doubt=f"other optimal strategies may have this chance. {_ADVICE}")
 
     def _gains(self, player: int, opponent: Strategy, history: str | None) -> Gains:
         """The chance of one ending or, with None, the mean square of the winnings."""
         gains: list[tuple[Position, Vector]] = []
-        for ending in self.plain.positions:
-            if not ending.moves and history in (None, ending.history):
-                met, paid = self.plain.meetings(
-                    player, ending, self.plain.arrival(1 - player, opponent, ending)
-                )
+        for ending in self.plain.endings:
+            if history in (None, ending.history):
+                arriving = self.plain.arrival(1 - player, opponent, ending)
+                met, paid = self.plain.meetings(player, ending, arriving)
                 square = to_fmpq(min(ending.pot)) ** 2
                 gains.append((ending, met if history else [square * chance for chance in paid]))
         return gains
@@ -116,23 +114,22 @@ class _Equilibria:
         gains = self._gains(0, pair[1], history)
         return sum((dot(self.plain.arrival(0, pair[0], ending), gain) for ending, gain in gains), fmpq(0))
 
+    def _aim(self, player: int, opponent: Strategy, history: str | None, sign: int) -> _Aim:
+        """With a `sign` of 1 the gains are to be maximised, and with -1 minimised."""
+        aim: _Aim = defaultdict(lambda: [fmpq(0)] * self.plain.spec.hands)
+        for ending, gain in self._gains(player, opponent, history):
+            if choice := ending.last_choice(player):
+                aim[choice] = [old + sign * new for old, new in zip(aim[choice], gain, strict=True)]
+        return aim
+
     def _extreme(self, sign: int, history: str | None) -> tuple[fmpq, fmpq]:
         """The lowest or highest that an equilibrium was found to give, and a bound that none passes."""
         limits = [self.limits(player)[sign > 0] for player in (0, 1)]
         if self._ranges(0) is None:
             return self._mean(self.stored, history), self._mean(limits, history)
         value = to_fmpq(self.solution.quantities["value"])
-        first, second = (
-            _extreme_strategy(
-                self.plain,
-                player,
-                value,
-                self._gains(player, limits[1 - player], history),
-                sign,
-                self.witnesses,
-            )
-            for player in (0, 1)
-        )
+        aims = [self._aim(player, limits[1 - player], history, sign) for player in (0, 1)]
+        first, second = (_extreme_strategy(self.plain, p, value, aims[p], self.witnesses) for p in (0, 1))
         bounds = [self._mean([first, limits[1]], history), self._mean([limits[0], second], history)]
         return self._mean([first, second], history), min(bounds) if sign > 0 else max(bounds)
 
@@ -146,16 +143,7 @@ class _Equilibria:
         return Optima([Bounds(min(attained), max(attained))], [possible])
 
 
-def _by_choice(plain: PlainGame, player: int, gains: Gains, sign: int) -> _ByChoice:
-    totals: _ByChoice = defaultdict(lambda: [fmpq(0)] * plain.spec.hands)
-    for ending, gain in gains:
-        if turns := range(player, len(ending.actions), 2):
-            choice = history_name(ending.actions[: turns[-1]]), ending.actions[turns[-1]]
-            totals[choice] = [old + sign * new for old, new in zip(totals[choice], gain, strict=True)]
-    return totals
-
-
-def _solve(plain: PlainGame, player: int, aim: _ByChoice) -> dict[str, object] | None:
+def _solve(plain: PlainGame, player: int, aim: _Aim) -> dict[str, object]:
     # `verify` reads the stored witness, and loads no solver.
     from oddsbook.families.poker.ranges import optimal_plans
     from oddsbook.families.poker.tree import Tree, behaviour, by_history
@@ -170,13 +158,12 @@ def _solve(plain: PlainGame, player: int, aim: _ByChoice) -> dict[str, object] |
 
 
 def _extreme_strategy(
-    plain: PlainGame, player: int, value: fmpq, gains: Gains, sign: int, witnesses: Witnesses
+    plain: PlainGame, player: int, value: fmpq, aim: _Aim, witnesses: Witnesses
 ) -> Strategy:
     """The optimal strategy that does best by a second aim. An LP finds it, and best replies prove it.
 
-    `value` is the game's, to A. With a `sign` of 1 the aim is maximised, and with -1 minimised.
+    `value` is the game's, to A.
     """
-    aim = _by_choice(plain, player, gains, sign)
     witness = read_certificate(ExtremeProof, witnesses.next(lambda: _solve(plain, player, aim)) or {})
     own, opponent = plain.strategy(player, witness.own), plain.strategy(1 - player, witness.opponent)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from flint import fmpq
@@ -39,10 +40,25 @@ class Position:
         """After a fold, `mover` takes the pot."""
         return self.actions[-1:] == ("fold",)
 
+    def last_choice(self, player: int) -> tuple[str, str] | None:
+        """The history at which the player last acted on the way here, and that action."""
+        turns = range(player, len(self.actions), 2)
+        return (history_name(self.actions[: turns[-1]]), self.actions[turns[-1]]) if turns else None
+
+    def result(self, hands: tuple[int, int]) -> int:
+        """At an ending: 1 if A takes the pot, -1 if B does, and 0 if they split it."""
+        if self.folded:
+            return -1 if self.mover else 1
+        return (hands[0] > hands[1]) - (hands[0] < hands[1])
+
+    def winnings(self, hands: tuple[int, int]) -> Fraction:
+        """A's net gain at an ending."""
+        return self.result(hands) * min(self.pot)
+
     def depth_first(self) -> Iterator["Position"]:
         yield self
-        for following in self.moves.values():
-            yield from following.depth_first()
+        for after in self.moves.values():
+            yield from after.depth_first()
 
 
 def _position(spec: PokerSpec, actions: tuple[str, ...], pot: tuple[Fraction, Fraction]) -> Position:
@@ -80,8 +96,23 @@ class PlainGame:
         return positions
 
     @cached_property
+    def endings(self) -> list[Position]:
+        return [position for position in self.positions if not position.moves]
+
+    @cached_property
     def weights(self) -> list[Vector]:
         return [list(map(to_fmpq, self.spec.weights_of(player))) for player in (0, 1)]
+
+    @cached_property
+    def deals(self) -> dict[tuple[int, int], fmpq]:
+        """The chance of each pair of hands that can be dealt."""
+        (first, second), one_deck = self.weights, self.spec.deal == "cards"
+        weights = {
+            (a, b): first[a] * (second[b] - int(one_deck and a == b))
+            for a, b in product(range(self.spec.hands), repeat=2)
+        }
+        total = sum(weights.values())
+        return {hands: weight / total for hands, weight in weights.items() if weight}
 
     @cached_property
     def _removed(self) -> Vector:
@@ -112,6 +143,9 @@ class PlainGame:
                 )
             strategy[position.history] = actions
         return strategy
+
+    def solved_strategy(self, player: int, quantities: Mapping[str, Any]) -> Strategy:
+        return self.strategy(player, quantities[f"strategy_{'ab'[player]}"])
 
     def odds(self, player: int, arriving: Vector) -> tuple[Vector, Vector, Vector]:
         """For each hand, the chance of meeting a weaker, an equal and a stronger one that plays to here."""
@@ -144,13 +178,13 @@ class PlainGame:
             if not position.moves:
                 return self.payoff(player, position, arriving)
             branches = {}
-            for action, following in position.moves.items():
+            for action, after in position.moves.items():
                 onward = arriving
                 if position.mover != player:
                     onward = [
                         a * c for a, c in zip(arriving, opponent[position.history][action], strict=True)
                     ]
-                branches[action] = worth(following, onward)
+                branches[action] = worth(after, onward)
             if position.mover == player:
                 return choose(position.history, branches)
             return [sum(amounts) for amounts in zip(*branches.values(), strict=True)]
@@ -169,6 +203,11 @@ class PlainGame:
             step = strategy[history_name(position.actions[:turn])][position.actions[turn]]
             chances = [earlier * now for earlier, now in zip(chances, step, strict=True)]
         return chances
+
+    def hands_at(self, player: int, strategy: Strategy, position: Position) -> list[int]:
+        """The hands that can be dealt, and that the player's own actions can lead to a position."""
+        arrival = self.arrival(player, strategy, position)
+        return [hand for hand, weight in enumerate(self.weights[player]) if weight and arrival[hand]]
 
     def meetings(self, player: int, ending: Position, arriving: Vector) -> tuple[Vector, Vector]:
         """For each hand, the chance that it is dealt and led to the ending, and that money then moves."""

@@ -65,7 +65,7 @@ class OptimalPlans:
 
 def optimal_plans(tree: Tree, player: int) -> OptimalPlans:
     form = SequenceForm(tree, player)
-    return OptimalPlans(form, form.simplex.maximise(form.objective))
+    return OptimalPlans(form, form.solve())
 
 
 @dataclass
@@ -93,9 +93,8 @@ class _Search:
     def _extreme(self, node: Node, action: str, hand: int, sign: int, plan: Plan) -> fmpq:
         proof = BoundProof()
         while True:
-            ratio = plan[node.name, action][hand] / sum(
-                plan[node.name, other][hand] for other in node.children
-            )
+            arriving = sum(plan[node.name, other][hand] for other in node.children)
+            ratio = plan[node.name, action][hand] / arriving
             if ratio == int(sign > 0):
                 break
             excess = {

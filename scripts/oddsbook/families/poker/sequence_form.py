@@ -125,8 +125,8 @@ class SequenceForm:
                 self.objective[variable] += weight * amount
 
     def solve(self) -> fmpq:
-        """The value of the game to this player."""
-        return self.simplex.maximise(self.objective) * self.unit
+        """The most that the player can guarantee, as a multiple of `unit`."""
+        return self.simplex.maximise(self.objective)
 
     def plan(self) -> Plan:
         """The player's realisation plan at the last optimum."""

@@ -63,7 +63,7 @@ def _play(
     pieces: Array,
     games: int,
     ends: Array,
-    plain: bool,
+    one_of_each: bool,
     one_deck: bool,
     cuts: Array,
     first_child: Array,
@@ -80,7 +80,7 @@ def _play(
         if one_deck:
             for game in range(count):
                 second[game] += U64(second[game] >= first[game])
-        if not plain:
+        if not one_of_each:
             _name_hands(first, ends[0], count)
             _name_hands(second, ends[1], count)
         for turn in range(turns):
@@ -114,13 +114,15 @@ def experiments(spec: PokerSpec, solution: Solution) -> list[Experiment]:
                 cuts[: len(points) - 1, index, hand] = np.array(points[:-1], dtype=U64)
     flat_cuts = cuts.reshape(widest - 1, -1)
     ends = np.array([_card_ends(spec.weights_of(player)) for player in (0, 1)], dtype=U64)
-    plain = bool((ends == np.arange(1, spec.hands + 1)).all())
+    one_of_each = bool((ends == np.arange(1, spec.hands + 1)).all())
     turns = max(len(position.actions) for position in positions)
 
     def play(stream: Array, games: int) -> Tallies:
         scratch, counts = np.zeros((4, _BATCH), dtype=U64), np.zeros((len(positions), 3), dtype=int)
         pieces, one_deck = pieces_of(stream), spec.deal == "cards"
-        _play(stream, pieces, games, ends, plain, one_deck, flat_cuts, first_child, turns, scratch, counts)
+        _play(
+            stream, pieces, games, ends, one_of_each, one_deck, flat_cuts, first_child, turns, scratch, counts
+        )
         results, endings = [], {}
         for position, (lower, equal, higher) in zip(positions, counts.tolist(), strict=True):
             if not position.moves:

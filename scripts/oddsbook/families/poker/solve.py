@@ -69,7 +69,8 @@ def solve(spec: PokerSpec) -> Solution:
     squares = (node.stake**2 * _chance(tree, node, plans, skip_ties=node.showdown) for node in tree.endings)
     quantities["variance"] = sum(squares) - value**2
 
-    edges = tree.winnings(0, Node("", (None, None), stake=fmpq(1), showdown=True), tree.reach({}, None))
+    showdown = Node("", (None, None), stake=fmpq(1), showdown=True)
+    edges = tree.winnings(0, showdown, [fmpq(1)] * spec.hands)
     underdogs = quantities["underdog_hands"] = sum(edge < 0 for edge in edges)
     quantities["no_bluff_value"], no_bluff = _any_equilibrium(tree, underdogs)
     quantities["bluff_gain"] = value - quantities["no_bluff_value"]
@@ -199,6 +200,7 @@ def _matrix(tree: Tree, rows: list[Pure], columns: list[Pure]) -> list[list[fmpq
 
 def _full_matrix(tree: Tree, certificate: Certificate) -> dict[str, Any]:
     """Quantities from all pure strategies of both players. The optimal mixes join the certificate."""
+    # Eight hands are past the limit already, and a higher power would be enormous.
     counts = [_line_count(tree.root, player) ** min(len(tree.hands), 8) for player in (0, 1)]
     if max(counts) > MOST_PURE_STRATEGIES:
         return {"normal_form_value": None, "pure_strategies": None}
@@ -237,11 +239,6 @@ def _threshold_matrix(tree: Tree, certificate: Certificate) -> dict[str, Any]:
 def sequence_chances(spec: PokerSpec) -> list[dict[tuple[str, str, int], fmpq]]:
     """For a formula: each player's optimal realisation plan, by history, action and hand."""
     return [
-        {
-            (*choice, hand): chance
-            for choice, chances in plan.items()
-            if choice
-            for hand, chance in enumerate(chances)
-        }
+        {(*choice, hand): chance for choice, chances in plan.items() for hand, chance in enumerate(chances)}
         for plan in chosen_plans(Tree(spec))
     ]

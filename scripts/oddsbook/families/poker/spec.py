@@ -17,16 +17,18 @@ from oddsbook.support.errors import did_you_mean
 
 # Sizes past which the extras are left out.
 MOST_CHOICES_FOR_RANGES = 250
-_MOST_FOR_A_FORMULA = 200
-_PARAMETERS = {"bets": "the size of the bet", "ante": "the ante"}
 MOST_PURE_STRATEGIES = 128
 MOST_HANDS_FOR_THRESHOLD_MATRIX = 7
 MOST_EQUATIONS_TRIED = 6
-MOST_RAISES = 200
 # Past this, neighbouring hands that play alike are solved as one.
 MOST_HANDS_SOLVED_WHOLE = 100
+# Sizes past which a game is refused. Merging leaves about `_USUAL_RUNS` runs of hands in one linear program.
+MOST_RAISES = 200
+_MOST_FOR_A_FORMULA = 200
 _USUAL_RUNS = 400
 _COST_OF_A_CHOICE = 6
+
+_PARAMETERS = {"bets": "the size of the bet", "ante": "the ante"}
 
 QUANTITIES = {
     "value": Quantity("The value to A", is_average=True),

@@ -67,7 +67,7 @@ def check_answer(spec: StoppingSpec, solution: Solution, audit: Audit) -> None:
     if spec.has_negative:
         _prove_policy(Hands(spec), read_policy(spec, solution), audit)
     else:
-        threshold, _ = counting.last_gain(spec)
+        threshold, _ = counting.break_even_score(spec)
         points, _ = counting.threshold_results(spec, [threshold])[threshold]
         audit.same(_THEOREM, value=points / spec.scale, threshold=_score(spec, threshold))
 
@@ -106,7 +106,7 @@ def _check_by_theorem(spec: StoppingSpec, solution: Solution, audit: Audit) -> B
         _prove_policy(Hands(spec), read_policy(spec, solution), audit)
     elif not spec.replace:
         audit.skip(_POLICY)
-    (threshold, is_tie), counter = counting.last_gain(spec), counting.counter(spec)
+    (threshold, is_tie), counter = counting.break_even_score(spec), counting.counter(spec)
     results = counter.threshold_results([*spec.thresholds, threshold])
     points, bust = results[threshold]
     value = points / spec.scale

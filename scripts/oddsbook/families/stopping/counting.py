@@ -147,12 +147,13 @@ def counter(spec: StoppingSpec) -> Sums | Renewals:
     return Renewals(spec) if spec.replace else Sums(spec)
 
 
-def last_gain(spec: StoppingSpec) -> tuple[int, bool]:
+def break_even_score(spec: StoppingSpec) -> tuple[int, bool]:
     """The lowest score at which one more card gains nothing, and whether it loses nothing either."""
 
     def gain(score: int) -> int:
         return spec.total_points - (0 if spec.replace else score) - spec.jokers * score
 
+    # `bisect` takes no range past 63 bits.
     low, high = 0, spec.total_points
     while low < high:
         middle = (low + high) // 2

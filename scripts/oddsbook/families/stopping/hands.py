@@ -81,10 +81,8 @@ class Hands:
         stops: Stops = {}
         for drawn, hands in enumerate(self.reached(draws)):
             goes_on = draws[hands] & (drawn < self.spec.deck)
-            ended: Counter[int] = Counter()
-            for score, count in zip(
-                self.scores[hands[~goes_on]].tolist(), ways[hands[~goes_on]], strict=True
-            ):
+            stopping, ended = hands[~goes_on], Counter[int]()
+            for score, count in zip(self.scores[stopping].tolist(), ways[stopping], strict=True):
                 ended[score] += count
             stops |= {(drawn, score): fmpq(count, orders) for score, count in ended.items()}
             for able, following, left in self.one_more(hands[goes_on]):

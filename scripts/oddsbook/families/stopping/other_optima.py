@@ -54,7 +54,11 @@ def _grid_points(spec: StoppingSpec, low: Fraction, high: Fraction) -> set[Fract
 def _bust_if_worth(spec: StoppingSpec, threshold: Fraction, value: Fraction) -> Fraction | None:
     """The threshold's chance of a joker, if its expected score is `value`."""
     limit = max(0, math.ceil(threshold * spec.scale))
-    if spec.replace and spec.total_points and limit > counting.last_gain(spec)[0] + 2 * max(spec.points):
+    if (
+        spec.replace
+        and spec.total_points
+        and limit > counting.break_even_score(spec)[0] + 2 * max(spec.points)
+    ):
         return None  # It surely draws at a loss, and would take long to count.
     points, bust = counting.threshold_results(spec, [limit])[limit]
     return to_fraction(bust) if points / spec.scale == to_fmpq(value) else None
@@ -70,7 +74,7 @@ def _thresholds(spec: StoppingSpec, solution: Solution, name: str, near: Publish
 
 def _busts(spec: StoppingSpec) -> list[Fraction]:
     """With no negative card: the chance of a joker when stopping on every tie, and when drawing on it."""
-    threshold, is_tie = counting.last_gain(spec)
+    threshold, is_tie = counting.break_even_score(spec)
     limits = [threshold, threshold + 1] if is_tie else [threshold]
     results = counting.threshold_results(spec, limits)
     return [to_fraction(results[limit][1]) for limit in limits]
@@ -116,7 +120,7 @@ def _worth(spec: StoppingSpec, solution: Solution, name: str, entry: list[str]) 
 
 def _extremes(spec: StoppingSpec, worth: Worth) -> list[Fraction]:
     """With no negative card, each draw on a tie moves the distribution of the score the same way."""
-    threshold, _ = counting.last_gain(spec)
+    threshold, _ = counting.break_even_score(spec)
     means = []
     # Without a joker only zeros are left at a tie, and drawing them changes no score.
     for limit in (threshold, threshold + 1) if spec.jokers else (threshold,):
@@ -129,7 +133,7 @@ def _extremes(spec: StoppingSpec, worth: Worth) -> list[Fraction]:
 def _actions(hands: Hands, solution: Solution) -> Array:
     if hands.spec.has_negative:
         return read_policy(hands.spec, solution)
-    threshold, _ = counting.last_gain(hands.spec)
+    threshold, _ = counting.break_even_score(hands.spec)
     actions = np.where(hands.scores < threshold, DRAW, np.where(hands.scores == threshold, TIE, STOP))
     if not hands.spec.jokers:
         actions[-1] = STOP

@@ -16,13 +16,7 @@ from oddsbook.model.builder import Builder, Named
 from oddsbook.model.model import OVER, Menu, Model
 from oddsbook.model.solved import Play
 from oddsbook.model.strategy import Strategy
-from oddsbook.publish.play.playable import (
-    MOST_OUTCOMES,
-    MOST_STATES,
-    TOO_LARGE,
-    Playable,
-    checked_values,
-)
+from oddsbook.publish.play.playable import MOST_OUTCOMES, MOST_STATES, TOO_LARGE, Playable, checked_values
 from oddsbook.results.stored import StoredGame
 
 _DRAW_OR_STOP, _STOP = Menu.turn(0, ("draw", "stop")), Menu(("stop",))
@@ -60,7 +54,7 @@ def _without_replacement(spec: StoppingSpec, policy: str) -> Iterator[_Position]
 
 def _with_replacement(spec: StoppingSpec, threshold: Fraction) -> Iterator[_Position]:
     """Scores have no end, so the page stops the reader far past the threshold."""
-    for number in range(_scores(spec)):
+    for number in range(_score_count(spec)):
         score = Fraction(number * spec.step, spec.scale)
         if number * spec.step > spec.highest_points:
             yield _Position(
@@ -72,7 +66,7 @@ def _with_replacement(spec: StoppingSpec, threshold: Fraction) -> Iterator[_Posi
         yield _Position(f"Score {_written(score)}.", score, score < threshold, draws, may_draw=True)
 
 
-def _scores(spec: StoppingSpec) -> int:
+def _score_count(spec: StoppingSpec) -> int:
     return (spec.highest_points + max(spec.points)) // spec.step + 1
 
 
@@ -90,12 +84,20 @@ def _values(model: Model, policy: list[int]) -> list[fmpq]:
     return values
 
 
-def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Playable:
+def playable(game: StoredGame) -> Playable | str:
+    spec = cast(StoppingSpec, game.spec)
+    size = _score_count(spec) if spec.replace else spec.subsets
+    if size > MOST_STATES or size * len(spec.cards) > 2 * MOST_OUTCOMES:
+        return TOO_LARGE
+    if spec.replace:
+        positions = _with_replacement(spec, game.solution.at("threshold"))
+    else:
+        positions = _without_replacement(spec, game.solution.certificate["policy"])
     builder, policy, states = Builder(), [], []
-    stopped, bust = len(positions), len(positions) + 1
+    stopped, bust = size, size + 1
     for position in positions:
         if position.may_draw:
-            cards = [*position.draws, ("a joker", jokers, bust)] if jokers else position.draws
+            cards = [*position.draws, ("a joker", spec.jokers, bust)] if spec.jokers else position.draws
             names, weights, targets = zip(*cards, strict=True)
             builder.add_move(weights, targets, [Named(0, name) for name in names])
         builder.add_move([1], [stopped], [position.score])
@@ -109,15 +111,3 @@ def _playable(game: StoredGame, positions: list[_Position], jokers: int) -> Play
     model = builder.model(words=states)
     play = Play(Strategy(np.array(policy)), [Column.of(_values(model, policy))])
     return Playable(model, play, checked_values(game.solution, ()))
-
-
-def playable(game: StoredGame) -> Playable | str:
-    spec = cast(StoppingSpec, game.spec)
-    states = _scores(spec) if spec.replace else spec.subsets
-    if states > MOST_STATES or states * len(spec.cards) > 2 * MOST_OUTCOMES:
-        return TOO_LARGE
-    if spec.replace:
-        positions = _with_replacement(spec, game.solution.at("threshold"))
-    else:
-        positions = _without_replacement(spec, game.solution.certificate["policy"])
-    return _playable(game, list(positions), spec.jokers)

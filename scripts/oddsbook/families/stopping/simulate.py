@@ -147,11 +147,15 @@ _Player = Callable[[Array, int], tuple[int, dict[int, int]]]
 
 
 def _compiled_player(spec: StoppingSpec, steps: list[int], threshold: int, table: Array) -> _Player:
+    """A position is a hand's number if there is a `table` of the hands that draw, and else the score."""
     (deck, batch), step_of_kind = _deck(spec), np.array([0, *steps])
+    score_of_hand = np.zeros(1, dtype=np.int64 if _largest_score(spec) < 2**62 else object)
+    for points, count in spec.points.items() if len(table) else ():
+        score_of_hand = np.concatenate([score_of_hand + points * held for held in range(count + 1)])
 
     def play(stream: Array, games: int) -> tuple[int, dict[int, int]]:
         finals, scratch = np.zeros(games, dtype=np.int64), np.zeros((2, batch), dtype=U64)
-        if threshold > 0 and table[:1].all():
+        if threshold > 0 and table[:1].all():  # The kernel always draws a first card.
             pieces, decks = pieces_of(stream), np.tile(deck, batch)
             _play(stream, pieces, decks, step_of_kind, spec.replace, threshold, table, scratch, finals)
         if not len(table):
@@ -159,9 +163,6 @@ def _compiled_player(spec: StoppingSpec, steps: list[int], threshold: int, table
             return scores.pop(-1, 0), scores
         return int((finals < 0).sum()), _times(score_of_hand[finals[finals >= 0]])
 
-    score_of_hand = np.zeros(1, dtype=np.int64 if _largest_score(spec) < 2**62 else object)
-    for points, count in spec.points.items() if len(table) else ():
-        score_of_hand = np.concatenate([score_of_hand + points * held for held in range(count + 1)])
     return play
 
 

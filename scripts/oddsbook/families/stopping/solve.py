@@ -34,7 +34,7 @@ def solve(spec: StoppingSpec) -> Solution:
     solved = Urn(spec).solve() if spec.has_induction else None
     outcomes = solved.outcomes() if solved and spec.has_negative else thresholds.outcomes(spec)
     value = (solved.value if solved else outcomes.value) / spec.scale
-    fixed, formulas = _fixed_count(spec)
+    fixed = _fixed_count(spec)
     quantities = {
         "value": value,
         "threshold": _score(spec, outcomes.threshold),
@@ -53,6 +53,11 @@ def solve(spec: StoppingSpec) -> Solution:
     }
     if not spec.has_negative:
         quantities["mean_overshoot"] = value / (1 - outcomes.bust) - quantities["threshold"]
+    formulas = {
+        "survival": _times_survival(spec, Fraction(1), []),
+        "unit_curve": _times_survival(spec, Fraction(1), ["n"]),
+        "fixed_count_curve": _times_survival(spec, fixed["mean_card"], ["n"]),
+    }
     return Solution(quantities, solved.certificate if solved else {}, formulas)
 
 
@@ -64,10 +69,7 @@ def _distribution(spec: StoppingSpec, outcomes: Outcomes, value: fmpq) -> dict[s
         chances[points] += chance
     scores = {fmpq(points, spec.scale): chances[points] for points in sorted(chances) if chances[points]}
     variance = sum(score**2 * chance for score, chance in scores.items()) - value**2
-    return {
-        "score_distribution": {str(score): chance for score, chance in scores.items()},
-        "variance": variance,
-    }
+    return {"score_distribution": scores, "variance": variance}
 
 
 def _threshold_rules(spec: StoppingSpec, outcomes: Outcomes, value: fmpq) -> dict[str, Any]:
@@ -80,8 +82,8 @@ def _threshold_rules(spec: StoppingSpec, outcomes: Outcomes, value: fmpq) -> dic
     elif results:
         best = max(scores, key=scores.__getitem__)
     return {
-        "threshold_curve": {str(limit): scores[limit] for limit in results},
-        "bust_curve": {str(limit): result.bust for limit, result in results.items()},
+        "threshold_curve": {limit: scores[limit] for limit in results},
+        "bust_curve": {limit: result.bust for limit, result in results.items()},
         "best_threshold": best,
         "best_threshold_value": None if best is None else scores[best],
         "threshold_loss": None if best is None else value - scores[best],
@@ -109,9 +111,7 @@ def _ordered_draws(spec: StoppingSpec, outcomes: Outcomes) -> dict[str, Any]:
         counts[drawn][fmpq(points, spec.scale)] = chance * math.perm(spec.deck, drawn)
     orderings = {drawn: math.perm(spec.number_cards, drawn) for drawn in counts}
     return {
-        "ordered_draws": {
-            n: {str(score): count for score, count in row.items()} for n, row in counts.items()
-        },
+        "ordered_draws": counts,
         "orderings": orderings,
         "terms": {
             n: sum(score * count for score, count in row.items()) / orderings[n] for n, row in counts.items()
@@ -120,8 +120,8 @@ def _ordered_draws(spec: StoppingSpec, outcomes: Outcomes) -> dict[str, Any]:
     }
 
 
-def _fixed_count(spec: StoppingSpec) -> tuple[dict[str, Any], dict[str, str]]:
-    """Quantities and formulas for drawing a fixed number of cards. The unit curve counts every card as 1."""
+def _fixed_count(spec: StoppingSpec) -> dict[str, Any]:
+    """The quantities of drawing a fixed number of cards. The unit curve counts every card as 1."""
     n, cards, jokers = fmpq_poly([0, 1]), spec.number_cards, spec.jokers
     mean_card = Fraction(spec.total_points, spec.scale * cards)
     # After n safe cards, the next is safe with the chance `safe / left`.
@@ -147,13 +147,13 @@ def _fixed_count(spec: StoppingSpec) -> tuple[dict[str, Any], dict[str, str]]:
     }
     if jokers:
         # The curve rises from n to n + 1 while (n + 1) / n times the chance of one more safe card is above 1.
-        quantities["break_even_count"] = to_fraction(_root((n + 1) * safe - n * left))
+        quantities["break_even_count"] = _root((n + 1) * safe - n * left)
     if jokers == 1 and not spec.replace and mean_card > 0:
         unit = n * left / spec.deck
         peak = _root(unit.derivative())
-        quantities["relaxed_count"] = to_fraction(peak)
+        quantities["relaxed_count"] = peak
         quantities["relaxed_value"] = mean_card * to_fraction(unit(peak))
-    return quantities, _fixed_count_formulas(spec, mean_card)
+    return quantities
 
 
 def _root(linear: fmpq_poly) -> fmpq:
@@ -183,11 +183,3 @@ def _times_survival(spec: StoppingSpec, scale: Fraction, factors: list[str]) -> 
         return _quotient(scale, [*factors, above], [below])
     sizes = range(cards + 1, spec.deck + 1)
     return _quotient(scale / math.prod(sizes), [*factors, *(f"({size} - n)" for size in sizes)], [])
-
-
-def _fixed_count_formulas(spec: StoppingSpec, mean_card: Fraction) -> dict[str, str]:
-    return {
-        "survival": _times_survival(spec, Fraction(1), []),
-        "unit_curve": _times_survival(spec, Fraction(1), ["n"]),
-        "fixed_count_curve": _times_survival(spec, mean_card, ["n"]),
-    }

@@ -251,11 +251,9 @@ class StoppingSpec(Spec):
     @property
     def most_draws(self) -> int:
         """The end of the fixed-count curves."""
-        return (
-            min(4 * ceil_div(self.number_cards, self.jokers), 2 * self.deck + 8)
-            if self.replace
-            else self.number_cards
-        )
+        if not self.replace:
+            return self.number_cards
+        return min(4 * ceil_div(self.number_cards, self.jokers), 2 * self.deck + 8)
 
 
 class Certificate(BaseModel, defer_build=True):
