@@ -20,7 +20,8 @@ GAMES = {
         hooks="def is_bust(state):\n    return state == 2\n",
         ask={"bust": {"chance": "is_bust"}},
         claims=[{"formula": "1 - p^2", "source": "A *reader*"}],
-        notes="It turns at << formula.maximum.at | percent >>.\n\n<< formula.pieces.1.expression | box >>",
+        notes="It turns at << formula.maximum.at | percent >>, and has << formula.pieces | length >> parts."
+        "\n\n<< formula.pieces.1.expression | box >>",
     ),
     "steps": one_move(
         '{"a": [(1, 1, p)], "b": [(1, 2, Fraction(1, 2))]}',
@@ -55,7 +56,7 @@ def test_the_page_tells_of_jumps_poles_claims_and_citations(results):
         "A *reader* gives",
         "That is wrong",
         "It does hold for",
-        "It turns at 70.7107%",
+        "It turns at 70.7107%, and has 2 parts",
     ):
         assert words in jump
     for words in ("too long to print", "grows without bound", "It is lowest at", "gives no value"):

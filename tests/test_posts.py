@@ -237,6 +237,21 @@ def test_the_draft_builds_and_overwrites_nothing(tmp_path, capsys):
     assert "If face is 4 or more: keep" in page_text((tmp_path / "results/report/index.html").read_text())
 
 
+def test_the_draft_claims_no_loss_for_an_optimal_strategy(tmp_path):
+    (tmp_path / "reroll.py").write_text(REROLL.replace("== 6", ">= 4"))
+    config = tmp_path / "config.yaml"
+    config.write_text("games: {g: {rules: reroll.py, parameters: {sides: 6}, claims: [{strategy: greedy}]}}")
+    assert main(["draft", str(config)]) == 0
+    assert ".loss" not in (tmp_path / "post.md").read_text()
+
+
+def test_the_bars_of_a_poker_player_are_their_own_winnings():
+    cautious = {"player": "B", "bet": [0, 0, 1], "call": [0, 0, 1]}
+    kuhn = {"family": "poker", "hands": 3, "deal": "cards", "bet_after_check": True, "claims": [cautious]}
+    best, claimed = (bar.get_width() for bar in oddsbook.solve(kuhn).figure("strategies").axes[0].patches)
+    assert (best, claimed) == pytest.approx((1 / 18, 1 / 18 - 2 / 9))
+
+
 def test_a_built_folder_opens_in_python(folder):
     games = oddsbook.load(folder)
     reroll = games["re-roll"]

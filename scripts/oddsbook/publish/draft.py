@@ -7,6 +7,7 @@ from fractions import Fraction
 from oddsbook.config.book import Book
 from oddsbook.config.game import Game
 from oddsbook.exact.addresses import resolve, steps
+from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.publish import parts
 from oddsbook.publish.figures.catalogue import figures_of, strategies_figure
@@ -31,9 +32,9 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
     quantity, answer = game.quantity(headline), game.solution.at(headline)
     if isinstance(answer, Fraction | Bounds | Estimate):
         is_chance = quantity.is_chance or quantity.meaning.startswith("The chance")
-        style = ("percent" if is_chance else "decimal") + "(2)" * (
-            isinstance(answer, Fraction) and abs(answer) > 0.01
-        )
+        style = "percent" if is_chance else "decimal"
+        if isinstance(answer, Fraction) and abs(answer) > 0.01:
+            style += "(2)"
         meaning = quantity.meaning_of(resolve(game.solution.numbers, headline)[0][1:])
         first, *entry_keys = steps(headline)
         address = first + "".join(f'["{key}"]' for key in entry_keys)
@@ -42,23 +43,21 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
     if (formula := game.records.get("formula")) and formula.get("label"):
         yield f"<< {name}.formula | box >>"
     story = parts.storyteller(spec).facts(game)
-    if story.seats if isinstance(story, Story) else spec.strategy_quantities:
+    has_strategy = story.seats if isinstance(story, Story) else spec.strategy_quantities
+    if has_strategy:
         yield from (f"{level} How to play", f"<< {name}.strategy >>")
-    for claim in (
-        own
-        for own in game.claims
-        if isinstance(own.get("strategy"), str) and own.get("loss") and "player" not in own
-    ):
-        loss, said = (
-            f"{name}.claims.{claim['strategy']}.loss",
-            _text(claim["description"] or f"{claim['strategy']}:"),
-        )
-        yield f"<< require({loss} > 0) >>{said} That gives up << {loss} | decimal >>."
+    for claim in game.claims:
+        is_function = isinstance(claim.get("strategy"), str) and "player" not in claim
+        if is_function and to_fraction(claim.get("loss") or 0):
+            loss = f"{name}.claims.{claim['strategy']}.loss"
+            said = _text(claim["description"] or f"{claim['strategy']}:")
+            yield f"<< require({loss} > 0) >>{said} That gives up << {loss} | decimal >>."
     picture = story.picture if isinstance(story, Story) else next(iter(figures), None)
     shown = ["strategies" if strategies_figure(game) else picture]
-    shown += [
-        key for key in ("formula", "sweep") if key in figures and (key == "formula" or figures[key].caption)
-    ]
+    if "formula" in figures:
+        shown.append("formula")
+    if "sweep" in figures and figures["sweep"].caption:
+        shown.append("sweep")
     yield from (f'<< {name}.figure("{key}") >>' for key in dict.fromkeys(shown) if key)
     if any("strategy" not in claim for claim in game.claims):
         yield f'<< {name}.table("claims") >>'

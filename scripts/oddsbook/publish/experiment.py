@@ -47,7 +47,6 @@ class Result:
 @dataclass(frozen=True)
 class Facts:
     paragraphs: list[str]
-    listing: list[str]
     batch: FirstBatch
     results: list[Result]
     played: int
@@ -74,7 +73,7 @@ def facts(game: StoredGame) -> Facts:
     batch = first_batch_of(spec, game.solution)
     paragraphs = [paragraph for paragraph in spec.docstring.split("\n\n") if paragraph]
     results = _results(spec, batch, tallies)
-    return Facts(paragraphs, spec.source.splitlines(), batch, results, tallies[KEPT_GAMES].games)
+    return Facts(paragraphs, batch, results, tallies[KEPT_GAMES].games)
 
 
 def figures(game: StoredGame) -> dict[str, Figure]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oddsbook.publish import parts
 from oddsbook.publish.documents.glyphs import fallback_fonts
+from oddsbook.publish.figures.charts import figure_csv
 from oddsbook.publish.figures.sweep import sweep_figure
 from oddsbook.publish.play.data import FILE_NAME, play_json
 from oddsbook.publish.quantity_tables import quantity_tables
@@ -15,7 +16,6 @@ from oddsbook.results.stored import StoredGame
 from oddsbook.results.verify import ARTIFACTS, Findings, Recheck, check_sources, read_sealed
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import Content, file_sha256, sha256, whole
-from oddsbook.support.sheets import csv_bytes
 
 _SIGNS_OF_A_GAME = (
     *(f"{name}.json" for name in ARTIFACTS),
@@ -73,8 +73,7 @@ def _remade(game: StoredGame) -> dict[str, Content]:
     if "sweep" in game.records and (sweep := sweep_figure(game)):
         figures["sweep"] = sweep
     for name, figure in figures.items():
-        header, *rows = figure.rows()
-        files[f"figures/{name}.csv"] = csv_bytes(list(map(str, header)), rows)
+        files[f"figures/{name}.csv"] = figure_csv(figure)
     if host := parts.host(game.spec):
         files[f"figures/{FILE_NAME}"] = play_json(host.playable(game))
     return files
@@ -222,9 +221,9 @@ class Verifier:
         return findings
 
     def _report_with_data(self, folder: Path) -> Findings:
-        parts = [*map(self._game, _games_in(folder / "data")), self._report(folder)]
+        found = [*map(self._game, _games_in(folder / "data")), self._report(folder)]
         return Findings(
-            faults=[fault for part in parts for fault in part.faults],
-            unchecked=[subject for part in parts for subject in part.unchecked],
-            needs_rules=any(part.needs_rules for part in parts),
+            faults=[fault for part in found for fault in part.faults],
+            unchecked=[subject for part in found for subject in part.unchecked],
+            needs_rules=any(part.needs_rules for part in found),
         )

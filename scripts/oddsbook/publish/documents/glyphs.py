@@ -20,10 +20,13 @@ def package_folder(name: str) -> Path:
     return Path(spec.origin).parent
 
 
+def matplotlib_font(name: str) -> Path:
+    return package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
+
+
 def fallback_fonts() -> list[Path]:
-    """Matplotlib's own. The figures are set in the second."""
-    folder = package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
-    return [folder / "DejaVuSerif.ttf", folder / "DejaVuSans.ttf"]
+    """The figures are set in the second."""
+    return [matplotlib_font("DejaVuSerif"), matplotlib_font("DejaVuSans")]
 
 
 @cache
@@ -82,5 +85,5 @@ def tex_declarations(text: str) -> str:
 
 
 def fonts_for_luatex(text: str) -> dict[str, bytes]:
-    paths = dict.fromkeys(filter(None, map(_font_with, beyond_tex(text))))
+    paths = set(map(_font_with, beyond_tex(text)))
     return {path.name: path.read_bytes() for path in fallback_fonts() if path in paths}

@@ -1,4 +1,14 @@
-"""Runs the pandoc of the pypandoc-binary wheel, and walks its JSON syntax tree."""
+"""Runs the pandoc of the pypandoc-binary wheel, and walks its JSON syntax tree.
+
+An element is `{"t": kind, "c": content}`. The contents that this package takes apart are:
+
+    Div, Span     attributes, children               attributes = identifier, classes, pairs
+    Link, Image   attributes, inlines, (target, title)
+    Header        level, attributes, inlines
+    Math          style, TeX
+    Table         attributes, caption, columns, head, bodies, foot
+                  head[1] and body[3] are rows, row[1] is cells, and cell[4] is blocks
+"""
 
 import json
 import subprocess

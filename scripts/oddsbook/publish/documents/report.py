@@ -13,7 +13,6 @@ from typing import Any
 import typst
 
 from oddsbook.publish.documents import glyphs, layout, maths, pandoc
-from oddsbook.publish.documents.columns import with_even_columns
 from oddsbook.publish.documents.images import Images
 from oddsbook.publish.documents.notes import blame, with_notes
 from oddsbook.publish.documents.pandoc import Element, element
@@ -33,6 +32,8 @@ Files = dict[str, bytes]
 _FONTS_MARK = "/* <fonts> */"
 # A larger table is not stored a second time under its game's name.
 _MOST_BYTES_COPIED = 1_000_000
+_GROUPED = re.compile(r"−?\d{1,3}(,\d{3})+(\.\d+)?")
+_UNGROUPED = re.compile(r"(−?)([1-9]\d{3,14})(\.\d+)?")
 
 
 def summary_line(game: StoredGame, digits: int) -> str:
@@ -51,9 +52,8 @@ def copied_files(results: Path, games: Sequence[StoredGame]) -> dict[str, Path]:
                 files[f"data/{game.name}/{path.name}"] = path
             for name, content in artifacts.listed_files(path, record).items():
                 folder, _, figure = name.partition("/")
-                files[
-                    f"figures/{game.name}/{figure}" if folder == "figures" else f"data/{game.name}/{name}"
-                ] = content
+                place = f"figures/{game.name}/{figure}" if folder == "figures" else f"data/{game.name}/{name}"
+                files[place] = content
     return files
 
 
@@ -74,11 +74,8 @@ def _linked(document: Element) -> Element:
     anchors = {content[0][0] for kind in ("Div", "Link") for content in pandoc.contents_of(document, kind)}
 
     def across(kind: str, content: Any) -> list[Element] | None:
-        if (
-            kind != "Link"
-            or not (match := re.fullmatch(r"#((trace|result)-.*)", content[2][0]))
-            or match[1] in anchors
-        ):
+        match = kind == "Link" and re.fullmatch(r"#((trace|result)-.*)", content[2][0])
+        if not match or match[1] in anchors:
             return None
         page = "checks.html" if match[2] == "trace" else "index.html"
         return [element(kind, *content[:2], [page + match[0], ""])]
@@ -87,9 +84,32 @@ def _linked(document: Element) -> Element:
     return linked
 
 
-def _document(order: Mapping[str, Any], article: Article, images: Images) -> Element:
-    document, own = with_notes(with_even_columns(pandoc.parse(article.markdown)), article.notes, images)
-    lines = {"title": order["title"], "authors": ", ".join(order["authors"]), "date": order["date"]}
+def _grouped(kind: str, content: Any) -> list[Element] | None:
+    if kind == "Str" and (number := _UNGROUPED.fullmatch(content)):
+        return [element(kind, f"{number[1]}{int(number[2]):,}{number[3] or ''}")]
+    return None
+
+
+def _with_even_columns(document: Element) -> Element:
+    """Where a column of numbers has 151,200, it has 30,240 too."""
+
+    def even(kind: str, content: Any) -> None:
+        if kind != "Table":
+            return
+        rows = [row[1] for body in content[4] for row in body[3]]
+        for (alignment, _), cells in zip(content[2], zip(*rows, strict=False), strict=False):
+            has_groups = any(_GROUPED.fullmatch(pandoc.plain_text(cell[4])) for cell in cells)
+            if has_groups and alignment["t"] == "AlignRight":
+                for cell in cells:
+                    cell[4] = pandoc.rewritten(cell[4], _grouped)
+
+    evened: Element = pandoc.rewritten(document, even)
+    return evened
+
+
+def _document(params: Mapping[str, Any], article: Article, images: Images) -> Element:
+    document, own = with_notes(_with_even_columns(pandoc.parse(article.markdown)), article.notes, images)
+    lines = {"title": params["title"], "authors": ", ".join(params["authors"]), "date": params["date"]}
     if article.checks is None:
         return _with_heading(document, lines, is_generated=True)
     return _with_heading(_linked(document), lines | own, is_generated=False)
@@ -166,9 +186,9 @@ def _typeset(
     document: Element, article: Article, digits: int, files: Files, own_templates: Path | None
 ) -> Files:
     games = {
-        anchor: embedding.placeholder(files[path], digits)
-        for name, anchor in article.anchors.items()
-        if (path := f"figures/{name}/{FILE_NAME}") in files
+        game.anchor: embedding.placeholder(files[path], digits)
+        for game in article.views
+        if (path := f"figures/{game.name}/{FILE_NAME}") in files
     }
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         typesetter = _Typesetter(document, files, own_templates, Path(scratch))
@@ -188,7 +208,7 @@ def _typeset(
 
 
 def documents(
-    order: Mapping[str, Any],
+    params: Mapping[str, Any],
     games: Sequence[StoredGame],
     copies: Mapping[str, Path],
     own_templates: Path | None,
@@ -200,19 +220,19 @@ def documents(
     `own_figures` has the folder in which each of the writer's figures was drawn.
     """
     files = {name: path.read_bytes() for name, path in copies.items() if _is_for_the_page(name, path)}
-    article = Article(order, games, own_templates)
-    document = _document(order, article, images := Images(post_folder))
+    article = Article(params, games, own_templates)
+    document = _document(params, article, images := Images(post_folder))
     pictures = images.files | article.blocks.files
     for name, suffix in product(sorted(article.blocks.shown), ("svg", "pdf")):
         pictures[f"images/figure-{name}.{suffix}"] = (own_figures[name] / f"figure.{suffix}").read_bytes()
-    macros = {name: article.macro(name, text) for name, text in order.get("macros", {}).items()}
+    macros = {name: article.macro(name, text) for name, text in params.get("macros", {}).items()}
 
     def typeset_alone(blocks: list[Element]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             _Typesetter(document | {"blocks": blocks}, {}, None, Path(scratch)).pdf()
 
     try:
-        written = _typeset(document, article, order["digits"], files | pictures, own_templates)
+        written = _typeset(document, article, params["digits"], files | pictures, own_templates)
     except OddsbookError:
         blame(article.notes, typeset_alone)
         raise
@@ -220,4 +240,4 @@ def documents(
     kept = {
         name: content for name, content in pictures.items() if not re.fullmatch(r"images/image.*svg", name)
     }
-    return written | kept | {"numbers.tex": numbers_tex(article.views, order["digits"], macros)}
+    return written | kept | {"numbers.tex": numbers_tex(article.views, params["digits"], macros)}

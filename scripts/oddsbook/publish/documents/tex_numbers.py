@@ -76,6 +76,13 @@ def _tables(game: GameView) -> Iterator[Iterable[tuple[str, Any]]]:
             yield [("formula", game.at("formula"))]
 
 
+def _caveat(game: GameView, address: str, value: Any) -> str | None:
+    """A formula that is only confirmed says so in every part, except the values that were solved."""
+    if game.formula and game.formula.strength != "exact" and re.match(r"formula(?!\.values)\b", address):
+        return game.formula.strength
+    return caveat(value, game.spec.assumption)
+
+
 def numbers_tex(games: Sequence[GameView], digits: int, own: Mapping[str, Cited]) -> bytes:
     """`own` are the config's `macros`."""
     wording, lines = Wording(digits, may_shorten=False), [_PREAMBLE]
@@ -84,22 +91,14 @@ def numbers_tex(games: Sequence[GameView], digits: int, own: Mapping[str, Cited]
         for game in games
         for name in game.q
     }
+    # Two names that differ only in signs would share a macro, so neither gets one.
     uses = Counter(macros.values())
     for game, table in ((view, table) for view in games for table in _tables(view)):
         room = _MOST_CHARACTERS_PER_TABLE
         for address, value in islice(table, MOST_ENTRIES_PER_TABLE):
             forms = _forms(value, wording)
             lines.append(rf"\oddsdefine{{{game.name}}}{{{_key(address)}}}{{{'}{'.join(forms)}}}")
-            is_guessed = (
-                game.formula
-                and game.formula.strength != "exact"
-                and re.match(r"formula(?!\.values)\b", address)
-            )
-            if (
-                words := game.formula.strength
-                if game.formula and is_guessed
-                else caveat(value, game.spec.assumption)
-            ):
+            if words := _caveat(game, address, value):
                 text = re.sub("`(.*?)`", r"\\texttt{\1}", words.replace("_", r"\_"))
                 lines.append(rf"\oddsqualify{{{game.name}}}{{{_key(address)}}}{{{text}}}")
             if uses[macro := macros.get((game.name, address), "")] == 1:

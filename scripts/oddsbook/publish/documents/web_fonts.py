@@ -12,7 +12,7 @@ from pathlib import Path
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from oddsbook.publish.documents.glyphs import package_folder
+from oddsbook.publish.documents.glyphs import matplotlib_font, package_folder
 
 _NOTICE = "/* STIX fonts, by the STIX Fonts Project Authors, under the SIL Open Font License. */"
 # Radicals, signs, and the forms of accents and bars that stretch.
@@ -62,6 +62,5 @@ def font_css(page: str) -> str:
     letters = frozenset(html.unescape(page))
     regular = package_folder("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
     faces = [_face(regular, "", letters | _formula_characters(page))]
-    folder = package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
-    faces += [_face(folder / f"STIXGeneral{name}.ttf", rule, letters) for name, rule in _EMPHASES.items()]
+    faces += [_face(matplotlib_font(f"STIXGeneral{name}"), rule, letters) for name, rule in _EMPHASES.items()]
     return "\n".join([_NOTICE, *faces, ""])

@@ -8,7 +8,7 @@ from oddsbook.exact.rational import to_float, to_fraction
 from oddsbook.exact.values import central
 from oddsbook.model.solved import Solved
 from oddsbook.publish import parts
-from oddsbook.publish.figures.charts import Bars, Figure, HeatMap, MoveMap
+from oddsbook.publish.figures.charts import Bars, Figure, HeatMap, MoveMap, axis_label
 from oddsbook.publish.figures.formula import formula_figure
 from oddsbook.publish.figures.sweep import sweep_figure
 from oddsbook.publish.text.claim_rows import worth_and_loss
@@ -29,38 +29,42 @@ def figures_of(game: StoredGame) -> dict[str, Figure]:
 
 def strategies_figure(game: StoredGame) -> Bars | None:
     """Each claimed strategy beside the best play, from the best down. None if no strategy is claimed."""
-    solution, bars = game.solution, list[tuple[str, float, bool]]()
     players = list(dict.fromkeys(claim.get("player") for claim in game.claims if "strategy" in claim))
+    bars: list[tuple[str, float, bool]] = []
     for player in players:
-        who, own = f"{player}: " if len(players) > 1 else "", []
-        for number, claim in enumerate(game.claims, 1):
-            if (
-                "strategy" in claim
-                and claim.get("player") == player
-                and (told := worth_and_loss(claim, solution))
-            ):
-                name = claim["strategy"] if isinstance(claim["strategy"], str) else f"Claim {number}"
-                own.append((central(told["loss"]), claim.get("description") or name, central(told["value"])))
-        if own:
-            best = _best_value(game, player)
-            bars.append((f"{who}Best play", best, True))
-            bars += [(who + name.rstrip("."), to_float(value), False) for _, name, value in sorted(own)]
-    is_own = isinstance(solution, Solved) and players != list(solution.model.players[:1] or [None])
-    label = game.glossary["value"].meaning.removeprefix("The ") if bars else ""
-    if is_own or game.spec.strategy_quantities:
+        who = f"{player}: " if len(players) > 1 else ""
+        bars += [(who + name, value, is_best) for name, value, is_best in _strategy_bars(game, player)]
+    if not bars:
+        return None
+    solution = game.solution
+    is_of_others = isinstance(solution, Solved) and players != list(solution.model.players[:1] or [None])
+    # The game's `value` is the first player's, so its words do not fit the others' bars.
+    if is_of_others or game.spec.strategy_quantities:
         is_chance = isinstance(solution, Solved) and solution.model.is_won_or_lost
         label = "Chance of winning" if is_chance else "Expected total"
-    label = label.removesuffix(" under the best play")
+    else:
+        label = axis_label(game.glossary["value"].meaning.removesuffix(" under the best play"))
     alt = "What each claimed strategy is worth, beside the best play."
-    return Bars(alt, label[:1].upper() + label[1:], bars, caption=alt) if bars else None
+    return Bars(alt, label, bars, caption=alt)
 
 
-def _best_value(game: StoredGame, player: str | None) -> float:
-    solution = game.solution
-    if not isinstance(solution, Solved):
-        return to_float(solution.at("value")) * (-1 if player == "B" else 1)
-    seat = solution.model.players.index(player) if player else 0
-    return to_float(solution.as_told(seat, to_fraction(solution.value_to(seat))))
+def _strategy_bars(game: StoredGame, player: str | None) -> list[tuple[str, float, bool]]:
+    """What the best play and each claimed strategy are worth to one player."""
+    solution, claimed = game.solution, []
+    for number, claim in enumerate(game.claims, 1):
+        is_own = "strategy" in claim and claim.get("player") == player
+        if is_own and (told := worth_and_loss(claim, solution)):
+            name = claim["strategy"] if isinstance(claim["strategy"], str) else f"Claim {number}"
+            claimed.append((central(told["loss"]), claim.get("description") or name, central(told["value"])))
+    if not claimed:
+        return []
+    if isinstance(solution, Solved):
+        seat = solution.model.players.index(player) if player else 0
+        best, sign = solution.as_told(seat, to_fraction(solution.value_to(seat))), 1
+    else:  # Poker stores every value as A's, also that of a strategy of B.
+        best, sign = solution.at("value"), -1 if player == "B" else 1
+    bars = [(name.rstrip("."), to_float(sign * value), False) for _, name, value in sorted(claimed)]
+    return [("Best play", to_float(sign * best), True), *bars]
 
 
 def _renamed(part: Any, labels: Mapping[str, str]) -> Any:
@@ -88,7 +92,9 @@ def figure_named(
     figures: dict[str, Figure | None] = {"strategies": strategies_figure(game)}
     if name == "sweep" and "sweep" in game.records:
         figures["sweep"] = sweep_figure(game, is_map)
-    if not (figure := figures.get(name) or (figures := figures | figures_of(game)).get(name)):
+    if not figures.get(name):
+        figures |= figures_of(game)
+    if not (figure := figures.get(name)):
         known = [name for name, figure in figures.items() if figure]
         raise OddsbookError(f"{game.name} has no figure {name!r}. {did_you_mean(name, known)}")
     if is_map:

@@ -1,5 +1,6 @@
 """What a figure shows, as plain data. `drawing` gives every kind one style."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,6 +10,7 @@ from oddsbook.exact.addresses import children
 from oddsbook.exact.rational import to_float
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.arithmetic import even_sample
+from oddsbook.support.sheets import csv_bytes
 
 MOST_SIMULATED_POINTS = 30
 Rows = Iterator[Sequence[object]]
@@ -190,6 +192,17 @@ class MoveMap(Chart):
 
 
 Figure = Curves | Bars | Shares | HeatMap | Diagram | MixGrid | MoveMap
+
+
+def figure_csv(figure: Figure) -> bytes:
+    header, *rows = figure.rows()
+    return csv_bytes(list(map(str, header)), rows)
+
+
+def axis_label(meaning: str) -> str:
+    """The label for "the chance of winning" is "Chance of winning"."""
+    words = re.sub("^[Tt]he ", "", meaning)
+    return words[:1].upper() + words[1:]
 
 
 def exact_and_simulated(

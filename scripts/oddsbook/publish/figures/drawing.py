@@ -13,6 +13,7 @@ import matplotlib
 import matplotlib.figure
 import matplotlib.style
 import numpy as np
+from fontTools import subset
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import LineCollection
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -20,16 +21,14 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from oddsbook.publish.figures import style
+from oddsbook.publish.figures import charts, style
 from oddsbook.publish.figures.charts import Bars, Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
 from oddsbook.publish.figures.diagrams import draw_diagram
 from oddsbook.publish.figures.maps import draw_mixes, draw_move_map
 from oddsbook.support.errors import clipped
-from oddsbook.support.sheets import csv_bytes
 
 _MOST_BARS = 80
 _MOST_MARKERS = 30
-_MOST_LEGEND_ENTRIES = 12
 # The room that a legend's key takes, in characters.
 _LEGEND_KEY = 5
 _METADATA: dict[str, Any] = {
@@ -50,6 +49,21 @@ def styled(has_maths: bool = False) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _without_layout_tables() -> Iterator[None]:
+    """A PDF holds glyphs that are already placed, so its fonts need no tables for placing them.
+
+    Subsetting those takes half of a figure's time, and Matplotlib has no setting to drop them.
+    """
+    options = subset.Options
+    unused = ["GSUB", "GPOS", "GDEF", "MATH", "kern"]
+    subset.Options = lambda **given: options(**{"drop_tables": options().drop_tables + unused} | given)
+    try:
+        yield
+    finally:
+        subset.Options = options
+
+
 def new_canvas() -> Any:
     size = style.WIDTH_INCHES, 2.5
     return matplotlib.figure.Figure(size, dpi=72, layout=ConstrainedLayoutEngine(h_pad=0.055))
@@ -63,7 +77,8 @@ def saved(name: str, canvas: Any) -> dict[str, bytes]:
         canvas.set_layout_engine(None)
     files = {}
     for suffix, metadata in _METADATA.items():
-        canvas.savefig(buffer := io.BytesIO(), format=suffix, metadata=metadata)
+        with _without_layout_tables():
+            canvas.savefig(buffer := io.BytesIO(), format=suffix, metadata=metadata)
         files[f"{name}.{suffix}"] = buffer.getvalue()
     return files
 
@@ -72,8 +87,7 @@ def figure_files(figures: Mapping[str, Figure]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     with styled():
         for name, figure in figures.items():
-            header, *rows = figure.rows()
-            files |= saved(name, drawn(figure)) | {f"{name}.csv": csv_bytes(list(map(str, header)), rows)}
+            files |= saved(name, drawn(figure)) | {f"{name}.csv": charts.figure_csv(figure)}
     return files
 
 
@@ -90,10 +104,10 @@ def drawn(figure: Figure) -> Any:
         height = _draw_bars(canvas.subplots(), figure)
     elif isinstance(figure, MixGrid):
         height, handles = draw_mixes(canvas.subplots(), figure)
-        height += add_legend(canvas, handles)
+        height += _add_legend(canvas, handles)
     elif isinstance(figure, MoveMap):
         height, handles = draw_move_map(canvas, figure)
-        height += add_legend(canvas, handles) if handles else 0
+        height += _add_legend(canvas, handles) if handles else 0
     else:
         width, height = draw_diagram(canvas.subplots(), figure)
     canvas.set_size_inches(width, height)
@@ -102,7 +116,7 @@ def drawn(figure: Figure) -> Any:
     return canvas
 
 
-def add_legend(canvas: Any, handles: Mapping[str, Any]) -> float:
+def _add_legend(canvas: Any, handles: Mapping[str, Any]) -> float:
     """A legend under the figure, in as many columns as fit. Returns its height in inches."""
     labels = [clipped(label, style.CHARACTERS_ACROSS - _LEGEND_KEY) for label in handles]
     widths = [len(label) + _LEGEND_KEY for label in labels]
@@ -114,6 +128,7 @@ def add_legend(canvas: Any, handles: Mapping[str, Any]) -> float:
 
 
 def _name_ticks(axis: Any, names: Sequence[str], room: int) -> None:
+    """Names as many ticks as fit into `room` characters."""
     shown = [clipped(name, 16) for name in names]
     step = math.ceil(len(names) * (max(map(len, shown)) + 2) / room)
     axis.set_ticks(range(0, len(names), step), shown[::step])
@@ -144,10 +159,10 @@ def _draw_series(axes: Any, series: Series, number: int) -> Any:
 
 def _draw_curves(canvas: Any, figure: Curves) -> float:
     axes = canvas.subplots()
-    drawn: dict[str, Any] = {}
+    handles: dict[str, Any] = {}
     for number, series in enumerate(figure.series):
         handle = _draw_series(axes, series, number if series.colour is None else series.colour)
-        drawn.setdefault(series.label, handle)
+        handles.setdefault(series.label, handle)
     axes.set(xlabel=textwrap.fill(figure.x_label, 42), ylabel=textwrap.fill(figure.y_label, 26))
     axes.grid(axis="y")
     every_x = {x for series in figure.series for x in series.x}
@@ -163,7 +178,7 @@ def _draw_curves(canvas: Any, figure: Curves) -> float:
         axes.yaxis.set_minor_formatter(NullFormatter())
     if figure.percent:
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{100 * y:g}%".replace("-", "−")))
-    return 2.3 + (add_legend(canvas, drawn) if len(drawn) > 1 else 0)
+    return 2.3 + (_add_legend(canvas, handles) if len(handles) > 1 else 0)
 
 
 def _draw_shares(canvas: Any, figure: Shares) -> float:
@@ -185,8 +200,8 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
         axes.xaxis.set_major_locator(ticks)
     panels[-1].set_xlabel(figure.x_label)
     canvas.supylabel(figure.y_label, fontsize=style.LEAST_POINTS)
-    named = list(figure.colours.items())[:_MOST_LEGEND_ENTRIES]
-    legend = add_legend(canvas, {name: Patch(color=colour) for name, colour in named})
+    named = list(figure.colours.items())[: style.MOST_LEGEND_ENTRIES]
+    legend = _add_legend(canvas, {name: Patch(color=colour) for name, colour in named})
     titles = 0.15 * sum(len(axes.get_title("left").splitlines()) for axes in panels)
     return 0.5 + legend + titles + len(panels) * (0.75 if len(panels) <= 2 else 0.55)
 
@@ -217,7 +232,8 @@ def _draw_heat_map(canvas: Any, figure: HeatMap) -> tuple[float, float]:
     axes, heights = canvas.subplots(), np.array(figure.heights)
     image = axes.imshow(heights, cmap="viridis", origin="lower", aspect="auto", interpolation="none")
     axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
-    width, height, room = style.WIDTH_INCHES, 2.8, (34, 12 * (min(16, max(map(len, figure.y_names))) + 2))
+    width, height = style.WIDTH_INCHES, 2.8
+    x_room, most_y_ticks = 34, 12
     if figure.places is None:
         scale = PercentFormatter(1) if figure.percent else None
         canvas.colorbar(image, label=textwrap.fill(figure.z_label, 30), format=scale)
@@ -228,9 +244,10 @@ def _draw_heat_map(canvas: Any, figure: HeatMap) -> tuple[float, float]:
             axes.text(x, y, text, ha="center", va="center_baseline", color=colour)
         letters = max(len(text.get_text()) for text in axes.texts)
         width = max(width, 0.6 + len(figure.x_names) * (0.09 * letters + 0.06))
-        height, room = 0.6 + 0.24 * len(figure.y_names), (len(figure.x_names) * (letters + 2), 10**6)
-    _name_ticks(axes.xaxis, figure.x_names, room[0])
-    _name_ticks(axes.yaxis, figure.y_names, room[1])
+        height = 0.6 + 0.24 * len(figure.y_names)
+        x_room, most_y_ticks = len(figure.x_names) * (letters + 2), len(figure.y_names)
+    _name_ticks(axes.xaxis, figure.x_names, x_room)
+    _name_ticks(axes.yaxis, figure.y_names, most_y_ticks * (min(16, max(map(len, figure.y_names))) + 2))
     legend = {}
     if figure.contour is not None:
         # Along the cells' edges, where it crosses no number.
@@ -244,4 +261,4 @@ def _draw_heat_map(canvas: Any, figure: HeatMap) -> tuple[float, float]:
         (legend[figure.best_label],) = axes.plot(
             *zip(*figure.best, strict=True), "o", ms=6, mfc="white", mec=style.INK
         )
-    return width, height + (add_legend(canvas, legend) if legend else 0)
+    return width, height + (_add_legend(canvas, legend) if legend else 0)

@@ -1,15 +1,13 @@
 """A formula's curve, with its breakpoints, its best point and simulated points."""
 
 import math
-import re
-from dataclasses import replace
 from fractions import Fraction
 
 from oddsbook.config.formula import parameter_of
 from oddsbook.exact.expressions import parse
 from oddsbook.exact.rational import to_float, to_fmpq
 from oddsbook.exact.rational_function import RationalFunction
-from oddsbook.publish.figures.charts import Curves, Series
+from oddsbook.publish.figures.charts import Curves, Series, axis_label
 from oddsbook.results.formulas.record import FormulaRecord, read_record
 from oddsbook.results.stored import StoredGame
 
@@ -65,11 +63,6 @@ def _marks(stored: FormulaRecord, seeks_lowest: bool) -> list[Series]:
     return marks
 
 
-def _axis(words: str) -> str:
-    words = re.sub("^[Tt]he ", "", words)
-    return words[:1].upper() + words[1:]
-
-
 def _sequence_figure(game: StoredGame) -> Curves:
     # SymPy is slow to import.
     from oddsbook.exact.closed_forms import near, value_at
@@ -77,15 +70,14 @@ def _sequence_figure(game: StoredGame) -> Curves:
 
     stored = read_sequence(game.records["formula"])
     xs, ys = list(stored.values), list(map(to_float, stored.values.values()))
-    series, quantity = [Series("Solved exactly", xs, ys, "dots")], game.quantity(stored.of)
+    series, quantity = [Series("Solved exactly", xs, ys, "dots", colour=0)], game.quantity(stored.of)
     if stored.holds_from is not None:
         held = [n for n in xs if n >= stored.holds_from]
         name = "Formula" if stored.expression else "Recurrence"
         series.insert(0, Series(name, held, [to_float(stored.value_at(n)) for n in held], "curve", colour=1))
-        series[1] = replace(series[1], colour=0)
     if stored.limit and (limit := value_at(parse(stored.limit), {})) is not None:
         series.append(Series("Limit", [xs[0], xs[-1]], [to_float(near(limit))] * 2, "reference"))
-    label = stored.of if quantity.keys else _axis(quantity.meaning)
+    label = stored.of if quantity.keys else axis_label(quantity.meaning)
     is_steep = min(ys) > 0 and max(ys) > 10_000 * min(ys) and stored.limit != "0"
     alt = f"{label} as {stored.parameter} goes from {xs[0]} to {xs[-1]}."
     return Curves(alt, stored.parameter, label, series, log_y=is_steep)
@@ -96,8 +88,8 @@ def formula_figure(game: StoredGame) -> Curves:
         return _sequence_figure(game)
     stored = read_record(game.records["formula"])
     quantity, words = game.quantity(stored.of), parameter_of(game.spec, stored.request).words
-    label = stored.of if quantity.keys else _axis(quantity.meaning)
+    label = stored.of if quantity.keys else axis_label(quantity.meaning)
     seeks_lowest = game.spec.lower_is_better and stored.of == game.spec.headline
     alt = f"{label} as {words or stored.parameter} goes from {stored.between[0]} to {stored.between[1]}."
     series = [Series("Formula", *_curve(stored)), *_marks(stored, seeks_lowest)]
-    return Curves(alt, _axis(words) if words else stored.parameter, label, series)
+    return Curves(alt, axis_label(words) if words else stored.parameter, label, series)

@@ -14,7 +14,6 @@ from oddsbook.support.arithmetic import ceil_div, even_sample
 from oddsbook.support.errors import clipped
 
 _MOST_RULED_CELLS = 45
-_MOST_LEGEND_ENTRIES = 12
 _LONGEST_TICK = 16
 # Viewers blur the edges of a small image, so each cell is many pixels.
 _PIXELS = 900
@@ -42,7 +41,7 @@ def draw_move_map(canvas: Any, figure: MoveMap) -> tuple[float, dict[str, Any]]:
     for axes in grid[::columns]:
         axes.set_ylabel(y_label)
     panel = min(max(0.19 * len(figure.y.names), 0.8), 2.9 if columns == 1 else 1.35)
-    shades = even_sample(figure.shades, _MOST_LEGEND_ENTRIES) if figure.has_legend else []
+    shades = even_sample(figure.shades, style.MOST_LEGEND_ENTRIES) if figure.has_legend else []
     handles = {clipped(shade.name, 24): Patch(color=shade.colour) for shade in shades}
     return 0.6 + rows * (panel + (0.25 if columns > 1 else 0)), handles
 

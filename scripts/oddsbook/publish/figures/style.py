@@ -10,6 +10,7 @@ SERIES_MARKERS = "os^Dv"
 WIDTH_INCHES = 4.0
 LEAST_POINTS = 9
 CHARACTERS_ACROSS = 54
+MOST_LEGEND_ENTRIES = 12
 
 SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",

@@ -10,7 +10,7 @@ from oddsbook.exact.decimals import proved_decimal
 from oddsbook.exact.rational import to_float
 from oddsbook.exact.strength import strength
 from oddsbook.exact.values import Bounds, Estimate, Value, central
-from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, Series
+from oddsbook.publish.figures.charts import Curves, Figure, HeatMap, Series, axis_label
 from oddsbook.publish.text.sweep_table import has_peak
 from oddsbook.results.stored import StoredGame
 from oddsbook.results.sweeps import SolvedSweep
@@ -75,27 +75,15 @@ def sweep_figure(game: StoredGame, as_map: bool = False) -> Figure | None:
     heights = grid.map(lambda row: by_row.get(row, math.nan))
     names, marks, along = list(grid.index), _marks(sweep, grid), sweep.keys[sweep.longer_key]
     _, *entry = resolve(game.solution.numbers, game.spec.headline)[0]
-    label = game.quantity(game.spec.headline).meaning_of(entry).removeprefix("The ")
-    label = label[:1].upper() + label[1:]
+    label = axis_label(game.quantity(game.spec.headline).meaning_of(entry))
     alt = f"{label} for each value of {' and '.join(sweep.keys)}"
     is_flat = by_row.nunique() == 1 or len(sweep.best) == len(sweep.points)
     caption = "" if is_flat else f"{label}, by {' and '.join(sweep.keys)}."
     alt += f", with the {sweep.extreme} point marked." if marks else "."
     if len(grid.columns) > (1 if as_map else MOST_CURVES):
         across = "entry" if sweep.has_tables else sweep.keys[1 - sweep.longer_key]
-        cells = heights.T.to_numpy().tolist()
-        return HeatMap(
-            alt,
-            along,
-            across,
-            label,
-            names,
-            list(grid.columns),
-            cells,
-            marks,
-            sweep.extreme.capitalize(),
-            caption=caption,
-        )
+        rows, cells, extreme = list(grid.columns), heights.T.to_numpy().tolist(), sweep.extreme.capitalize()
+        return HeatMap(alt, along, across, label, names, rows, cells, marks, extreme, caption=caption)
 
     xs = sorted(numbers) if numbers else [float(index) for index in range(len(names))]
     series = _series(sweep, grid, xs)

@@ -67,7 +67,7 @@ def is_telling(solved: Solved, states: Array) -> Array:
     return np.asarray((high - low) << _TELLING_BITS <= np.maximum(np.abs(low), 1 << values.bits), bool)
 
 
-def _in_the_open(solved: Solved, player: int) -> tuple[list[Case], bool]:
+def _open_cases(solved: Solved, player: int) -> tuple[list[Case], bool]:
     """The cases that play meets most often, and whether no play by the others can lead to any more."""
     model, choices = solved.model, Choices(solved, player)
     shares = choices.shares_with(choices.played)
@@ -143,7 +143,7 @@ def _column(cases: Sequence[Case]) -> str | None:
 def case_table(solved: Solved, player: int, most_words: int) -> CaseTable:
     """In the order of play. If the rows do not all fit, it has those that play meets most often."""
     cases, is_whole = (
-        (hidden_cases(solved, player), True) if solved.model.has_secrets else _in_the_open(solved, player)
+        (hidden_cases(solved, player), True) if solved.model.has_secrets else _open_cases(solved, player)
     )
     column = _column(cases)
     parts = list(dict.fromkeys(case.seen[column] for case in cases)) if column else []

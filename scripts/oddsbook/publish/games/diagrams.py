@@ -65,10 +65,9 @@ def state_diagram(model: Model, is_best: Array, colours: Mapping[str, str]) -> D
         arrows.append(Edge(str(state), str(target), "\n".join(said), bool(strong), colour))
     if sum(len(arrow.label) for arrow in arrows) > _MOST_LETTERS_ON_ARROWS:
         return None
-    words = (
-        "The states of the game, with the chance of each arrow."
-        + " The best moves are in colour." * bool(colours)
-    )
+    words = "The states of the game, with the chance of each arrow."
+    if colours:
+        words += " The best moves are in colour."
     nodes = [
         Node(str(state), label, 0, 0, "end" if model.is_over[state] else "first" if state else "second")
         for state, label in enumerate(labels)
@@ -110,22 +109,13 @@ def _unrolled(
             mark += str(sum(known.player == player for known in earlier))
         branches = []
         for index, choice in enumerate(choices):
-            chance = (
-                ""
-                if index not in mix or not solved.has_best_play
-                else " ✓"
-                if len(mix) == 1
-                else f" ({_short(mix[index])})"
-            )
-            branches.append(
-                (clipped(choice, 12) + chance, _unrolled(solved, state, totals, (*picked, index)))
-            )
+            label = clipped(choice, 12)
+            if index in mix and solved.has_best_play:
+                label += " ✓" if len(mix) == 1 else f" ({_short(mix[index])})"
+            branches.append((label, _unrolled(solved, state, totals, (*picked, index))))
         return _Branching(mark, "second" if player % 2 else "first", branches)
-    index = (
-        list(zip(*(decision.picks for decision in menu.decisions), strict=True)).index(picked)
-        if picked
-        else 0
-    )
+    picks_by_move = list(zip(*(decision.picks for decision in menu.decisions), strict=True))
+    index = picks_by_move.index(picked) if picked else 0
     move, branches = model.first_move[state] + index, []
     outcomes = range(model.first_outcome[move], model.first_outcome[move + 1])
     for outcome, (chance, target, _) in zip(outcomes, model.moves(state)[index].outcomes(), strict=True):

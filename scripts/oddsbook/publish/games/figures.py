@@ -93,10 +93,8 @@ def _chance_chart(
     names_fit = len(chances) <= _MOST_NAMED and len(chances) * (max(map(len, chances)) + 2) <= 44
     # On a scale, the bars of two far numbers would be as wide as ranges.
     if all(map(_NUMBER.fullmatch, chances)) and not (len(chances) == 2 and names_fit):
-        if (
-            len(keys := visible_keys({key: chances[key] for key in sorted(chances, key=to_fraction)}))
-            > _MOST_BARS
-        ):
+        keys = visible_keys({key: chances[key] for key in sorted(chances, key=to_fraction)})
+        if len(keys) > _MOST_BARS:
             return None
         series, names = exact_and_simulated(game, name, "bars", keys), []
     elif names_fit:
@@ -118,10 +116,8 @@ def figures(game: StoredGame) -> dict[str, Figure]:
     if handout := Handout.of(solved):
         found["best_replies"] = handout.best_reply_diagram()
     maps = {name: figure for name, figure in found.items() if isinstance(figure, MoveMap) and figure.caption}
-    if (
-        len(maps) == solved.model.seats > 1
-        and len({tuple(map(tuple, own.rows())) for own in maps.values()}) == 1
-    ):
+    has_map_each = len(maps) == solved.model.seats > 1
+    if has_map_each and len({tuple(map(tuple, own.rows())) for own in maps.values()}) == 1:
         shared = "Each player’s" + maps["policy_1"].caption.removeprefix(f"{solved.model.players[0]}’s")
         found |= {name: replace(figure, caption=shared) for name, figure in maps.items()}
     y_label = "Share of the visits" if solved.model.never_ends else "Chance"

@@ -45,11 +45,9 @@ class Handout:
     @classmethod
     def of(cls, solved: Solved) -> "Handout | None":
         found = solved.quantities
-        return (
-            cls(solved.model.players, found["payoff_matrix"], found["equilibria"])
-            if "equilibria" in found
-            else None
-        )
+        if "equilibria" not in found:
+            return None
+        return cls(solved.model.players, found["payoff_matrix"], found["equilibria"])
 
     @cached_property
     def names(self) -> tuple[list[str], list[str]]:
@@ -138,11 +136,13 @@ class Handout:
     def _best_replies(self, player: int) -> tuple[list[float], list[float]] | None:
         """The corners of the curve: the other's chance of their first strategy, and the player's own."""
         (first, second), others = self.names[player], self.names[1 - player]
+        # How far the first strategy leads the second, where the other's chance is 1 and where it is 0.
         at_one, at_zero = (
             self.payoff(player, first, other) - self.payoff(player, second, other) for other in others
         )
         if not at_one and not at_zero:
             return None
+        # Whether the first is played at each end. A tie there goes against the lead at the other end.
         start, stop = (
             lead > 0 if lead else other < 0 for lead, other in ((at_zero, at_one), (at_one, at_zero))
         )

@@ -166,6 +166,7 @@ def seats(solved: Solved, claims: Claims = ()) -> list[Seat]:
             if not table.rows:
                 continue
         seat = Seat(list(model.players[player : player + 1]), rule, table, policy_name(model, player))
+        # Players play alike if they have one table, and one rule that is optimal or worth the same to both.
         said = [
             (own.rule and (own.rule.lines, own.rule.loss and own.rule), own.table) for own in (*found, seat)
         ]

@@ -94,21 +94,18 @@ def _own_rows(solved: Solved, player: int, is_listed: Array, only_played: bool) 
     if isinstance(values, Intervals):
         bounds = [values.at(state) for state in states.tolist()]
         return rows | {"low": objects(b.low for b in bounds), "high": objects(b.high for b in bounds)}
-    worths, is_best = objects(_worths(solved, game, moves, player, values)), np.asarray(chances > 0, bool)
+    worths, is_played = objects(_worths(solved, game, moves, player, values)), np.asarray(chances > 0, bool)
+    is_best = is_played.copy()
     if len(rivals := np.flatnonzero(~is_best & ~at_once)):
         is_best[rivals] = Choices(solved, player).is_best[model.first_move[states[rivals]] + places[rivals]]
     for row in np.flatnonzero(at_once):
         is_best[row] = worths[row] == to_fraction(values[states[row]])
     decimals = np.array([_as_float(worth) for worth in worths])
-    return rows | {
-        "best": is_best,
-        "exact": worths,
-        "decimal": decimals,
-        "played": np.asarray(chances > 0, bool),
-    }
+    return rows | {"best": is_best, "exact": worths, "decimal": decimals, "played": is_played}
 
 
 def _as_float(number: Fraction) -> float:
+    """As `to_float`, which would first spend a gcd on a long number."""
     try:
         return float(number)
     except OverflowError:

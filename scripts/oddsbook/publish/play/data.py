@@ -80,10 +80,8 @@ def _states(game: Playable, shared: _Shared) -> list[list[object]]:
 
     @cache
     def lottery_at(weights: tuple[int, ...], payoffs: tuple[int, ...], words: tuple[object, ...]) -> int:
-        rewards, scale = (
-            [[to_float(own[payoff]) for payoff in payoffs] for own in model.rewards],
-            sum(weights),
-        )
+        rewards = [[to_float(own[payoff]) for payoff in payoffs] for own in model.rewards]
+        scale = sum(weights)
         return shared.place({"chances": [w / scale for w in weights], "rewards": rewards, "words": words})
 
     states, alone = [], 0 if model.seats == 1 and not model.has_secrets else None
@@ -145,13 +143,8 @@ def _seat(game: Playable, player: int, shared: _Shared) -> dict[str, object]:
 
 def _require_checked_value(game: Playable) -> None:
     play, value = game.play, game.values[0]
-    if (
-        play
-        and play.values
-        and isinstance(value, Fraction)
-        and game.is_exact
-        and to_fraction(play.values[0][0]) != value
-    ):
+    is_comparable = game.is_exact and isinstance(value, Fraction)
+    if is_comparable and play and play.values and to_fraction(play.values[0][0]) != value:
         raise OddsbookError("the game for the page does not have the checked value. Please report this")
 
 

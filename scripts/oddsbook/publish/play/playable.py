@@ -56,21 +56,19 @@ def playable(game: "StoredGame") -> Playable | str:
     assert isinstance(solved, Solved)
     if solved.model.frontier is not None and len(solved.model.frontier):
         return _ENDLESS
-    is_open = not solved.has_best_play
-    values = (
-        solved.quantities["equilibria"][0]["payoffs"]
-        if is_open
-        else checked_values(solved, solved.model.players)
-    )
-    return Playable(solved.model, solved.certificate.play, values, note=_FIRST_EQUILIBRIUM * is_open)
+    model, play = solved.model, solved.certificate.play
+    if solved.has_best_play:
+        return Playable(model, play, checked_values(solved, model.players))
+    return Playable(model, play, solved.quantities["equilibria"][0]["payoffs"], note=_FIRST_EQUILIBRIUM)
 
 
 def won_and_lost(model: Model, player: int) -> tuple[Fraction, Fraction] | None:
     """The player's total after a win and after a loss, if the game has no other result."""
     if model.has_one_value and model.is_won_or_lost:
-        first = [Fraction(0), Fraction(1)][:: 1 if model.minimises else -1]
+        win, loss = (Fraction(0), Fraction(1)) if model.minimises else (Fraction(1), Fraction(0))
+        # The second player gets what the first leaves of their constant sum, and wins when the first loses.
         shared = to_fraction(model.remaining_sums[0]) if model.remaining_sums else 0
-        return (shared - first[1], shared - first[0]) if player else (first[0], first[1])
+        return (shared - loss, shared - win) if player else (win, loss)
     is_paid = model.rewards[player].astype(bool)[model.payoff_of]
     has_one_prize = all(set(payoff) <= {0, 1} and sum(payoff) <= 1 for payoff in model.payoffs)
     is_race = model.seats > 2 and has_one_prize and model.is_over[model.targets[is_paid]].all()
@@ -108,7 +106,7 @@ def _advice(worths: Sequence[fmpq], mix: Mix, sign: int, noise: fmpq = _ZERO) ->
     return Advice(mix, losses)
 
 
-def _in_the_open(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
+def _open_advice(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
     column, sign = model.aim(player)
     stored, noise = play.values[column], _ZERO
     if isinstance(stored, Intervals):
@@ -123,7 +121,7 @@ def _in_the_open(model: Model, play: Play, player: int) -> Iterator[tuple[int, A
         yield state, _advice(worths, play.strategy.own_mix(model, state, player), sign, noise)
 
 
-def _in_the_dark(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
+def _hidden_advice(model: Model, play: Play, player: int) -> Iterator[tuple[int, Advice]]:
     """A choice is judged by what the player knows, and not by the hidden state."""
     assert model.set_of is not None
     behaviour = play.strategy.behaviour(model)
@@ -140,4 +138,4 @@ def advice_for(model: Model, play: Play | None, player: int) -> dict[int, Advice
     """By state. It may leave out states to which the others' strategies never lead."""
     if play is None or not model.chooses(player).any():
         return {}
-    return dict((_in_the_dark if model.has_secrets else _in_the_open)(model, play, player))
+    return dict((_hidden_advice if model.has_secrets else _open_advice)(model, play, player))

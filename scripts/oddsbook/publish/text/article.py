@@ -68,39 +68,43 @@ def template_folders(own: Path | None) -> list[Path]:
 
 
 class Article:
-    """With a post, `markdown` is only that, and `checks` is the page that it links to."""
+    """With a post, `markdown` is only that, and `checks` is the page that it links to.
+
+    `params` are the report job's: the config's settings for the article and for each game.
+    """
 
     def __init__(
-        self, order: Mapping[str, Any], games: Sequence[StoredGame], own_templates: Path | None
+        self, params: Mapping[str, Any], games: Sequence[StoredGame], own_templates: Path | None
     ) -> None:
         self.notes: list[Note] = []
-        self._wording = Wording(order["digits"])
+        self._wording = Wording(params["digits"])
         self._games = {}
         for number, game in enumerate(games, 1):
+            # Other names could clash with a box's anchor, which ends in a number, or be no valid anchor.
             anchor = (
                 f"game-{game.name}" if re.fullmatch(r"[a-zA-Z0-9-]*[a-zA-Z]", game.name) else f"game{number}"
             )
-            entry = order["games"][game.name]
+            entry = params["games"][game.name]
             self._games[game.name] = GameView(game, anchor, entry["credit"], entry["notes"])
-        self.anchors = {name: view.anchor for name, view in self._games.items()}
-        environment, games_shown = self._environment(own_templates), list(self._games.values())
-        self.blocks = Blocks(environment, self._wording, list(order.get("figures", ())))
-        self._expressions, self._post = Expressions(self._games, self.blocks), order.get("post")
+        self.views = list(self._games.values())
+        environment = self._environment(own_templates)
+        self.blocks = Blocks(environment, self._wording, list(params.get("figures", ())))
+        self._expressions, self._post = Expressions(self._games, self.blocks), params.get("post")
         # Each number in a post's sentences: its line, its citation, as it is printed, and its entry.
         self._cited: list[tuple[int, str, Markup, Trace]] = []
         self.checks: str | None = None
         try:
             if self._post:
                 self.markdown = environment.get_template("post.md.j2").render(post=self._post["text"])
-                for view in games_shown:
+                for view in self.views:
                     shown = [t for t in view.traces if f"#result-{t.anchor}}}" in self.markdown]
                     view.traces = shown + [trace for *_, trace in self._cited if trace in view.traces]
                 self.checks = environment.get_template("checks.md.j2").render(
-                    games=games_shown, cited=self._cited
+                    games=self.views, cited=self._cited
                 )
             else:
                 article = environment.get_template("article.md.j2")
-                self.markdown = article.render(games=games_shown, introduction=order["introduction"])
+                self.markdown = article.render(games=self.views, introduction=params["introduction"])
         except _Mistake as mistake:
             raise OddsbookError(str(mistake)) from None
         except jinja2.TemplateSyntaxError as error:
@@ -138,10 +142,6 @@ class Article:
         environment.globals["read_note"] = self._read_note
         return environment
 
-    @property
-    def views(self) -> list[GameView]:
-        return list(self._games.values())
-
     def macro(self, name: str, expression: str) -> Cited:
         """One of the config's `macros`."""
         text = expression.strip()
@@ -170,11 +170,8 @@ class Article:
 
         def filled(match: re.Match[str]) -> str:
             # In maths, a box is its number.
-            bare = (
-                citations.PATTERN.match(re.sub(r"(?i)\|\s*box\s*>>$", ">>", match[0]))
-                if in_maths(match)
-                else match
-            )
+            unboxed = re.sub(r"(?i)\|\s*box\s*>>$", ">>", match[0])
+            bare = citations.PATTERN.match(unboxed) if in_maths(match) else match
             found = self._expressions.value(bare or match, game.name if game else None)
             try:
                 if isinstance(found, Block):

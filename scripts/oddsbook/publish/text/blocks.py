@@ -16,13 +16,10 @@ from oddsbook.publish.text import citable
 from oddsbook.publish.text.cited import Cited
 from oddsbook.publish.text.views import GameView, Trace
 from oddsbook.publish.text.wording import Wording, escaped
-from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 14
-_HANDOUT = {name: name for name in ("payoffs", "dominated", "equilibria", "indifference")} | {
-    "payoff_matrix": "payoffs"
-}
+_HANDOUT_TABLES = ("payoffs", "payoff_matrix", "dominated", "equilibria", "indifference")
 _BOX = re.compile(r"(?ms)^::::: \{\.box .*?^:::::$")
 # In the section of a built-in family.
 _STRATEGY = re.compile(r"(?ms)^## (?:Optimal play|The best strategy)$(.*?)(?=^## |\Z)")
@@ -37,7 +34,7 @@ class Block:
 
 @dataclass
 class Blocks:
-    """`files` gathers the figures that were drawn to order, and `shown` the names of the writer's own."""
+    """`files` gathers the figures that were drawn with options, and `shown` the names of the writer's own."""
 
     templates: jinja2.Environment
     wording: Wording
@@ -45,8 +42,8 @@ class Blocks:
     files: dict[str, bytes] = field(default_factory=dict)
     shown: set[str] = field(default_factory=set)
 
-    def _macro(self, name: str, *arguments: Any) -> Block:
-        return Block(str(getattr(self.templates.get_template("blocks.md.j2").module, name)(*arguments)))
+    def _macro(self, name: str, *arguments: Any, template: str = "blocks.md.j2") -> Block:
+        return Block(str(getattr(self.templates.get_template(template).module, name)(*arguments)))
 
     def section(self, game: GameView) -> Block:
         return Block(self.templates.get_template(f"sections/{game.spec.family}.md.j2").render(game=game))
@@ -54,14 +51,13 @@ class Blocks:
     def rules(self, game: GameView) -> Block:
         if game.spec.has_model or game.spec.is_estimated:
             return self._macro("rules", game)
+        # A built-in family's section opens with its rules, up to the first heading, figure or box.
         return Block(re.split(r"(?m)^(?:## |!\[|:::::)", self.section(game).markdown)[0])
 
     def answer(self, game: GameView) -> Block:
-        return (
-            self._macro("answer", game)
-            if game.spec.has_model
-            else self._macro("box", game, game.spec.headline)
-        )
+        if game.spec.has_model:
+            return self._macro("answer", game)
+        return self._macro("box", game, game.spec.headline)
 
     def strategy(self, game: GameView) -> Block:
         if game.spec.has_model and not game.story.solved.has_best_play:
@@ -84,13 +80,8 @@ class Blocks:
         if not isinstance(cited, Cited) or not cited.sources:
             raise OddsbookError("a box takes only what was computed from results, and this was typed")
         (game, _, address, is_address), *others = cited.sources
-        if (
-            is_address
-            and not others
-            and cited.meaning == game.meaning(address)
-            and cited.style == "auto"
-            and label is None
-        ):
+        is_as_stored = is_address and not others and cited.meaning == game.meaning(address)
+        if is_as_stored and cited.style == "auto" and label is None:
             return self._macro("box", game, address)
         if not (words := str(label or cited.meaning)):
             raise OddsbookError('a computed number needs its words, as in box("The share that is lost")')
@@ -135,9 +126,9 @@ class Blocks:
         percent: bool = False,
         places: int | None = None,
     ) -> Block:
-        if name in _HANDOUT and "equilibria" in game.q:
-            macro = getattr(self.templates.get_template("equilibria.md.j2").module, _HANDOUT[name])
-            return Block(str(macro(game, caption and str(caption))))
+        if name in _HANDOUT_TABLES and "equilibria" in game.q:
+            macro = "payoffs" if name == "payoff_matrix" else name
+            return self._macro(macro, game, caption and str(caption), template="equilibria.md.j2")
         if name == "claims" and game.formula and game.formula_claims:
             formulas = self.templates.get_template(game.formula.template).render(game=game, only_claims=True)
             return Block(f"{self._macro('claims', game).markdown}\n\n{formulas}")
@@ -166,8 +157,7 @@ class Blocks:
 
 
 def _sweep_grid(game: GameView) -> tuple[list[str], list[tuple[str, list[Any]]]]:
-    assert game.sweep
-    sweep = SolvedSweep(game.sweep["keys"], game.sweep["points"])
+    sweep = game.solved_sweep
     grid, values = sweep.grid(), sweep.frame["value"]
     columns = list(grid.columns) if any(grid.columns) else [game.meaning(game.spec.headline)]
     if len(sweep.keys) == 2:

@@ -21,7 +21,6 @@ from oddsbook.publish.text.cited import Cited, Source
 from oddsbook.publish.text.claim_rows import worth_and_loss
 from oddsbook.publish.text.views import GameView
 from oddsbook.publish.text.wording import exact, feature_words
-from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, clipped, did_you_mean
 
 
@@ -68,14 +67,13 @@ def claims(game: GameView) -> dict[str, dict[str, Cited]]:
         figures |= {key: exact_tree(claim[key]) for key in ("payoffs", "gains") if key in claim}
         if "quantity" not in claim:
             figures |= worth_and_loss(claim, game.stored.solution)
+        source = (Source(game, "claims", f"claims.{number}"),)
         found[str(number)] = entries = {
-            key: Cited(
-                value,
-                f"{words.rstrip('.')}: its {spoken(key)}",
-                (Source(game, "claims", f"claims.{number}"),),
-            )
+            key: Cited(value, f"{words.rstrip('.')}: its {spoken(key)}", source)
             for key, value in figures.items()
-        } | ({"published": Cited(claim["published"])} if "published" in claim else {})
+        }
+        if "published" in claim:
+            entries["published"] = Cited(claim["published"])
         if name:
             found.setdefault(
                 f"{claim['player']}_{name}" if name in found and "player" in claim else name, entries
@@ -92,9 +90,7 @@ def _is_same(typed: Any, stored: Any) -> bool:
 
 
 def sweep_points(game: GameView) -> Iterator[tuple[dict[str, str], Cited]]:
-    if not game.sweep:
-        raise OddsbookError(f"{game.name} has no `sweep` in the config")
-    sweep = SolvedSweep(game.sweep["keys"], game.sweep["points"])
+    sweep = game.solved_sweep
     keys = [key.removeprefix("parameters.") for key in sweep.keys]
     for number, (point, answer) in enumerate(zip(sweep.points, sweep.answers, strict=True)):
         setting = dict(zip(keys, point["labels"], strict=True))
@@ -118,10 +114,11 @@ def sweep_point(game: GameView, /, **wanted: Any) -> Cited:
     return points[0][1]
 
 
-def _only(found: list[int], words: Callable[[int], str], others: int, names: list[str]) -> int:
+def _only(found: list[int], words: Callable[[int], str], count: int, names: list[str]) -> int:
+    """The one state that was found, of `count` in all."""
     if len(found) == 1:
         return found[0]
-    examples = "; ".join(map(words, found[:3] or range(min(others, 3))))
+    examples = "; ".join(map(words, found[:3] or range(min(count, 3))))
     fault = f"{len(found):,} states fit, such as" if found else "no state fits. The first are"
     raise OddsbookError(
         f"{fault}: {examples}. Give a state as policy.csv writes it, or by: {', '.join(names)}"
@@ -140,10 +137,9 @@ def _information_set(solved: Solved, seat: int | None, written: Any, seen: Mappi
             for name, value in seen.items()
         )
     ]
-    behaviour, names = (
-        solved.strategy.behaviour(solved.model),
-        {name for known in sets for name in known.seen},
-    )
+    behaviour = solved.strategy.behaviour(solved.model)
+    names = {name for known in sets for name in known.seen}
+    # Sets that differ only in what came before, and are played alike, count as one.
     if len({(sets[n].player, sets[n].choices, str(behaviour[n])) for n in found}) == 1:
         return found[0]
     return _only(found, lambda n: f"{n + 1} ({sets[n].words})", len(sets), ["player", *sorted(names)])
@@ -182,10 +178,8 @@ def state(game: GameView, written: Any = None, /, player: str | None = None, **f
         words = model.words[number := _state(solved, written, features)]
         values, menu = solved.values, model.menu(number)
         if isinstance(values, Intervals):
-            return Names(
-                "a state with proved digits",
-                {"value": Cited(values.at(number), f"The value at {words}", source)},
-            )
+            entries["value"] = Cited(values.at(number), f"The value at {words}", source)
+            return Names("a state with proved digits", entries)
         value = solved.as_told(seat or 0, to_fraction(solved.value_to(seat or 0, number)))
         entries["value"] = Cited(value, f"The value at {words}", source)
         if (chooser := min(menu.choosers, default=None) if seat is None else seat) not in menu.choosers:

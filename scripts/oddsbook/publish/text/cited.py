@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from oddsbook.exact.addresses import children, resolve
 from oddsbook.exact.decimals import rounded
 from oddsbook.exact.values import Bounds, Estimate, Number, central
+from oddsbook.publish.text.formula_view import EXACT_STYLES
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.publish.text.views import GameView
 from oddsbook.publish.text.wording import Wording
@@ -74,6 +75,7 @@ def _comparison(test: Callable[[Any, Any], bool]) -> Any:
                 raise OddsbookError(f"only numbers have an order, and it compares {self} with {other}")
             return test(self.value, other.value)
         low, high = _ends(combined(operator.sub, self.number, other.number), TELLING_ERRORS)
+        # The test must come out the same at both ends of the difference, and at its point nearest 0.
         answer, *others = {test(gap, 0) for gap in (low, high, min(max(low, Fraction(0)), high))}
         if others:
             raise OddsbookError(f"{self} and {other} are too close to tell apart")
@@ -127,8 +129,10 @@ class Cited:
 
     def is_rounded(self, digits: int) -> bool:
         """Whether its style shows less than an exact value."""
-        if not isinstance(value := self.value, Fraction) or self.style in ("auto", "fraction"):
-            return self.near is not None and self.style not in ("auto", "fraction")
+        if self.style in EXACT_STYLES:
+            return False
+        if not isinstance(value := self.value, Fraction):
+            return self.near is not None
         if self.places is not None:
             return (value * Fraction(10) ** (self.places + 2 * (self.style == "percent"))).denominator > 1
         return not rounded(1 / value if self.style == "odds" and value else value, digits)[1]
@@ -138,7 +142,7 @@ class Cited:
         if self.places is not None:
             formatter = wording.tex if in_maths else wording.numbers
             return formatter.fixed(self.number, self.places, self.style == "percent")
-        value = self.near if self.near and self.style not in ("auto", "fraction") else self.value
+        value = self.near if self.near and self.style not in EXACT_STYLES else self.value
         return str(wording.cited(value, self.style, in_maths))
 
     def __str__(self) -> str:

@@ -29,12 +29,19 @@ _WIDEST_CASE = 40
 _WIDEST_NUMBER = 24
 _CHANGES_AT_A_BREAKPOINT = 4
 
-CHECKS = [
+_CHECKS = [
     "Each equation, as an identity in the parameter",
     "Each inequality over each whole piece, by root isolation",
     "The highest and lowest points and the solutions, from where it rises and falls",
 ]
 _PARTS = {"at": "where it is {}", "value": "its {} value"}
+# The styles of citation that keep an irrational number as a formula.
+EXACT_STYLES = ("auto", "fraction", "box")
+
+
+def bounds_around(near: Fraction) -> Bounds:
+    """What an approximation tells of an irrational number."""
+    return Bounds(*sorted(near * (1 + way * APPROXIMATION_ERROR) for way in (-1, 1)))
 
 
 class Number(NamedTuple):
@@ -158,19 +165,18 @@ class FormulaView:
                 rows.append(ChangeRow(self.number(piece.low), changes, piece.change_count - len(changes)))
         return rows
 
+    def _end(self, text: str, style: str) -> Any:
+        number = self.number(text)
+        if number.is_fraction:
+            return number.near
+        return number.exact if number.exact and style in EXACT_STYLES else bounds_around(number.near)
+
     def _value(self, text: str, style: str) -> Any:
+        """A number, or the two ends of an interval."""
         if text.endswith("oo"):
             return Formula(text)
-        ends = [self.number(end) for end in ends_of(text)]
-        values = [
-            end.exact
-            if end.exact and not end.is_fraction and style in ("auto", "fraction", "box")
-            else end.near
-            if end.is_fraction
-            else Bounds(*sorted(end.near * (1 + way * APPROXIMATION_ERROR) for way in (-1, 1)))
-            for end in ends
-        ]
-        return values if len(values) > 1 else values[0]
+        ends = [self._end(end, style) for end in ends_of(text)]
+        return ends if len(ends) > 1 else ends[0]
 
     def _extreme(self, extreme: StoredExtreme, style: str) -> dict[str, Any]:
         return {"at": self._value(extreme.at, style), "value": self._value(extreme.value, style)}
@@ -208,17 +214,16 @@ class FormulaView:
     def meaning(self, address: str, of: str) -> str:
         """`of` is the meaning of the quantity that the formula is of."""
         whole, (_, *parts) = f"{of}, against {self.stored.parameter}", steps(address)
-        if parts[:1] == ["roots"]:
-            return f"{whole}: where it is {self.stored.equals}"
-        if parts[:1] == ["pieces"]:
-            return f"{whole}: piece {int(parts[1]) + 1}, {parts[2]}"
-        return (
-            f"{whole}: " + _PARTS[parts[1]].format("highest" if parts[0] == "maximum" else "lowest")
-            if parts
-            else whole
-        )
+        match parts:
+            case ["roots", *_]:
+                return f"{whole}: where it is {self.stored.equals}"
+            case ["pieces", number, part, *_]:
+                return f"{whole}: piece {int(number) + 1}, {part}"
+            case ["maximum" | "minimum" as extreme, part, *_]:
+                return f"{whole}: " + _PARTS[part].format("highest" if extreme == "maximum" else "lowest")
+        return whole
 
     @property
     def checks(self) -> list[str]:
         played = len(self.stored.simulated)
-        return [*CHECKS, f"Simulation at {played} values"] if played else CHECKS
+        return [*_CHECKS, f"Simulation at {played} values"] if played else _CHECKS

@@ -102,19 +102,22 @@ class Formatter:
     def _sign(self, name: str) -> str:
         return _SIGNS[self.notation][name]
 
+    def _positional(self, number: Decimal) -> str:
+        text = f"{number:,f}" if number.adjusted() >= 5 else f"{number:f}"
+        return text.replace("-", self._sign("-")).replace(",", self._sign(","))
+
     def _written(self, number: Decimal, digits: int = 0, may_pad: bool = True) -> str:
         """Without `may_pad`, no zero stands in the place of a whole digit that is not known."""
         fits = -6 < number.adjusted() < max(digits, 15)
         if fits and (may_pad or int(number.as_tuple().exponent) <= 0):
-            text = f"{number:,f}" if number.adjusted() >= 5 else f"{number:f}"
-        else:
-            mantissa, _, power = f"{number:e}".replace("+", "").partition("e")
-            text = {
-                "markdown": f"{mantissa}\xa0×\xa010^{power}^",
-                "tex": rf"{mantissa} \times 10^{{{power}}}",
-                "plain": f"{mantissa}e{power}",
-            }[self.notation]
-        return text.replace("-", self._sign("-")).replace(",", self._sign(","))
+            return self._positional(number)
+        mantissa, _, power = f"{number:e}".replace("+", "").partition("e")
+        text = {
+            "markdown": f"{mantissa}\xa0×\xa010^{power}^",
+            "tex": rf"{mantissa} \times 10^{{{power}}}",
+            "plain": f"{mantissa}e{power}",
+        }[self.notation]
+        return text.replace("-", self._sign("-"))
 
     def _proved(self, bounds: Bounds, digits: int) -> str:
         """The digits that the bounds settle or, if there are none, the bounds."""
@@ -151,9 +154,7 @@ class Formatter:
         if others or (isinstance(value, Estimate) and value.standard_error >= 10 * unit):
             known = Formatter(self.digits, "plain").fraction(value) + "%" * as_percent
             raise OddsbookError(f"so many places are not known: it is {known}. Ask for fewer")
-        number = Decimal(f"{to_text(units)}e-{places}")
-        text = f"{number:,f}" if number.adjusted() >= 5 else f"{number:f}"
-        return text.replace("-", self._sign("-")).replace(",", self._sign(",")) + self._sign("%") * as_percent
+        return self._positional(Decimal(f"{to_text(units)}e-{places}")) + self._sign("%") * as_percent
 
     def about(self, value: Number, digits: int | None = None) -> str:
         """A decimal for prose, which admits to being rounded."""

@@ -8,9 +8,9 @@ from oddsbook.config.formula import letter_of
 from oddsbook.exact.addresses import resolve, steps
 from oddsbook.exact.closed_forms import near, value_at
 from oddsbook.exact.expressions import parse
-from oddsbook.exact.values import Bounds, Formula
+from oddsbook.exact.values import Formula
 from oddsbook.publish.text.formula_tex import lettered, printed_width
-from oddsbook.results.claims import APPROXIMATION_ERROR
+from oddsbook.publish.text.formula_view import EXACT_STYLES, bounds_around
 from oddsbook.results.formulas.sequence import SequenceRecord, is_in_keeping
 from oddsbook.support.errors import OddsbookError
 
@@ -33,10 +33,8 @@ class SequenceView:
 
     @property
     def checks(self) -> list[str]:
-        stored, solved = (
-            self.stored,
-            f"Each of its {len(self.stored.values)} values, solved and checked on its own",
-        )
+        stored = self.stored
+        solved = f"Each of its {len(stored.values)} values, solved and checked on its own"
         if stored.made_up_to is None:
             return [solved]
         unseen = sum(n > stored.made_up_to for n in stored.values)
@@ -53,9 +51,9 @@ class SequenceView:
         value = value_at(parse(text), {})
         if isinstance(value, Fraction):
             return value
-        if value is None or style in ("auto", "fraction", "box"):
+        if value is None or style in EXACT_STYLES:
             return Formula(text)
-        return Bounds(*sorted(near(value) * (1 + way * APPROXIMATION_ERROR) for way in (-1, 1)))
+        return bounds_around(near(value))
 
     def parts(self, style: str = "auto") -> dict[str, Any]:
         """Those that were found."""

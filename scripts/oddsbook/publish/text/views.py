@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oddsbook.config.formula import is_formula_address
-from oddsbook.exact.addresses import entries_of, name_in, resolve, steps
+from oddsbook.exact.addresses import name_in, resolve, steps
 from oddsbook.exact.strength import strength, strength_label
 from oddsbook.publish import parts
 from oddsbook.publish.text.claim_rows import ClaimRow, claim_row
@@ -18,6 +18,7 @@ from oddsbook.publish.text.sweep_table import SweepTable, sweep_table
 from oddsbook.publish.text.wording import flow
 from oddsbook.results.formulas.record import read_record
 from oddsbook.results.stored import StoredGame
+from oddsbook.results.sweeps import SolvedSweep
 from oddsbook.support.errors import OddsbookError, clipped
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Trace:
 
 
 class Origin(NamedTuple):
+    """Where a result is stored, the checks that it passed, and how well it is known."""
+
     artifact: str
     keys: list[str]
     checks: list[str]
@@ -71,7 +74,6 @@ class GameView:
         self.name, self.title, self.spec = self.stored.name, self.stored.title, self.stored.spec
         self.headline, self.q = self.stored.headline, self.stored.solution.numbers
         self.formulas = {name: formula_tex(text) for name, text in self.stored.solution.formulas.items()}
-        self.meanings = {name: _curly(quantity.meaning) for name, quantity in self.stored.glossary.items()}
         self.simulation, self.checks = records["simulation"], records["checks"]
         self.figures, self.files = records["plots"]["figures"], records["plots"]["files"]
         self.captions = records["plots"].get("captions", {})
@@ -111,9 +113,6 @@ class GameView:
         """The quantity to which an entry belongs."""
         return name_in(self.q, address) or steps(address)[0]
 
-    def entries(self, address: str) -> list[tuple[str, Any]]:
-        return [(", ".join(keys), leaf) for keys, leaf in entries_of(self.at(address))]
-
     def checks_of(self, *addresses: str) -> list[str]:
         names = set(map(self.table_name, addresses))
         passed = [_curly(check["name"]) for check in self.checks["checks"] if names & set(check["keys"])]
@@ -144,12 +143,8 @@ class GameView:
             keys = [".".join(steps(address)[1:]) or whole for address in addresses]
             return Origin("formula", keys, self.formula.checks, self.formula.strength)
         if addresses == ["strategy"]:
-            return Origin(
-                "exact",
-                ["certificate.play.strategy"],
-                self.checks_of("value"),
-                self.how_known(self.at("value")),
-            )
+            known = self.how_known(self.at("value"))
+            return Origin("exact", ["certificate.play.strategy"], self.checks_of("value"), known)
         if claim is not None:
             checks = ["An exact best reply, played out", *self.checks_of(self.spec.headline)]
             keys = [f"claims.{claim}.{address}" for address in addresses]
@@ -172,10 +167,8 @@ class GameView:
     def registered(self, label: str, artifact: str, keys: list[str], checks: list[str], known: str) -> Trace:
         if not checks:
             raise OddsbookError(f"no check covers {', '.join(keys)}")
-        anchor, provenance = (
-            f"{self.anchor}-{len(self.traces) + 1}",
-            self.stored.records[artifact]["provenance"],
-        )
+        anchor = f"{self.anchor}-{len(self.traces) + 1}"
+        provenance = self.stored.records[artifact]["provenance"]
         self.traces.append(Trace(anchor, label, artifact, keys, provenance, checks, known))
         return self.traces[-1]
 
@@ -206,6 +199,12 @@ class GameView:
     @cached_property
     def verdicts(self) -> Counter[str]:
         return Counter(claim["verdict"] for claim in self.own_claims)
+
+    @cached_property
+    def solved_sweep(self) -> SolvedSweep:
+        if not self.sweep:
+            raise OddsbookError(f"{self.name} has no `sweep` in the config")
+        return SolvedSweep(self.sweep["keys"], self.sweep["points"])
 
     @cached_property
     def sweep_table(self) -> SweepTable:

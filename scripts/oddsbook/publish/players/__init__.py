@@ -1,1 +1,0 @@
-"""The article for a game of several players."""
