@@ -71,7 +71,7 @@ def status(starter):
 
 
 def test_each_job_is_a_fresh_fork_with_its_own_folder_environment_and_status(job, tmp_path):
-    with solving("oddsbook.results.models.solve", "oddsbook.results.models.absent"):
+    with solving("oddsbook.results.models.solve"):
         for variables, expected in [({"FAIL": ""}, 1), ({}, 0), ({}, 0)]:
             starter, process = job(**variables)
             assert process != starter.pid

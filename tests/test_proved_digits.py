@@ -202,7 +202,7 @@ def test_random_games_hold_the_exact_value(game, monkeypatch, players, is_compil
 
 def test_random_questions_hold_the_exact_answers(game):
     solved = 0
-    for seed in range(20):
+    for seed in range(30):
         table = {s: {"a": moves["a"]} for s, moves in random_table(random.Random(seed), "AAAA").items()}
         entry = game(tabled(table), ask=ASK)
         if exact := outcome(entry):
