@@ -4,13 +4,17 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from unittest.mock import patch
 
+import jinja2
 import pytest
 from filelock import FileLock
 
 from in_process import build_in_process
+from oddsbook.publish.text import article
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -22,17 +26,17 @@ gc.set_threshold(50_000)
 
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that no worker is left with one at the end."""
-    slowest = (
-        "report_examples",
-        "proved_digits",
-        "programs",
-        "caching",
-        "play_browser",
-        "report_default",
-        "faults",
-    )
-    slowest += ("run_display", "report_odd_games", "damage", "posts", "sequences", "workflow", "tutorial")
-    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in slowest)
+    slowest = "report_|play_browser|faults|damage|caching|repeatable|run_display|programs|proved_digits|posts"
+    slowest += "|sequences|workflow|own_files|tutorial"
+    items.sort(key=lambda item: not re.search(slowest, item.path.stem))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once(tmp_path_factory):
+    """A build compiles them for its one report, but a worker makes a hundred reports."""
+    cache = jinja2.FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+    with patch.object(article, "Sandbox", partial(article.Sandbox, bytecode_cache=cache)):
+        yield
 
 
 def snakemake(folder, *options, root=ROOT, env=None):

@@ -82,9 +82,20 @@ def _is_own(module: ModuleType) -> bool:
     return any(not is_installed(folder) for folder in spec.submodule_search_locations or ())
 
 
+# A notebook has thousands of these, and each load of a file asks several times which modules are the user's.
+_libraries: dict[str, ModuleType] = {}
+
+
 def own_modules() -> dict[str, ModuleType]:
-    modules = list(sys.modules.items())
-    return {name: module for name, module in modules if not name.startswith("__") and _is_own(module)}
+    own = {}
+    for name, module in list(sys.modules.items()):
+        if _libraries.get(name) is module:
+            continue
+        if not name.startswith("__") and _is_own(module):
+            own[name] = module
+        elif "__file__" in getattr(module, "__dict__", {}):
+            _libraries[name] = module
+    return own
 
 
 @dataclass(eq=False)

@@ -217,9 +217,7 @@ def serve() -> None:
 def require_repeated(
     exploration: Exploration, request: Request, model: Model, drawn: list[bytes], processes: list[_Process]
 ) -> None:
-    """`model` is what this process made of the request, and `drawn` what loading the file did to the
-    generators.
-    """
+    """`model` is this process's answer to the request, and `drawn` what loading did to the generators."""
     name, own = exploration.rules.file.name, digest(model)
     for process in processes:
         if isinstance(reply := process.ask(request), str):
