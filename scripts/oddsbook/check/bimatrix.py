@@ -146,10 +146,8 @@ def components(profiles: Sequence[tuple[Mixed, Mixed]]) -> list[int]:
 
 def check_equilibria(solved: Solved, audit: Audit) -> list[Any]:
     """Returns each player's payoff, or None for one whose equilibria differ in it."""
-    form, listed = (
-        NormalForm.of(solved.model),
-        read_certificate(list[_Equilibrium], solved.quantities.get("equilibria")),
-    )
+    form = NormalForm.of(solved.model)
+    listed = read_certificate(list[_Equilibrium], solved.quantities.get("equilibria"))
     require(form.shape[0] * form.shape[1] <= MOST_CELLS, "model: it is too large to list its equilibria")
     matrices, profiles = played_matrices(form), list[tuple[Mixed, Mixed]]()
 

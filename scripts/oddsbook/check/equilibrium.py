@@ -37,9 +37,7 @@ class Disproved(OddsbookError):
 
 
 class Ties(NamedTuple):
-    """Marks the moves that are as good as the one played, and the states where those differ for another
-    player.
-    """
+    """Marks the moves as good as the one played, and the states where they differ for another player."""
 
     is_best: Array
     is_conflict: Array

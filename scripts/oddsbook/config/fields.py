@@ -138,14 +138,8 @@ class Model(BaseModel):
             return []
         stand_ins = {key: _stand_ins(cls.model_fields[key]) for key in bad}
         try:
-            first, second = (
-                list(
-                    cls.model_validate(
-                        entries | {key: found[turn] for key, found in stand_ins.items()}
-                    ).settle()
-                )
-                for turn in (0, 1)
-            )
+            filled = [entries | {key: found[turn] for key, found in stand_ins.items()} for turn in (0, 1)]
+            first, second = (list(cls.model_validate(each).settle()) for each in filled)
         except (IndexError, ValidationError):
             return []  # Some key has no stand-in.
         return [found for found in first if found in second and not stand_ins.keys() & found.path[:1]]

@@ -60,9 +60,7 @@ class Builder:
         targets: Iterable[int],
         rewards: Iterable[Any],
     ) -> None:
-        """Many states at once: their menus, each move's count of outcomes, and then those, with whole
-        weights.
-        """
+        """Many states at once: their menus, each move's count of outcomes, and those with whole weights."""
         menu_of, reward_of = map(self._menus.__getitem__, menus), map(self._rewards.__getitem__, rewards)
         for listed, more in zip(self._lists, (menu_of, counts, targets, weights, reward_of), strict=True):
             listed += more

@@ -99,9 +99,7 @@ OVER, PLAY_ON = Menu(()), Menu(("play on",))
 
 
 class Move(NamedTuple):
-    """Outcome i has the chance `weights[i] / scale`, leads to `targets[i]` and pays one player
-    `rewards[i]`.
-    """
+    """Outcome i has the chance `weights[i] / scale`, leads to `targets[i]` and pays `rewards[i]`."""
 
     targets: list[int]
     weights: list[int]
@@ -169,9 +167,7 @@ class ClaimedStrategy:
 
 @dataclass(frozen=True)
 class InformationSet:
-    """All that a player knows at a decision: what they see, and their `previous` choice, in an earlier
-    set.
-    """
+    """All that a player knows at a decision: what they see, and their `previous` choice."""
 
     player: int
     choices: tuple[str, ...]
@@ -251,6 +247,15 @@ class Model:
 
     def label(self, state: int) -> str:
         return self.labels[state] if state < len(self.labels) else str(state)
+
+    def remembered(self, known: InformationSet) -> str:
+        """In words, what its player saw and chose before."""
+        steps = []
+        while known.previous:
+            number, choice = known.previous
+            known = self.information_sets[number]
+            steps.append(f"chose {known.choices[choice]} on seeing {known.words}")
+        return ", then ".join(reversed(steps)) or "no decision"
 
     def by_menu(self, entries: Iterable[int | bool], kind: type = np.int32) -> Array:
         """For each state, the entry of its menu."""

@@ -166,9 +166,7 @@ class Solved(Solution):
         return self.own_total(player, self.certificate.play.values[self.model.aim(player)[0]][state], state)
 
     def as_told(self, player: int, total: Fraction) -> Fraction:
-        """A player's own total or, where that is only the first one's win negated, their chance of
-        winning.
-        """
+        """A player's own total, or their chance of winning if that total is the first one's win negated."""
         if player and self.model.is_won_or_lost and not any(map(sum, self.model.payoffs)):
             return -total if self.model.minimises else 1 + total
         return total

@@ -18,9 +18,7 @@ STALL = "keep play going for ever"
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """Everyone's play. State s makes its move `policy[s]`, unless `mixes[s]` gives a mix for each
-    decision there.
-    """
+    """Everyone's play: at state s, the mix for each decision in `mixes[s]`, or else the move `policy[s]`."""
 
     policy: Integers
     mixes: dict[int, tuple[Mix, ...]] = field(default_factory=dict)
@@ -146,9 +144,7 @@ def _mixed_outcomes(model: Model, state: int, mix: Mix) -> list[tuple[fmpq, int,
 def _with_more_moves(
     model: Model, is_kept: Array, more: Model, owners: Array, menus: list[Menu], menu_of: Array
 ) -> Model:
-    """Each state's kept moves, and then those that `owners` gives it of `more`, whose rewards number
-    payoffs.
-    """
+    """Each state's kept moves, then those of `more` that it owns. The rewards of `more` number payoffs."""
     moves = np.flatnonzero(is_kept)
     if len(owners):
         order = np.argsort(np.concatenate([model.owners[moves], owners]), kind="stable")
@@ -164,9 +160,7 @@ def _with_more_moves(
 
 
 def alone(model: Model, column: int, sign: int) -> Model:
-    """A game with at most one chooser, as one of a single player who seeks the most of `sign` times a
-    total.
-    """
+    """A game with at most one chooser, as that of a lone player who maximises `sign` times a total."""
     menus = [Menu.turn(0, menu.names) for menu in model.menus]
     payoffs = [payoff[column : column + 1] for payoff in model.payoffs]
     return replace(model, players=(), minimises=sign < 0, menus=menus, payoffs=payoffs)
@@ -202,10 +196,8 @@ def with_stalling(game: Model) -> Model:
         return game
     stalls = Builder()
     stalls.add_state(OVER, [[(1, int(game.is_over.argmax()), len(game.payoffs))]] * len(idle))
-    menus, menu_of = (
-        [*game.menus, *(Menu.turn(0, (*menu.names, STALL)) for menu in game.menus)],
-        game.menu_of.copy(),
-    )
+    menus = [*game.menus, *(Menu.turn(0, (*menu.names, STALL)) for menu in game.menus)]
+    menu_of = game.menu_of.copy()
     menu_of[idle] += len(game.menus)
     game = replace(game, payoffs=[*game.payoffs, (0,)])
     return _with_more_moves(game, np.ones(len(game.owners), bool), stalls.model(), idle, menus, menu_of)

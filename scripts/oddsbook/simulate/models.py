@@ -104,10 +104,8 @@ class Board:
     @classmethod
     def of(cls, chain: Model, mean_length: Fraction) -> "Board":
         """It pays nothing yet."""
-        firsts, targets = (
-            chain.first_outcome[chain.first_move].astype(np.int32),
-            chain.targets.astype(np.uint32),
-        )
+        firsts = chain.first_outcome[chain.first_move].astype(np.int32)
+        targets = chain.targets.astype(np.uint32)
         unpaid = np.zeros(len(targets), np.uint32), *_digits([0])
         return cls(firsts, _cuts(chain), targets, *unpaid, np.zeros(len(chain), np.uint8), mean_length)
 

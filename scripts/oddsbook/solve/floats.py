@@ -45,10 +45,8 @@ def visits(model: Model, shares: Array) -> Array:
     def leaving(states: Array) -> Any:
         moves = model.moves_in(states)
         is_made = shares[moves] > 0
-        matrix, made = (
-            steps(model, moves[is_made])[0],
-            firsts_of(is_made)[firsts_of(model.move_counts[states])],
-        )
+        matrix = steps(model, moves[is_made])[0]
+        made = firsts_of(is_made)[firsts_of(model.move_counts[states])]
         chances = matrix.data * np.repeat(shares[moves[is_made]], np.diff(matrix.indptr))
         return csr_array((chances, matrix.indices, matrix.indptr[made]), shape=(len(states), len(model)))
 
@@ -76,8 +74,7 @@ def visits(model: Model, shares: Array) -> Array:
 
 
 def proposed_policy(model: Model, signs: Array) -> list[int]:
-    """By value iteration, a likely best move for each state, which seeks the highest (1) or lowest (-1)
-    total.
+    """By value iteration, each state's likely best move for the highest (1) or lowest (-1) total.
 
     Nothing is promised: the values may not have settled, and the policy may never end.
     """

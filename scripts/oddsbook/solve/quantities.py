@@ -150,10 +150,8 @@ class Quantities:
 
     def _visits(self, name: str, stops: Array) -> Column:
         def solve() -> Column:
-            visits, column = (
-                Flow.along(self._chain.stopped(stops)).visits({0: fmpq(1)}),
-                Column.zeros(len(stops)),
-            )
+            visits = Flow.along(self._chain.stopped(stops)).visits({0: fmpq(1)})
+            column = Column.zeros(len(stops))
             column.put_each(list(visits), visits.values())
             return column
 

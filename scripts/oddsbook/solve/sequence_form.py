@@ -47,11 +47,9 @@ def solve_tree(tree: Model) -> list[Mix]:
 def _payoffs_and_endings(tree: Model) -> tuple[_Table, _Table]:
     """Rewards, and the chance of ending, each weighted by the chance moves alone."""
     assert tree.set_of is not None
-    is_over, set_of, moves = (
-        tree.is_over.tolist(),
-        tree.set_of.tolist(),
-        tree.moves_by_state(range(len(tree))),
-    )
+    is_over = tree.is_over.tolist()
+    set_of = tree.set_of.tolist()
+    moves = tree.moves_by_state(range(len(tree)))
     payoffs: _Table = defaultdict(fmpq)
     endings: _Table = defaultdict(fmpq)
     pending: dict[int, tuple[fmpq, list[Choice | None]]] = {0: (ONE, [None, None])}

@@ -77,9 +77,7 @@ class NeedsItsOrder(Restart):
 
 
 def in_rising_order(items: list[Any]) -> list[Any]:
-    """Before a sort. Independent draws that are alike are swapped for rising ones, which spares trying
-    each order.
-    """
+    """Swaps independent draws that are alike for rising ones, which spares a sort trying each order."""
     own = [item for item in items if type(item) is Linear]
     draws = [draw for item in own for draw in item.terms]
     shapes = {(*item.terms.values(), item.constant) for item in own}
@@ -177,11 +175,9 @@ class Linear:
             return _is_below(draws[0], Fraction(-1, factor) * self.constant) == bool(factor > 0)
         if len(draws) > MOST_LINKED_DRAWS:
             RUN.refuse(f"more than {MOST_LINKED_DRAWS} uniform draws depend on one another")
-        own, known, order = (
-            _constraint(self.terms, self.constant),
-            _with_intervals(draws, constraints),
-            tuple(sorted(draws)),
-        )
+        own = _constraint(self.terms, self.constant)
+        known = _with_intervals(draws, constraints)
+        order = tuple(sorted(draws))
         chance = to_fraction(_mass(order, (*known, own)).volume / _mass(order, known).volume)
         RUN.work += 2 ** len(draws)
         if chance in (0, 1):
@@ -236,10 +232,8 @@ class Linear:
         terms = {
             key: self.terms.get(key, 0) + sign * other.terms.get(key, 0) for key in self.terms | other.terms
         }
-        terms, constant = (
-            {key: own for key, own in terms.items() if own},
-            self.constant + sign * other.constant,
-        )
+        terms = {key: own for key, own in terms.items() if own}
+        constant = self.constant + sign * other.constant
         return Linear(terms, constant) if terms else constant
 
     def __mul__(self, other: Any) -> Any:

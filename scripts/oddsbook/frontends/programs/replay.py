@@ -97,12 +97,10 @@ class Replay:
             if self._model.is_over[state]:  # It lies beyond the states that were explored.
                 return True
             RUN.script = rest = iter(script[done:])
-            RUN.true_uniforms, RUN.true_cards, machine.luck, machine.decision = (
-                list(uniforms),
-                dict(cards),
-                luck,
-                None,
-            )
+            RUN.true_uniforms = list(uniforms)
+            RUN.true_cards = dict(cards)
+            machine.luck = luck
+            machine.decision = None
             given = len(node.trail)
             node, paid = machine.step(node, trail := list(node.trail), list(node.counts))
             if not self._is_step(

@@ -19,8 +19,7 @@ _TYPED = object()
 
 
 def identity(thing: Any) -> Hashable:
-    """Equal for two values only if no function can tell them apart, as it can Won(5) and Lost(5), or
-    False and 0.
+    """Equal for two values only if no function can tell them apart, unlike False and 0.
 
     What is made of int, str, None, tuple and frozenset alone is its own identity.
     """

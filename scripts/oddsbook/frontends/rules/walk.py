@@ -182,17 +182,15 @@ class Walk:
         self._progress.reached(len(states))
         require_room(None, "listing its states")
         if is_oversized(states[-1]):
-            fault, limit = (
-                f"a state has grown past {MOST_PARTS:,} entries, letters and digits, or {MOST_DEPTH} levels",
-                "",
+            fault = (
+                f"a state has grown past {MOST_PARTS:,} entries, letters and digits, or {MOST_DEPTH} levels"
             )
+            limit = ""
         elif len(states) > settings.max_states:
             fault, limit = f"the game has more than {settings.max_states:,} states", "max_states"
         elif peak_megabytes() - self._memory_before > settings.max_megabytes:
-            fault, limit = (
-                f"the first {len(states):,} states take more than {settings.max_megabytes:,} MB",
-                "max_megabytes",
-            )
+            fault = f"the first {len(states):,} states take more than {settings.max_megabytes:,} MB"
+            limit = "max_megabytes"
         else:
             return
         advice = (

@@ -12,7 +12,7 @@ from oddsbook.check.best_reply import best_reply
 from oddsbook.exact.columns import Array
 from oddsbook.exact.rational import to_fraction
 from oddsbook.model import graphs
-from oddsbook.model.model import Choice, Mix, Model
+from oddsbook.model.model import Mix
 from oddsbook.model.solved import Intervals, Solved
 from oddsbook.solve import floats
 from oddsbook.solve.short_rules.choices import Choices
@@ -84,15 +84,6 @@ def _open_cases(solved: Solved, player: int) -> tuple[list[Case], bool]:
     return cases, is_whole
 
 
-def _memory(model: Model, choice: Choice | None) -> str:
-    steps = []
-    while choice:
-        known = model.information_sets[choice[0]]
-        steps.append(f"chose {known.choices[choice[1]]} on seeing {known.words}")
-        choice = known.previous
-    return ", then ".join(reversed(steps)) or "no decision"
-
-
 def hidden_cases(solved: Solved, player: int) -> list[Case]:
     """Every information set to which the player's own strategy can lead, in the order of play."""
     model, sets = solved.model, solved.model.information_sets
@@ -114,7 +105,7 @@ def hidden_cases(solved: Solved, player: int) -> list[Case]:
     cases = []
     for number, share in own.items():
         known, chance = sets[number], share * to_fraction(others.get(number, 0))
-        earlier = _memory(model, known.previous) if len(by_sight[known.words]) > 1 else ""
+        earlier = model.remembered(known) if len(by_sight[known.words]) > 1 else ""
         cases.append(Case(number, known.words, plays[number], chance, known.seen, earlier))
     return cases
 

@@ -54,8 +54,10 @@ class _Mistake(Exception):
 
 
 class Sandbox(SandboxedEnvironment):
-    """Jinja's own sandbox would still let a template call the methods of NumPy, pandas and Pydantic, which
-    read and write files. This one allows only those of plain values and of what is made for templates."""
+    """Allows only the methods of plain values, and of what is made for templates.
+
+    Jinja's own sandbox would allow those of NumPy, pandas and Pydantic, which read and write files.
+    """
 
     def is_safe_callable(self, obj: Any) -> bool:
         is_native = isinstance(obj, BuiltinMethodType) and not isinstance(obj.__self__, ModuleType)

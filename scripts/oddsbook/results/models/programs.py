@@ -1,6 +1,4 @@
-"""Where there is no build to simulate it, a program's answer is set against some games of its own
-function.
-"""
+"""Outside a build, a program's answer is set against some games of its own function."""
 
 from oddsbook.check.audit import Audit
 from oddsbook.config.custom import CustomSpec

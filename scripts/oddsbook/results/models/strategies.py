@@ -16,7 +16,7 @@ from oddsbook.config.spec import Spec
 from oddsbook.exact.rational import to_fmpq
 from oddsbook.model import graphs
 from oddsbook.model.certificates import read_certificate
-from oddsbook.model.model import Choice, ClaimedStrategy, Mix, Model, Refusal
+from oddsbook.model.model import ClaimedStrategy, Mix, Model, Refusal
 from oddsbook.model.solved import Play, Solved
 from oddsbook.model.strategy import against, alone, as_claim, chain_under
 from oddsbook.results.models.check import digits_of
@@ -181,16 +181,7 @@ def _in_a_tree(solved: Solved, claim: ClaimedStrategy) -> Verdict:
     for number in sorted(met, key=lambda number: -reply.reach[number])[:_MOST_REPLIES]:
         known, sees = sets[number], sets[number].words
         if len(choices_by_words[sees]) > 1:
-            sees += f" (earlier, {_memory(model, known.previous)})"
+            sees += f" (earlier, {model.remembered(known)})"
         listed.append({"sees": sees, "plays": known.choices[met[number]], "chance": reply.reach[number]})
     value, loss = solved.own_total(claim.player, reply.value), abs(reply.value - solved.values[0])
     return Verdict.on_strategy(value, loss, reply=listed, reply_decisions=len(met))
-
-
-def _memory(model: Model, choice: Choice | None) -> str:
-    steps = []
-    while choice:
-        known = model.information_sets[choice[0]]
-        steps.append(f"chose {known.choices[choice[1]]} on seeing {known.words}")
-        choice = known.previous
-    return ", then ".join(reversed(steps)) or "no decision"

@@ -70,10 +70,8 @@ def optima(spec: Spec, solved: Solved, address: str, near: Published, witnesses:
             is_tight = is_tight and play.is_tight
     least, most = extremes
     attained = [end for end in (*extremes, stored) if isinstance(end, Fraction)] if is_tight else []
-    spans, is_chance = (
-        [Bounds(min(attained), max(attained))] if attained else [],
-        spec.quantity(name).is_chance,
-    )
+    spans = [Bounds(min(attained), max(attained))] if attained else []
+    is_chance = spec.quantity(name).is_chance
     if least is None and (is_chance or name in _NEVER_NEGATIVE):
         least = Fraction(0)
     if most is None and is_chance:
@@ -134,10 +132,8 @@ def _value_range(model: Model, player: int) -> Extremes:
 def _has_one_optimal_mix(solved: Solved, state: int, player: int) -> bool:
     """An optimal mix uses only best replies, and holds each choice that the opponent uses to the value."""
     model, values = solved.model, solved.values
-    worths, theirs = (
-        [q_value(m, values) for m in model.moves(state)],
-        solved.strategy.own_mix(model, state, 1 - player),
-    )
+    worths = [q_value(m, values) for m in model.moves(state)]
+    theirs = solved.strategy.own_mix(model, state, 1 - player)
     rows = [[worths[row[column]] for column in theirs] for row in model.menu(state).matrix(player)]
     replies = [[1, *row] for row in rows if sum(map(fmpq.__mul__, row, theirs.values())) == values[state]]
     return bool(fmpq_mat(replies).rank() == len(replies))

@@ -53,10 +53,8 @@ class Choices:
         menus, self.offer_of = np.unique(self.model.menu_of[self.states], return_inverse=True)
         self.offers = [self.model.menus[menu].names for menu in menus]
         # For each row: the index of the stored move, and the model's number for the first.
-        self.played, self.first_moves = (
-            solved.strategy.policy[self.states],
-            self.model.first_move[self.states],
-        )
+        self.played = solved.strategy.policy[self.states]
+        self.first_moves = self.model.first_move[self.states]
         # For each move of the model.
         self.is_own = (self.model.chooser == player)[self.model.owners]
 
@@ -112,11 +110,9 @@ class Choices:
         """For each move of the model, what the player loses by it. It is 0 only where the exact loss is."""
         model, (column, _) = self.model, self.model.aim(self.player)
         is_rival = self.is_own & ~self.solved.strategy.is_played(model)
-        losses, sizes, exact = (
-            np.zeros(len(is_rival)),
-            np.abs(self.values),
-            self.solved.certificate.play.values[column],
-        )
+        losses = np.zeros(len(is_rival))
+        sizes = np.abs(self.values)
+        exact = self.solved.certificate.play.values[column]
         largest_reward = to_float(np.abs(model.rewards[column]).max(initial=0))
         for moves in np.array_split(np.flatnonzero(is_rival), len(is_rival) // _MOVES_AT_A_TIME + 1):
             (steps, rewards), owners = floats.steps(model, moves, column), model.owners[moves]
@@ -160,10 +156,8 @@ def _stalling_moves(model: Model, is_doubted: Array, allowed: Array) -> list[int
     stalling = []
     for move in np.flatnonzero(is_doubted & (nearest >= distances[model.owners])).tolist():
         state = model.owners[move]
-        waiting, seen = (
-            list(model.targets[model.first_outcome[move] : model.first_outcome[move + 1]]),
-            {state},
-        )
+        waiting = list(model.targets[model.first_outcome[move] : model.first_outcome[move + 1]])
+        seen = {state}
         for target in waiting:
             if target not in seen:
                 if distances[target] <= distances[state] or component_of[target] != component_of[state]:
