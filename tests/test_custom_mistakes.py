@@ -177,7 +177,7 @@ def game_in(folder, source=RULES, **entry):
         ({"rules": None}, "rules: is required"),
         ({"source": "def start():\n    return (\n"}, r"count.py, line 2 \(`return \(`\): not valid Python"),
         ({"source": "x = 1\nreturn x"}, "line 2 .* not valid Python"),
-        ({"source": "x = '\0'"}, "not valid Python"),
+        ({"source": "x = '\0'"}, "not valid Python|not in UTF-8"),
         ({"parameters": {"target": "1/0"}}, "target: '1/0' divides by zero"),
         ({"parameters": {"target": "1,5"}}, "ambiguous"),
         ({"parameters": {"target": "1e-100"}}, "at most 100 digits"),
