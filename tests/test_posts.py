@@ -1,5 +1,7 @@
 """A writer's own post: citations, blocks, images, figures, the draft and the notebook."""
 
+import io
+import json
 import re
 from fractions import Fraction
 from html import escape
@@ -15,6 +17,10 @@ from oddsbook.cli import main
 from oddsbook.config.book import load_book
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.pipeline.plan import Plan
+from oddsbook.publish.documents import pandoc
+from oddsbook.publish.documents.images import Images
+from oddsbook.publish.documents.notes import with_notes
+from oddsbook.publish.text import citable
 from oddsbook.publish.text.article import Article
 from oddsbook.publish.text.cited import Cited
 from oddsbook.publish.text.numbers import Formatter
@@ -106,6 +112,10 @@ def filled(folder):
         ("re-roll.value", "17/4 = 4.25"),
         ("re-roll.value | decimal(1)", "4.3"),
         ("(re-roll.value / 10 - 1/3) | fraction", "11/120"),
+        ("re-roll.value / 10 | percent(1)", "42.5%"),
+        (r"re-roll.reward\_distribution[6] \| fraction", "1/4"),
+        ("re-roll.state(rolls=1, face=5).worth(‘roll’) | fraction", "7/2"),
+        ("kuhn.parameters.raises", "0"),
         ("(0.1 * re-roll.value) | percent(1)", "42.5%"),
         ("((-kuhn.value) ** 2) | fraction", "1/324"),
         ("kuhn.value | decimal(0)", "0"),
@@ -143,6 +153,8 @@ def test_citations(filled, expression, printed):
         ("(17/4) | box", "this was typed"),
         ("re-roll.parameters.sides | box", "this was typed"),
         ("require(re-roll.value > 5, 'it beats five')", "false for the config as it is: it beats five"),
+        ("1 - re-roll.value | box", "put brackets around"),
+        ("re-roll.figure('sweep', labels=['a'])", "expected labels"),
         ("re-roll.value / 0", "divides by 0"),
         ("re-roll.value ** 10000000000", "small whole number"),
         ("re-roll.value.__class__.__name__ * 1", "no entry"),
@@ -154,6 +166,62 @@ def test_citations(filled, expression, printed):
 def test_a_mistake_names_its_line_and_what_can_be_cited(filled, expression, message):
     with pytest.raises(OddsbookError, match=f"^post.md, line 3: .*{message}"):
         filled(f"One.\n\nTwo << {expression}{' >>' * ('> >' not in expression)}.")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("A\n\n---\nNote: this\n\n---\n## Two\nB\n\n---\nC", "Note: this Two B C"),
+        ("---\nsubtitle: Sub\nauthor:\n- name: Ann\n---\nA", "Ann Sub A"),
+        ("# Win $x^2$\n\nA", "Win x² A"),
+        ("It is\n<< re-roll.value | decimal(0) >>. So", "It is 4. So"),
+        ("A `long\ncode` << re-roll.value | decimal >> `b`", "long code 4.25 b"),
+        ("A <!-- ![](no.png)\n<< no >> --> ~~b~~", "A ~~b~~"),
+        ('<< re-roll.table("sweep", caption="Worth << re-roll.value | decimal(1) >>") >>', "Worth 4.3"),
+        ("<< re-roll.figure('sweep', caption='For $5', xlabel=re-roll.value) >>", "For $5"),
+        ('<< kuhn.table("strategy") >>', "strategy for B"),
+    ],
+)
+def test_a_post_loses_no_words(folder, text, said):
+    games = stored_games(folder / "results", folder / "config.yaml")
+    order = Plan(load_book([folder / "config.yaml"])).stage("report", "report").details
+    article = Article(order | {"post": {"name": "post.md", "text": text}}, games, None)
+    document, heading = with_notes(pandoc.parse(article.markdown), article.notes, Images(folder))
+    blocks = [*(pandoc.element("Para", line) for line in heading.values()), *document["blocks"]]
+    plain = pandoc.convert(json.dumps(document | {"blocks": blocks}), "-fjson", "-tplain", strict=False)
+    assert said in " ".join(re.sub("-{9,}", "", plain).split())
+    assert not pandoc.contents_of(blocks, "OrderedList")
+
+
+def test_a_grey_image_of_sixteen_bits_keeps_its_greys(tmp_path):
+    Image.new("I;16", (2, 2), 257 * 80).save(tmp_path / "grey.png")
+    name, _ = (images := Images(tmp_path)).shown("grey.png")
+    assert Image.open(io.BytesIO(images.files[name])).getpixel((0, 0)) == (80, 80, 80)
+
+
+def test_each_player_of_a_program_has_their_own_move_at_one_sight(tmp_path):
+    (tmp_path / "g.py").write_text(
+        "from oddsbook import decide\n"
+        "def play():\n"
+        "    first = decide([1, 2], player='A', a=2, b=1)\n"
+        "    return first + decide([1, 2], player='B', a=first, b=1)\n"
+    )
+    result = oddsbook.solve({"rules": str(tmp_path / "g.py"), "players": ["A", "B"]})
+    assert [result.strategy(player=name, b=1, a=2) for name in "AB"] == [2, 1]
+    with pytest.raises(OddsbookError, match="choose differently"):
+        result.strategy(a=2, b=1)
+    view = SimpleNamespace(stored=result._game)
+    assert [str(citable.state(view, player=name, a=2).entry("move")) for name in "AB"] == ["2", "1"]
+
+
+def test_the_draft_admits_to_rounding_and_charts_stopping_rules(tmp_path):
+    (tmp_path / "sure.py").write_text("import random\ndef play(): return random.random() < 0.99999\n")
+    (config := tmp_path / "config.yaml").write_text(
+        "games: {sure: {rules: sure.py}, stop: {family: stopping, cards: 1..3, claims: [{threshold: 1}]}}"
+    )
+    assert main(["draft", str(config)]) == 0
+    draft = (tmp_path / "post.md").read_text()
+    assert "is about << sure.value | percent >>" in draft and 'stop.figure("strategies")' in draft
 
 
 def test_arithmetic_keeps_the_weakest_label():
@@ -229,7 +297,7 @@ def test_the_draft_builds_and_overwrites_nothing(tmp_path, capsys):
     assert main(["draft", str(tmp_path / "config.yaml")]) == 0
     draft = (tmp_path / "post.md").read_text()
     assert "<< re-roll.value | decimal(2) >>" in draft and not re.search(
-        r"\d", re.sub("(?m)^<< require.*That gives|<<.*?>>", "", draft)
+        r"\d", re.sub("(?m)^<< require.*” gives|<<.*?>>", "", draft)
     )
     assert main(["draft", str(tmp_path / "config.yaml")]) == 1
     assert "exists already" in capsys.readouterr().err

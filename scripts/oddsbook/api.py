@@ -90,7 +90,7 @@ class Result:
 
     @cached_property
     def strategy(self) -> Any:
-        """The best play, as a mapping. None if nobody ever chooses, or there are several equilibria."""
+        """The best play, as a mapping. None if the game has none, as with several equilibria."""
         game = self._game
         if not game.spec.has_model:
             return {name: game.solution.numbers[name] for name in game.spec.strategy_quantities} or None

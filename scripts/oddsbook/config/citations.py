@@ -18,10 +18,12 @@ FILTERS = ("abs", "length", "max", "min", "sum")
 _A_MEMBER = "a member"
 # Each game's quantities by its name. None for a game with a problem of its own that hides them.
 Glossaries = Mapping[str, Glossary | None]
-# Code is matched so that it can be passed over: it shows a citation without making one.
+# Code is matched so that it can be passed over: it shows a citation without making one. A span of it may
+# wrap, but not into a list's next item or a table's next row.
 PATTERN = re.compile(
-    r"""(?P<code>```.*?```|~~~.*?~~~|`[^`\n]*`)"""
-    r"""|<<(?P<expression>(?>"[^"\n]*"|(?!<<|>>|\n\s*\n)[^$])+)>>""",
+    r"""(?P<code>```.*?```|~~~.*?~~~|(?P<ticks>`++)(?:[^\n]|\n(?![ >]*(?:[-*+|#\n]|\d+\.)))+?(?P=ticks))"""
+    r"""|(?P<comment><!--.*?-->)"""
+    r"""|<<(?P<expression>(?>"[^"\n]*"|(?<=[(=])'[^'\n]*'|(?!<<|>>|\n\s*\n)[^$])+)>>""",
     re.S,
 )
 # What a game offers beside its quantities. docs/posts.md describes each.
@@ -43,9 +45,15 @@ class Citation:
     style: str
 
 
+def expression_of(match: re.Match[str]) -> str:
+    """Without the backslashes and curly quotes that editors put in."""
+    text = re.sub(r"\\([|_*\[\]])", r"\1", match["expression"])
+    return text if '"' in text else re.sub(r"[“”]|(?<=[(=\[ ])‘|’(?=[),\]])", '"', text)
+
+
 def resolve(match: re.Match[str], glossaries: Glossaries, own_game: str | None) -> Citation | None:
     """None unless it is the plain address of a quantity."""
-    if not (plain := _PLAIN.fullmatch(match["expression"])) or re.match(r"\s*(-|\d+/)", plain[0]):
+    if not (plain := _PLAIN.fullmatch(expression_of(match))) or re.match(r"\s*(-|\d+/)", plain[0]):
         return None
     name, style = plain["name"].strip(), (plain["style"] or "auto").lower()
     first, _, rest = name.partition(".")

@@ -95,18 +95,38 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
         return number
 
     def __getitem__(self, state: Any) -> Any:
-        model, number = self._solved.model, self._number(state)
+        return self._played(self._number(state))
+
+    def _played(self, number: int) -> Any:
+        model = self._solved.model
         if model.is_over[number]:
             raise UnknownState(f"the game is over in the state {self._labels[number]}.")
         moves, chances = self._moves(number), self._solved.strategy.moves_at(model, number)
         mix = {moves[move]: to_fraction(chance) for move, chance in chances.items()}
         return mix if len(mix) > 1 else next(iter(mix))
 
-    def __call__(self, *state: Any, **features: Any) -> Any:
-        """For a program, it takes what `decide` is shown."""
-        return self[
-            state[0] if state else described_parts((name, as_seen(own)) for name, own in features.items())
-        ]
+    @cached_property
+    def _decisions(self) -> dict[tuple[str | None, frozenset[str]], int]:
+        """By who decides, and the parts of what they are shown."""
+        model, found = self._solved.model, {}
+        for seat, name in enumerate(model.players or [None]):
+            for number in sorted(np.flatnonzero(model.chooses(seat)), key=self._solved.reached.__getitem__):
+                found[name, frozenset(self._labels[number].split(", "))] = int(number)
+        return found
+
+    def __call__(self, *state: Any, player: str | None = None, **features: Any) -> Any:
+        """For a program, it takes `player` and what `decide` is shown, in any order."""
+        if state:
+            return self[state[0]]
+        words = described_parts((name, as_seen(own)) for name, own in features.items())
+        names = [player] if player else self._solved.model.players or [None]
+        keys = [(name, frozenset(words.split(", "))) for name in names]
+        moves = [self._played(self._decisions[key]) for key in keys if key in self._decisions]
+        if any(move != moves[0] for move in moves):
+            raise UnknownState(f"the players choose differently at {words}. Give `player=`.")
+        if player and not moves:
+            raise UnknownState(f"{player} has no choice at {words}.")
+        return moves[0] if moves else self[words]
 
     def __iter__(self) -> Iterator[Any]:
         return (self._states[number] for number in np.flatnonzero(~self._solved.model.is_over).tolist())

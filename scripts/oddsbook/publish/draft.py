@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from oddsbook.config.book import Book
+from oddsbook.config.formula import letter_of
 from oddsbook.config.game import Game
 from oddsbook.exact.addresses import resolve, steps
 from oddsbook.exact.rational import to_fraction
@@ -12,7 +13,10 @@ from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.publish import parts
 from oddsbook.publish.figures.catalogue import figures_of, strategies_figure
 from oddsbook.publish.games.story import Story
+from oddsbook.publish.text.claim_rows import strategy_name
 from oddsbook.results.answering import checked_in_full, solved_whole
+
+_MOST_PIECES = 4
 
 
 def _text(words: str) -> str:
@@ -33,15 +37,25 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
     if isinstance(answer, Fraction | Bounds | Estimate):
         is_chance = quantity.is_chance or quantity.meaning.startswith("The chance")
         style = "percent" if is_chance else "decimal"
-        if isinstance(answer, Fraction) and abs(answer) > 0.01:
-            style += "(2)"
+        is_whole = False
+        if isinstance(answer, Fraction):
+            shown = answer * 100 if is_chance else answer
+            is_whole = (shown * 100).denominator == 1
+            # Two places would make a small number vague, and a likely event certain.
+            if shown.denominator > 1 and abs(shown) >= 1 and not (is_chance and shown > 99):
+                style += "(2)"
         meaning = quantity.meaning_of(resolve(game.solution.numbers, headline)[0][1:])
         first, *entry_keys = steps(headline)
         address = first + "".join(f'["{key}"]' for key in entry_keys)
-        yield f"{_text(meaning)} is << {name}.{address} | {style} >>."
+        yield f"{_text(meaning)} is {'' if is_whole else 'about '}<< {name}.{address} | {style} >>."
     yield f"<< {name}.answer >>"
-    if (formula := game.records.get("formula")) and formula.get("label"):
+    if (formula := game.records.get("formula", {})).get("label"):
         yield f"<< {name}.formula | box >>"
+    pieces = [f"{name}.formula.pieces[{number}]" for number in range(len(formula.get("pieces", ())))]
+    for piece in pieces if len(pieces) <= _MOST_PIECES else ():
+        ends = f"<< {piece}.from | fraction >> and << {piece}.to | fraction >>"
+        named = " = ".join(dict.fromkeys(map(_text, (letter_of(formula["parameter"]), formula["parameter"]))))
+        yield f"With {named} between {ends}, the formula is << {piece}.expression >>."
     story = parts.storyteller(spec).facts(game)
     has_strategy = story.seats if isinstance(story, Story) else spec.strategy_quantities
     if has_strategy:
@@ -50,8 +64,8 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
         is_function = isinstance(claim.get("strategy"), str) and "player" not in claim
         if is_function and to_fraction(claim.get("loss") or 0):
             loss = f"{name}.claims.{claim['strategy']}.loss"
-            said = _text(claim["description"] or f"{claim['strategy']}:")
-            yield f"<< require({loss} > 0) >>{said} That gives up << {loss} | decimal >>."
+            said = _text(strategy_name(claim).rstrip("."))
+            yield f"<< require({loss} > 0) >>The rule “{said}” gives up << {loss} >>."
     picture = story.picture if isinstance(story, Story) else next(iter(figures), None)
     shown = ["strategies" if strategies_figure(game) else picture]
     if "formula" in figures:

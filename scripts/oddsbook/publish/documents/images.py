@@ -35,6 +35,8 @@ def _from_pixels(content: bytes) -> tuple[dict[str, bytes], tuple[int, int]]:
     """Upright, and without the camera's notes, which may say where the writer lives."""
     opened = Image.open(io.BytesIO(content), formats=["PNG", "JPEG"])
     is_png, image = opened.format == "PNG", ImageOps.exif_transpose(opened)
+    if image.mode == "I;16":  # Pillow would clip its greys to white.
+        image = image.point(lambda grey: grey / 257)
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((_MOST_PIXELS_ACROSS,) * 2)
     image.info.clear()

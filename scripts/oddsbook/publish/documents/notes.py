@@ -13,6 +13,8 @@ from oddsbook.publish.documents.pandoc import Element, element
 from oddsbook.publish.text.article import BLOCK_MARK, Note
 from oddsbook.support.errors import OddsbookError, clipped
 
+# The inlines of the title, the authors and the date.
+Heading = dict[str, list[Element]]
 _WITHOUT_ATTRIBUTES = (
     "-fenced_divs-bracketed_spans-header_attributes-link_attributes-inline_code_attributes"
     "-fenced_code_attributes-table_attributes-auto_identifiers-implicit_figures"
@@ -22,12 +24,15 @@ _IN_A_POST = "+implicit_figures+link_attributes+yaml_metadata_block"
 _NOT_MATHS = re.compile(
     r"\^\^|\\(input|include\w*|write|read|open\w+|[egx]?def|let|catcode|csname|\w*command)\b"
 )
-_SAFE_LINK = re.compile(r"(?i)https?://|mailto:|[\w./-]*$")
+_SAFE_LINK = re.compile(r"(?i)https?://|mailto:|[\w./%-]+($|[?#])")
+# With text right below it, pandoc would read a horizontal rule as the start of metadata or of a table.
+_RULE = re.compile(r"(?s)(```.*?```|~~~.*?~~~)|(?<=\S)\s*\n *\n-{3,9} *\n")
 
 
 def _parsed(note: Note) -> Element:
+    markdown = _RULE.sub(lambda match: match[1] or match[0] + "\n", note.markdown)
     try:
-        return pandoc.parse(note.markdown, pandoc.MARKDOWN + _WITHOUT_ATTRIBUTES + _IN_A_POST * note.is_post)
+        return pandoc.parse(markdown, pandoc.MARKDOWN + _WITHOUT_ATTRIBUTES + _IN_A_POST * note.is_post)
     except OddsbookError as error:
         raise OddsbookError(f"{note.place} cannot be typeset:\n{error}") from None
 
@@ -62,6 +67,8 @@ def _blocks(
             return list(blocks.pop(0)["c"][1])
         if kind == "Header":
             return [element(kind, min(content[0] + 1 - top * note.is_post, 3), *content[1:])]
+        if kind == "Subscript" and not content:
+            return pandoc.words("~~")
         if kind == "Figure":
             is_shown = pandoc.contents_of(content[2], "Image")
             return [element(kind, ["", [], []], *content[1:])] if is_shown else list(content[2])
@@ -77,7 +84,7 @@ def _blocks(
         if kind in ("Image", "Link"):
             return (
                 [element("Link", ["", [], []], *content[1:])]
-                if content[2][0] and _SAFE_LINK.match(content[2][0])
+                if _SAFE_LINK.match(content[2][0])
                 else content[1]
             )
         return None
@@ -86,21 +93,33 @@ def _blocks(
     return tame + [block for left_over in blocks for block in left_over["c"][1]]
 
 
-def _heading(post: Element) -> dict[str, str]:
-    """Takes the title, the authors and the date from its front matter, or the title from its first line."""
-    lines = {}
+def _heading(post: Element) -> Heading:
+    """Takes the title, the authors and the date from its front matter, or the title from its first line.
+
+    A subtitle and an abstract become its first paragraphs.
+    """
+    lines: Heading = {}
     for key, name in ("title", "title"), ("author", "authors"), ("authors", "authors"), ("date", "date"):
         if entry := post["meta"].get(key):
-            lines[name] = ", ".join(
-                map(pandoc.plain_text, entry["c"] if entry["t"] == "MetaList" else [entry])
+            parts = entry["c"] if entry["t"] == "MetaList" else [entry]
+            named = (part["c"].get("name") if part["t"] == "MetaMap" else part for part in parts)
+            is_marked_up = entry["t"] == "MetaInlines"
+            lines[name] = (
+                entry["c"] if is_marked_up else pandoc.words(", ".join(map(pandoc.plain_text, named)))
             )
     levels = [level for level, *_ in pandoc.contents_of(post["blocks"], "Header")]
     if "title" not in lines and levels[:1] == [1] and post["blocks"][0]["t"] == "Header":
-        lines["title"] = pandoc.plain_text(post["blocks"].pop(0)["c"][2])
+        lines["title"] = post["blocks"].pop(0)["c"][2]
+    for key in "abstract", "subtitle":
+        match post["meta"].get(key):
+            case {"t": "MetaInlines", "c": inlines}:
+                post["blocks"].insert(0, element("Para", [element("Emph", inlines)]))
+            case {"t": "MetaBlocks", "c": blocks}:
+                post["blocks"][:0] = blocks
     return lines
 
 
-def with_notes(document: Element, notes: Sequence[Note], images: Images) -> tuple[Element, dict[str, str]]:
+def with_notes(document: Element, notes: Sequence[Note], images: Images) -> tuple[Element, Heading]:
     """Each note's place in the article is a division that holds its blocks. A post may give the heading."""
     with ThreadPoolExecutor() as pool:
         parsed = list(pool.map(_parsed, notes))
@@ -113,7 +132,7 @@ def with_notes(document: Element, notes: Sequence[Note], images: Images) -> tupl
         return _blocks(note, parsed[number]["blocks"], content[1], images if note.is_post else None)
 
     filled: Element = pandoc.rewritten(document, fill)
-    return filled, heading
+    return filled, {name: _blocks(notes[0], inlines, []) for name, inlines in heading.items()}
 
 
 def _fault(note: Note, typed: str, reason: str) -> OddsbookError:

@@ -14,7 +14,7 @@ import typst
 
 from oddsbook.publish.documents import glyphs, layout, maths, pandoc
 from oddsbook.publish.documents.images import Images
-from oddsbook.publish.documents.notes import blame, with_notes
+from oddsbook.publish.documents.notes import Heading, blame, with_notes
 from oddsbook.publish.documents.pandoc import Element, element
 from oddsbook.publish.documents.tex_numbers import numbers_tex
 from oddsbook.publish.documents.web_fonts import font_css
@@ -63,9 +63,9 @@ def _is_for_the_page(name: str, path: Path) -> bool:
     return path.suffix != ".json" and path.stat().st_size <= _MOST_BYTES_COPIED
 
 
-def _with_heading(document: Element, lines: Mapping[str, str | None], is_generated: bool) -> Element:
-    meta = {key: element("MetaInlines", pandoc.words(text)) for key, text in lines.items() if text}
-    meta["pagetitle"] = element("MetaString", lines["title"] or "Oddsbook")
+def _with_heading(document: Element, lines: Heading, is_generated: bool) -> Element:
+    meta = {key: element("MetaInlines", inlines) for key, inlines in lines.items()}
+    meta["pagetitle"] = element("MetaString", pandoc.plain_text(lines.get("title")) or "Oddsbook")
     return document | {"meta": meta | {"generated": element("MetaBool", is_generated)}}
 
 
@@ -109,7 +109,8 @@ def _with_even_columns(document: Element) -> Element:
 
 def _document(params: Mapping[str, Any], article: Article, images: Images) -> Element:
     document, own = with_notes(_with_even_columns(pandoc.parse(article.markdown)), article.notes, images)
-    lines = {"title": params["title"], "authors": ", ".join(params["authors"]), "date": params["date"]}
+    given = {"title": params["title"], "authors": ", ".join(params["authors"]), "date": params["date"]}
+    lines = {key: pandoc.words(text) for key, text in given.items() if text}
     if article.checks is None:
         return _with_heading(document, lines, is_generated=True)
     return _with_heading(_linked(document), lines | own, is_generated=False)
@@ -202,7 +203,8 @@ def _typeset(
         ]
         written = {name: content for step in made for name, content in step.result().items()}
         if article.checks is not None:
-            checks = _with_heading(_linked(pandoc.parse(article.checks)), {"title": "The checks"}, False)
+            heading = {"title": pandoc.words("The checks")}
+            checks = _with_heading(_linked(pandoc.parse(article.checks)), heading, False)
             written |= _Typesetter(checks, files, own_templates, Path(scratch)).html({}, "checks.html")
         return written
 

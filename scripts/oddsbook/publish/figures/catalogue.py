@@ -11,7 +11,7 @@ from oddsbook.publish import parts
 from oddsbook.publish.figures.charts import Bars, Figure, HeatMap, MoveMap, axis_label
 from oddsbook.publish.figures.formula import formula_figure
 from oddsbook.publish.figures.sweep import sweep_figure
-from oddsbook.publish.text.claim_rows import worth_and_loss
+from oddsbook.publish.text.claim_rows import strategy_name, worth_and_loss
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
@@ -29,7 +29,8 @@ def figures_of(game: StoredGame) -> dict[str, Figure]:
 
 def strategies_figure(game: StoredGame) -> Bars | None:
     """Each claimed strategy beside the best play, from the best down. None if no strategy is claimed."""
-    players = list(dict.fromkeys(claim.get("player") for claim in game.claims if "strategy" in claim))
+    claimants = dict.fromkeys(claim.get("player") for claim in game.claims)
+    players = [player for player in claimants if _strategy_bars(game, player)]
     bars: list[tuple[str, float, bool]] = []
     for player in players:
         who = f"{player}: " if len(players) > 1 else ""
@@ -52,10 +53,10 @@ def _strategy_bars(game: StoredGame, player: str | None) -> list[tuple[str, floa
     """What the best play and each claimed strategy are worth to one player."""
     solution, claimed = game.solution, []
     for number, claim in enumerate(game.claims, 1):
-        is_own = "strategy" in claim and claim.get("player") == player
+        is_own = claim.keys() & {"strategy", "threshold", "draws"} and claim.get("player") == player
         if is_own and (told := worth_and_loss(claim, solution)):
-            name = claim["strategy"] if isinstance(claim["strategy"], str) else f"Claim {number}"
-            claimed.append((central(told["loss"]), claim.get("description") or name, central(told["value"])))
+            name = strategy_name(claim) or f"Claim {number}"
+            claimed.append((central(told["loss"]), name, central(told["value"])))
     if not claimed:
         return []
     if isinstance(solution, Solved):
@@ -86,8 +87,15 @@ def figure_named(
     percent: bool = False,
     numbers: bool | int = False,
     contour: float | None = None,
+    **unknown: Any,
 ) -> Figure:
     """docs/posts.md describes the options."""
+    for option in unknown:
+        known = ["caption", "xlabel", "ylabel", "labels", "percent", "numbers", "contour"]
+        advice = "Only a post takes one" if option == "caption" else did_you_mean(option, known)
+        raise OddsbookError(f"a figure has no option {option!r}. {advice}")
+    if not isinstance(labels or {}, Mapping):
+        raise OddsbookError('expected labels as in {"old": "new"}')
     is_map = numbers is not False or contour is not None
     figures: dict[str, Figure | None] = {"strategies": strategies_figure(game)}
     if name == "sweep" and "sweep" in game.records:
@@ -103,8 +111,8 @@ def figure_named(
         if numbers is not False and len(figure.x_names) * len(figure.y_names) > _MOST_NUMBERED_CELLS:
             raise OddsbookError(f"`numbers` fit into at most {_MOST_NUMBERED_CELLS} cells")
         places = None if numbers is False else (0 if percent else 2) if numbers is True else numbers
-        figure = replace(figure, places=places, contour=contour)
-    renames = dict(labels or {})
+        figure = replace(figure, places=places, contour=None if contour is None else float(contour))
+    renames = {str(old): str(new) for old, new in (labels or {}).items()}
     for claim in game.claims if name == "strategies" else ():
         if claim.get("description") and claim["strategy"] in renames:
             renames[claim["description"].rstrip(".")] = renames.pop(claim["strategy"])
@@ -115,9 +123,9 @@ def figure_named(
     assert figure
     for axis, text in ("x", xlabel), ("y", ylabel):
         if text is not None and isinstance(figure, MoveMap):
-            figure = replace(figure, **{axis: replace(getattr(figure, axis), label=text)})
+            figure = replace(figure, **{axis: replace(getattr(figure, axis), label=str(text))})
         elif text is not None:
             if not hasattr(figure, f"{axis}_label"):
                 raise OddsbookError(f"the figure has no {axis} axis to label")
-            figure = replace(figure, **{f"{axis}_label": text})
+            figure = replace(figure, **{f"{axis}_label": str(text)})
     return replace(figure, percent=percent)

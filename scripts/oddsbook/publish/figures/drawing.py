@@ -219,7 +219,11 @@ def _draw_bars(axes: Any, figure: Bars) -> float:
     least = max(0, 2 - math.floor(math.log10(size)))
     texts = ([_number(x, places, figure.percent) for x in lengths] for places in range(least, least + 4))
     labels = max(texts, key=lambda own: len(set(own)))
-    axes.bar_label(axes.barh(range(len(names)), lengths, 0.62, color=colours), labels, padding=3)
+    axes.barh(range(len(names)), lengths, 0.62, color=colours)
+    # To the left of a negative bar, its number would run into its name.
+    for row, (length, label) in enumerate(zip(lengths, labels, strict=True)):
+        place = max(length, 0), row
+        axes.annotate(label, place, (3, 0), textcoords="offset points", va="center", annotation_clip=False)
     axes.set(xlabel=textwrap.fill(figure.x_label, 34), xticks=[], yticks=range(len(names)), yticklabels=lines)
     axes.invert_yaxis()
     axes.margins(x=0.3)

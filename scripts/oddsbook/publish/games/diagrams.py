@@ -72,7 +72,10 @@ def state_diagram(model: Model, is_best: Array, colours: Mapping[str, str]) -> D
         Node(str(state), label, 0, 0, "end" if model.is_over[state] else "first" if state else "second")
         for state, label in enumerate(labels)
     ]
-    return Diagram(words, nodes, arrows, is_tree=False, caption=words)
+    # One path says nothing, and nor do states that cannot be told apart.
+    live = [node.label for node in nodes if node.style != "end"]
+    is_telling = len(set(live)) == len(live) and any(arrow.label != "1" for arrow in arrows)
+    return Diagram(words, nodes, arrows, is_tree=False, caption=words * is_telling)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ def _brief(number: fmpq) -> str:
 
 def _state_words(model: Model) -> list[str]:
     """The writer's, or else the state's own, except for a lone ending or one that holds secrets."""
-    is_mute = model.is_over & (model.has_secrets or model.is_over.sum() == 1)
+    endings = {model.words[state] for state in model.is_over.nonzero()[0].tolist()}
+    is_mute = model.is_over & (model.has_secrets or len(endings) == 1)
     own = ["" if mute else words for words, mute in zip(model.words, is_mute, strict=True)]
     return [
         str((model.state_words and model.state_words.at(state)) or words) for state, words in enumerate(own)
@@ -161,7 +162,7 @@ def play_json(game: Playable | str) -> bytes:
     seats = [_seat(game, player, shared) for player in range(model.seats)]
     data = {
         "players": model.players or ["You"],
-        "seats": [seat for seat in seats if seat["decisions"]] or seats[:1],
+        "seats": [seat for seat in seats if seat["decisions"]] or seats,
         "hidden": model.has_secrets,
         # Whether what one player wins, the others lose.
         "stakes": not model.minimises and not any(map(sum, model.payoffs)),

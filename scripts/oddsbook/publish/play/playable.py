@@ -28,6 +28,7 @@ TOO_LARGE = (
 )
 _ENDLESS = "This game cannot be played in the page: its states have no end, and only the first were explored."
 _FIRST_EQUILIBRIUM = "The game has several equilibria. The other player keeps to the first."
+_MEANS = "Where a result is continuous, the total here is its average, given the draws that are shown."
 _ZERO = fmpq(0)
 # A loss is printed to three digits, so it counts only if it is this many times the values' error.
 _LEAST_LOSS = 10**4
@@ -58,7 +59,7 @@ def playable(game: "StoredGame") -> Playable | str:
         return _ENDLESS
     model, play = solved.model, solved.certificate.play
     if solved.has_best_play:
-        return Playable(model, play, checked_values(solved, model.players))
+        return Playable(model, play, checked_values(solved, model.players), note=_MEANS * model.pays_means)
     return Playable(model, play, solved.quantities["equilibria"][0]["payoffs"], note=_FIRST_EQUILIBRIUM)
 
 

@@ -187,11 +187,15 @@ class Article:
             if self._post and found.sources:
                 typed, said = " ".join(match["expression"].split()), Markup(found.printed(self._wording))
                 self._cited.append((citations.line_of(match), typed, said, trace_of(found, typed)))
-            return f"{{{text}}}" if in_maths(match) else text
+            if in_maths(match):
+                return f"{{{text}}}"
+            # A whole number and a full stop at the start of a line would open a list.
+            opens_line = not markdown[: match.start()].rpartition("\n")[2].strip(" >*-")
+            return text + "\\" * (opens_line and text.isdigit() and markdown.startswith(".", match.end()))
 
         def fill(match: re.Match[str]) -> str:
             try:
-                return match[0] if match["code"] else filled(match)
+                return filled(match) if match["expression"] else match["code"] or ""
             except OddsbookError as error:
                 mistakes.append(f"{where(match)}: {error}")
                 return ""

@@ -98,11 +98,6 @@ class Blocks:
 
         if (level := options.get("contour")) is not None:
             options["contour"] = to_float(central(Cited.of(level).number))
-        known = ("xlabel", "ylabel", "labels", "percent", "numbers", "contour")
-        for option in options.keys() - known:
-            raise OddsbookError(
-                f"a figure has no option {option!r}. {did_you_mean(option, ('caption', *known))}"
-            )
         chart, name = figure_named(game.stored, name, **options), f"{name}-{len(game.figures)}"
         self.files |= figure_files({f"figures/{game.name}/{name}": chart})
         game.figures = game.figures | {name: chart.alt}
@@ -132,6 +127,8 @@ class Blocks:
         if name == "claims" and game.formula and game.formula_claims:
             formulas = self.templates.get_template(game.formula.template).render(game=game, only_claims=True)
             return Block(f"{self._macro('claims', game).markdown}\n\n{formulas}")
+        if name == "strategy" and name not in game.q and not (game.spec.has_model and game.story.seats):
+            return self.strategy(game)
         if name in ("claims", "strategy") and name not in game.q:
             return self._macro("claims" if name == "claims" else "strategy_table", game)
         style = "percent" if percent else "auto" if places is None else "decimal"

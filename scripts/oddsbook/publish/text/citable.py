@@ -48,11 +48,13 @@ def quantity(game: GameView, address: str) -> Cited:
 
 def parameters(game: GameView) -> Cited:
     """The game's own, which are no results."""
-    given = getattr(game.spec, "parameters", None) or {key: value for key, value in game.spec if value}
+    given = getattr(game.spec, "parameters", {key: value for key, value in game.spec if value is not None})
     entries = {}
     for key, value in given.items():
         with suppress(TypeError, ValueError):
             entries[key] = value if isinstance(value, str) else exact_tree(value)
+    if not entries:
+        raise OddsbookError(f"the config gives {game.name} no `parameters`")
     return Cited(entries)
 
 
@@ -145,10 +147,11 @@ def _information_set(solved: Solved, seat: int | None, written: Any, seen: Mappi
     return _only(found, lambda n: f"{n + 1} ({sets[n].words})", len(sets), ["player", *sorted(names)])
 
 
-def _state(solved: Solved, written: Any, features: Mapping[str, Any]) -> int:
+def _states(solved: Solved, seat: int | None, written: Any, features: Mapping[str, Any]) -> list[int]:
+    """One state, or several of a program that look alike and are played alike."""
     model = solved.model
     if written is None and not features:
-        return 0
+        return [0]
     fits, names = np.ones(len(model), bool), {spoken(name): marks for name, marks in model.features.items()}
     for name, value in features.items():
         marks = Names("a state", names).entry(spoken(name))
@@ -158,7 +161,14 @@ def _state(solved: Solved, written: Any, features: Mapping[str, Any]) -> int:
     found = np.flatnonzero(fits).tolist()
     if written is not None:
         found = [state for state in found if label(written) in (model.labels[state], model.words[state])]
-    return _only(found, model.label, len(model), [name.replace(" ", "_") for name in names])
+    if len({model.words[state] for state in found}) == 1:
+        for is_meant in model.chooses(seat) if seat is not None else model.move_counts > 1, solved.reached:
+            found = [state for state in found if is_meant[state]] or found
+        plays = {(model.menu_of[state], str(solved.strategy.moves_at(model, state))) for state in found}
+        if len(plays) == 1:
+            return found
+    keys = ["player"] * (model.seats > 1) + [name.replace(" ", "_") for name in names]
+    return [_only(found, model.label, len(model), keys)]
 
 
 def state(game: GameView, written: Any = None, /, player: str | None = None, **features: Any) -> Names:
@@ -171,17 +181,22 @@ def state(game: GameView, written: Any = None, /, player: str | None = None, **f
     seats = Names("the game", {name: seat for seat, name in enumerate(model.players)})
     seat: int | None = seats.entry(player) if player else None
     entries: dict[str, Any] = {}
+    subject = "a state"
     if model.has_secrets:
         known = model.information_sets[number := _information_set(solved, seat, written, features)]
         words, choices, mix = known.words, known.choices, solved.strategy.behaviour(model)[number]
     else:
-        words = model.words[number := _state(solved, written, features)]
-        values, menu = solved.values, model.menu(number)
-        if isinstance(values, Intervals):
+        number, *alike = _states(solved, seat, written, features)
+        words, values, menu = model.words[number], solved.values, model.menu(number)
+        has_value = all(values[other] == values[number] for other in alike)
+        if not has_value:
+            subject = "a state whose value rests on more than is shown"
+        elif isinstance(values, Intervals):
+            subject = "a state with proved digits"
             entries["value"] = Cited(values.at(number), f"The value at {words}", source)
-            return Names("a state with proved digits", entries)
-        value = solved.as_told(seat or 0, to_fraction(solved.value_to(seat or 0, number)))
-        entries["value"] = Cited(value, f"The value at {words}", source)
+        else:
+            value = solved.as_told(seat or 0, to_fraction(solved.value_to(seat or 0, number)))
+            entries["value"] = Cited(value, f"The value at {words}", source)
         if (chooser := min(menu.choosers, default=None) if seat is None else seat) not in menu.choosers:
             return Names("a state without a choice", entries)
         assert chooser is not None
@@ -194,7 +209,8 @@ def state(game: GameView, written: Any = None, /, player: str | None = None, **f
             total = solved.as_told(seat or 0, to_fraction(solved.own_total(seat or 0, counted, number)))
             return Cited(total, f"The worth of {move} at {words}", source)
 
-        entries["worth"] = worth
+        if solved.is_exact and not alike:
+            entries["worth"] = worth
 
     def place(move: Any) -> int:
         return int(Names("that state", {name: index for index, name in enumerate(choices)}).entry(str(move)))
@@ -203,7 +219,7 @@ def state(game: GameView, written: Any = None, /, player: str | None = None, **f
         return Cited(to_fraction(mix.get(place(move), 0)), f"The chance to play {move} at {words}", source)
 
     move = Cited(" or ".join(choices[index] for index in sorted(mix)), f"The best move at {words}", source)
-    return Names("a state", entries | {"move": move, "chance": chance})
+    return Names(subject, entries | {"move": move, "chance": chance})
 
 
 def formula_at(game: GameView, /, **at: Any) -> Cited:

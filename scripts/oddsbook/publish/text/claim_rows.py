@@ -95,6 +95,16 @@ def worth_and_loss(claim: Mapping[str, Any], solution: Solution) -> dict[str, Fr
     return {"value": told(claim["value"]), "loss": to_fraction(claim.get("loss") or 0)}
 
 
+def strategy_name(claim: Mapping[str, Any]) -> str:
+    """Empty for a strategy that is only a table."""
+    if "threshold" in claim:
+        return f"Stop at {claim['threshold']} or more"
+    if "draws" in claim:
+        return f"Draw {claim['draws']}"
+    name = claim.get("description") or claim.get("strategy")
+    return name if isinstance(name, str) else ""
+
+
 def _strategy_row(claim: Mapping[str, Any], solution: Solution) -> ClaimRow:
     match worth_and_loss(claim, solution):
         case {"value": Bounds() as worth, "loss": Bounds() as loss}:

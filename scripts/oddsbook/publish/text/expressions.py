@@ -47,7 +47,11 @@ class _Sandbox(SandboxedEnvironment):
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         if operator not in _OPERATORS:
             raise OddsbookError(f"expected one of {' '.join(_OPERATORS)}, found {operator}")
-        return _OPERATORS[operator](Cited.of(left), Cited.of(right))
+        if isinstance(right, Block):
+            raise OddsbookError("put brackets around the arithmetic, as in (1 - value) | box")
+        # Jinja gives the style in `a / b | percent` to b, and the writer means the result.
+        right = _cited(right)
+        return _OPERATORS[operator](_cited(left), right).styled(right.style, right.places)
 
 
 class _Game:
@@ -148,7 +152,7 @@ class Expressions:
             if plain:
                 cited = citable.quantity(self._games[plain.game].view, plain.address)
                 return self._blocks.box(cited) if plain.style == "box" else cited.styled(plain.style)
-            found = self._evaluated(match["expression"], own_game)
+            found = self._evaluated(citations.expression_of(match), own_game)
             return found if isinstance(found, Block) else _cited(found)
         except (
             OddsbookError,
@@ -166,8 +170,12 @@ class Expressions:
         own = self._games.get(own_game or "") or (
             next(iter(self._games.values())) if len(self._games) == 1 else None
         )
-        if '"' not in expression:
-            expression = re.sub("[“”]", '"', expression)
+        # A citation in a caption becomes a part that is joined to the text around it.
+        expression = re.sub(
+            _TEXT,
+            lambda text: re.sub("<<(.+?)>>", rf"{text[0][0]} ~ (\1) ~ {text[0][0]}", text[0]),
+            expression,
+        )
         # A game's name may be no name to Jinja.
         numbered = {name.lower(): f"game_{number}_" for number, name in enumerate(self._games)}
         names = "|".join(map(re.escape, sorted(numbered, key=len, reverse=True)))

@@ -63,6 +63,12 @@ export class Game {
     return Boolean(this.decision) || (isRoll && this.menu.mover === this.seat.player);
   }
 
+  /** Whether luck alone moves next, and its outcomes have words. */
+  get isNamedDraw() {
+    if (this.isOver || this.menu.choosers.length) return false;
+    return this.data.shared[this.data.states[this.state][3][0]].words.some(Boolean);
+  }
+
   /** The move of best play, or the one in which only the seat's own choice differs from it. */
   pick(choice) {
     const best = drawn(this.data.shared[this.data.states[this.state][2]]);
@@ -82,7 +88,10 @@ export class Game {
     if (this.deck) this.deck[outcome]--;
     this.state = outcomes[1 + outcome];
     for (let player = 0; player < this.totals.length; player++) {
-      this.totals[player] += lottery.rewards[player][outcome];
+      const reward = lottery.rewards[player][outcome];
+      const total = this.totals[player] + reward;
+      // In floats, 0.1 + 0.2 − 0.3 is not 0.
+      this.totals[player] = Math.abs(total) < 1e-12 * Math.abs(reward) ? 0 : total;
     }
     return { outcome: lottery.words[outcome], reward: lottery.rewards[this.seat.player][outcome] };
   }
@@ -91,6 +100,9 @@ export class Game {
   step(choice) {
     const { menu, sights } = this;
     const move = this.pick(choice);
-    return { menu, sights, move, ...this.make(move), after: this.words, isLast: this.isOver };
+    const made = this.make(move);
+    // Between a choice and the draw that it brings, a program's state holds only its own variables.
+    const after = menu.choosers.length && this.isNamedDraw ? "" : this.words;
+    return { menu, sights, move, ...made, after, isLast: this.isOver };
   }
 }
