@@ -11,10 +11,12 @@ from fractions import Fraction
 import pytest
 import yaml
 
+import oddsbook
 from conftest import ROOT
 from oddsbook.publish import parts
 from oddsbook.publish.play.data import play_json
 from oddsbook.publish.play.embedding import placeholder
+from oddsbook.publish.play.playable import playable
 from oddsbook.results.answering import solver
 from oddsbook.simulate.record import simulation_record
 from oddsbook.support.errors import OddsbookError
@@ -155,3 +157,10 @@ def test_values_that_are_not_exact_are_labelled_so():
     (seat,) = data["seats"]
     assert seat["value"]["label"].startswith("Your value, proved to")
     assert data["shared"][seat["decisions"]["0"]]["losses"] == [None, "0.333"]
+
+
+def test_a_game_of_luck_has_every_seat_and_admits_to_averages(tmp_path):
+    (tmp_path / "g.py").write_text("import random\ndef play(): return random.random()\n")
+    game = oddsbook.solve({"rules": str(tmp_path / "g.py"), "players": ["A", "B"]})._game
+    data = json.loads(play_json(playable(game)))
+    assert len(data["seats"]) == 2 and "its average" in data["note"]

@@ -207,7 +207,7 @@ def test_each_player_of_a_program_has_their_own_move_at_one_sight(tmp_path):
         "    return first + decide([1, 2], player='B', a=first, b=1)\n"
     )
     result = oddsbook.solve({"rules": str(tmp_path / "g.py"), "players": ["A", "B"]})
-    assert [result.strategy(player=name, b=1, a=2) for name in "AB"] == [2, 1]
+    assert [result.strategy(player=name, b=1, a=2) for name in "AB"] == ["2", "1"]
     with pytest.raises(OddsbookError, match="choose differently"):
         result.strategy(a=2, b=1)
     view = SimpleNamespace(stored=result._game)

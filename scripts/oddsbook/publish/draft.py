@@ -39,10 +39,10 @@ def _paragraphs(entry: Game, seed: int, level: str) -> Iterator[str]:
         style = "percent" if is_chance else "decimal"
         is_whole = False
         if isinstance(answer, Fraction):
-            shown = answer * 100 if is_chance else answer
-            is_whole = (shown * 100).denominator == 1
+            size = answer * 100 if is_chance else answer
+            is_whole = (size * 100).denominator == 1
             # Two places would make a small number vague, and a likely event certain.
-            if shown.denominator > 1 and abs(shown) >= 1 and not (is_chance and shown > 99):
+            if size.denominator > 1 and abs(size) >= 1 and not (is_chance and size > 99):
                 style += "(2)"
         meaning = quantity.meaning_of(resolve(game.solution.numbers, headline)[0][1:])
         first, *entry_keys = steps(headline)

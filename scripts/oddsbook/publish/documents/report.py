@@ -231,7 +231,8 @@ def documents(
 
     def typeset_alone(blocks: list[Element]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            _Typesetter(document | {"blocks": blocks}, {}, None, Path(scratch)).pdf()
+            alone = _with_heading(document | {"blocks": blocks}, {}, is_generated=False)
+            _Typesetter(alone, {}, None, Path(scratch)).pdf()
 
     try:
         written = _typeset(document, article, params["digits"], files | pictures, own_templates)
