@@ -21,11 +21,9 @@ def _value(value: Quantity, solved: "Solved", swept: Sequence[object]) -> Quanti
     first = model.players[0] if model.seats > 1 else None
     # A total that is always 0, or always 1, is a chance only if another play could change it.
     is_open = model.is_won_or_lost or numbers.get("variance") or solved.bounds
-    if (
-        numbers.get("is_probability")
-        and is_open
-        and all(0 <= n <= 1 for n in swept if isinstance(n, Fraction))
-    ):
+    # Where other play pays 6, a total of 1 is no win.
+    is_event = numbers.get("is_probability") and is_open and set(model.rewards[0]) <= {0, 1}
+    if is_event and all(0 <= n <= 1 for n in swept if isinstance(n, Fraction)):
         alone, named = ("losing", "loses") if model.minimises else ("winning", "wins")
         chance = f"The chance that {first} {named}" if first else f"The chance of {alone}"
         return replace(value, meaning=chance + _BEST_PLAY, is_chance=True)
