@@ -12,7 +12,8 @@ from conftest import FIXTURES, ROOT, oddsbook, replace_in
 from oddsbook.cli import main
 from oddsbook.publish.documents.glyphs import fallback_fonts
 from oddsbook.results import artifacts
-from oddsbook.results.migration import opened
+from oddsbook.results.migration import opened, recheck_of
+from oddsbook.results.verify import Findings
 
 FORMAT_1 = FIXTURES / "format-1"
 RELEASED = FIXTURES / "format-1-published" / "data"
@@ -149,6 +150,13 @@ def fails(folder, capsys, *options):
 def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
     assert verify(SECOND_RELEASE, "--run-rules") == 0, capsys.readouterr().err
     assert capsys.readouterr().out.count(": verified") == len(list(SECOND_RELEASE.iterdir()))
+
+
+def test_one_file_of_format_1_among_newer_ones_does_not_run_the_rules(tmp_path):
+    spec = {"family": "custom", "source": "raise SystemExit"}
+    records = {"exact": {"format": 2, "spec": spec}, "formula": {"format": 1}}
+    recheck_of(tmp_path, records, False, findings := Findings()).run()
+    assert (findings.needs_rules, findings.faults) == (True, [])
 
 
 def test_results_without_a_model_are_not_verified_without_the_flag(capsys):

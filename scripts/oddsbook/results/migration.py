@@ -94,7 +94,7 @@ class _OtherVersion(Recheck):
             where, names = self.folder / "exact.json", ", ".join(formulas)
             self.findings.unchecked.append(f"the formulas in {where} ({names}: stored as LaTeX)")
         self.records = {name: _without_latex(record) for name, record in self.records.items()}
-        if not self.run_rules and any(map(_needs_rules, self.records.values())):
+        if not self.run_rules and _needs_rules(self.records):
             self.findings.needs_rules = True
             return None
         return super().run()
@@ -238,14 +238,20 @@ def _is_same_decimal(old: str = "", new: str = "") -> bool:
         return False
 
 
-def _needs_rules(record: Record) -> bool:
+def _needs_rules(records: dict[str, Record]) -> bool:
+    """One file of format 1 is enough, since a formula's proof comes from the rules of exact.json."""
+    is_old = any(record["format"] == 1 for record in records.values())
+    return is_old and any(map(_has_rules, records.values()))
+
+
+def _has_rules(record: Record) -> bool:
     points = record.get("points")
     holder = points[0] if isinstance(points, list) and points and isinstance(points[0], dict) else record
     try:
         spec = spec_in(holder)
     except OddsbookError:
         return False
-    return record["format"] == 1 and (spec.has_model or spec.is_estimated)
+    return spec.has_model or spec.is_estimated
 
 
 def _contains(stored: object, again: object) -> bool:
