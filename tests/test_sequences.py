@@ -11,6 +11,8 @@ import sympy
 
 import oddsbook
 from conftest import FIXTURES
+from oddsbook.exact.closed_forms import limit_and_growth
+from oddsbook.exact.expressions import parse
 from oddsbook.publish.verify import Verifier
 from oddsbook.results import artifacts
 from oddsbook.results.formulas.sequence import confirm, fit, judge_on_values, read_sequence
@@ -108,6 +110,22 @@ def test_a_few_first_values_may_not_fit():
 def test_a_range_may_go_in_steps():
     stored = fitted(lambda n: F(comb(n, n // 2), 2**n), range(2, 61, 2))
     assert (stored.value_at(100), stored.limit) == (F(comb(100, 50), 2**100), "0")
+    assert stored.expression == "binomial(n, n/2)/2**n"
+
+
+def test_a_recurrence_may_reach_far_back():
+    assert fitted(lambda n: n % 7 not in (0, 2)).recurrence == "term(n - 7)"
+
+
+def test_a_factor_that_tends_to_zero_does_not_make_the_limit_zero():
+    assert limit_and_growth(parse("3^n (1 - Sum(1/2^k, (k, 1, n)))"), "n") == (None, None)
+
+
+def test_e_is_a_constant_beside_the_whole_name_and_a_floor_may_be_long():
+    values = {str(n): F(int(sympy.subfactorial(n))) for n in (1, 2, 3, 200)}
+    stored = read_sequence({"parameter": "envelopes", "of": "value", "values": values})
+    for claim in ("floor(envelopes!/e + 1/2)", "!e"):
+        assert judge_on_values(claim, stored).word == "consistent"
 
 
 def test_where_there_is_only_a_recurrence_that_is_given():
@@ -121,6 +139,8 @@ def test_where_there_is_only_a_recurrence_that_is_given():
         lambda n: max([F(1, n)] + [F(k, n) * (harmonic(n - 1) - harmonic(k - 1)) for k in range(1, n)]),
         lambda n: n if n < 38 else 0,
         lambda n: int(sympy.prime(n)),
+        lambda n: F(1, int(sympy.prime(n))) if n < 8 else 0,
+        lambda n: F(1, int(sympy.prime(n))) if n < 8 else F(n, n + 1),
     ],
 )
 def test_where_there_is_nothing_none_is_made_up(term):
@@ -166,6 +186,10 @@ MATCHING = {"family": "matching", "ranks": 5, "copies": 1}
         (
             {"formula": {"parameter": "ranks", "over": "1..20"}, "claims": [{"formula": "open(ranks)"}]},
             "harmonic, log",
+        ),
+        (
+            {"formula": {"parameter": "ranks", "over": "1..20"}, "claims": [{"formula": "sum(k, k, 1, r)"}]},
+            "as in Sum",
         ),
     ],
 )

@@ -65,6 +65,14 @@ def in_sympy(expression: Expression, names: Mapping[str, Any]) -> Any:
         raise ValueError("a function is given what it cannot take") from None
 
 
+def _with_enough_places(number: Any) -> Any:
+    """SymPy gives up on a floor of over 100 digits, such as that of n!/e."""
+    if (size := abs(number.evalf())) > 10**_MOST_ARGUMENT:
+        raise TooLarge
+    places = int(size).bit_length() + 50
+    return Rational(round((number * 10**places).evalf(2 * places)), 10**places)
+
+
 def _applied(kind: str, parts: list[Any], term: Callable[[Any], Any] | None) -> Any:
     if kind == "power" and parts[1].is_number and parts[0] not in (-1, 0, 1):
         bits = sum(abs(own.p * own.q).bit_length() + 1 for own in parts[0].atoms(Rational)) or 2
@@ -75,6 +83,8 @@ def _applied(kind: str, parts: list[Any], term: Callable[[Any], Any] | None) -> 
         raise TooLarge
     if kind == "harmonic" and any(abs(order) > 10 for order in parts[1:]):
         raise TooLarge
+    if kind in ("floor", "ceiling") and parts[0].is_number and parts[0].is_irrational is not False:
+        parts = [_with_enough_places(parts[0])]
     operations: dict[str, Any] = {
         "sum": Add,
         "product": Mul,
@@ -166,6 +176,9 @@ def _elementary(part: Any, n: Any) -> Any:
             return total
         case sympy.Pow(args=[base, power]):
             return (_leading(base, n) if base.has(n) else base) ** power
+        case Mul() if any(own.is_Add and _elementary(own, n) == 0 for own in part.args):
+            # In 2^n (1 - Sum(...)), the limit rests on how fast the bracket tends to 0.
+            raise NotImplementedError
         case Add() | Mul():
             return part.func(*(_elementary(own, n) for own in part.args))
     raise NotImplementedError

@@ -52,7 +52,7 @@ class Expression:
     def names(self) -> set[str]:
         if self.kind == "name":
             return {self.text}
-        if self.kind == "Sum" and self.parts[1].kind == "tuple":
+        if self.kind == "Sum":
             index, *ends = self.parts[1].parts
             return (self.parts[0].names - index.names).union(*(end.names for end in ends))
         return {name for part in self.parts for name in part.names}
@@ -128,7 +128,10 @@ class _Parser:
         token = self._tokens[-1]
         if token != self._variable and (name := _SPELLINGS.get(token.lower())) and self._tokens[-2] == "(":
             del self._tokens[-2:]
-            if len(parts := self._bracketed()) not in FUNCTIONS[name]:
+            parts = self._bracketed()
+            if name == "Sum" and (parts[-1].kind, len(parts[-1].parts)) != ("tuple", 3):
+                raise ValueError("expected a sum as in Sum(1/k, (k, 1, n))")
+            if len(parts) not in FUNCTIONS[name]:
                 raise ValueError(
                     f"{token} takes {' or '.join(map(str, FUNCTIONS[name]))}, not {len(parts)} arguments"
                 )

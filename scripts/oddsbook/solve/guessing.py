@@ -38,22 +38,30 @@ _NEAR = 6
 _X = fmpq_poly([0, 1])
 
 
+def _rank(rows: Sequence[Sequence[fmpq]]) -> int:
+    """Modulo a prime, which is quick."""
+    return nmod_mat(fmpq_mat(rows).numer_denom()[0], _PRIME).rank()
+
+
 def _relation(rows: Sequence[Sequence[fmpq]]) -> list[fmpq] | None:
     """Factors for the columns, not all 0, that make every row sum to 0."""
-    matrix = fmpq_mat(rows).numer_denom()[0]
-    if nmod_mat(matrix, _PRIME).rank() == matrix.ncols():
+    if _rank(rows) == len(rows[0]):
         return None
-    basis, count = matrix.nullspace()
-    return [fmpq(basis[row, 0]) for row in range(matrix.ncols())] if count else None
+    basis, count = fmpq_mat(rows).numer_denom()[0].nullspace()
+    return [fmpq(basis[row, 0]) for row in range(len(rows[0]))] if count else None
 
 
 def _polynomial_relation(columns: Mapping[int, Sequence[fmpq]], degree: int) -> list[fmpq_poly] | None:
-    """The same with polynomials in n, if there are more equations than that takes."""
+    """The same with polynomials in n, if the first equation follows from the others.
+
+    Where the later terms are simple, as when they are all 0, some relation fits any first terms.
+    """
     if not columns or len(columns) < (degree + 1) * len(next(iter(columns.values()))):
         return None
     rows = [[entry * n**power for entry in row for power in range(degree + 1)] for n, row in columns.items()]
-    found = _relation(rows) or []
-    return [fmpq_poly(found[at : at + degree + 1]) for at in range(0, len(found), degree + 1)] or None
+    if (rank := _rank(rows)) == len(rows[0]) or _rank(rows[1:]) < rank or not (found := _relation(rows)):
+        return None
+    return [fmpq_poly(found[at : at + degree + 1]) for at in range(0, len(found), degree + 1)]
 
 
 def _rational(number: fmpq) -> Any:
@@ -195,9 +203,9 @@ def _solutions(recurrence: Sequence[fmpq_poly], places: Sequence[int]) -> dict[A
 
 
 def _quadratic_atoms(recurrence: Sequence[fmpq_poly]) -> Iterator[Any]:
-    """For each pair of real roots, two sequences of rationals."""
+    """For each pair of real roots, two sequences of rationals. Roots ±r are left to odd and even n."""
     for factor, _ in _characteristic(recurrence).factor()[1]:
-        if factor.degree() == 2:
+        if factor.degree() == 2 and factor[1]:
             total, square = _rational(-factor[1] / factor[2]), _rational(-factor[0] / factor[2])
             if square == total**2:
                 yield from (total**N * fibonacci(N + shift) for shift in (0, 1))

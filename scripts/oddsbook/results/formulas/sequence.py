@@ -56,7 +56,9 @@ def _value(text: str, name: str, values: Values, n: int) -> Any:
     def term(at: Any) -> Any:
         return sympy.Rational(*values[int(at)].as_integer_ratio()) if at < n else sympy.nan
 
-    return value_at(parse(text), {letter_of(name): n, name: n, "term": term})
+    # Beside the whole name `envelopes`, e is Euler's number.
+    formula = parse(text)
+    return value_at(formula, {"term": term, name if name in formula.names else letter_of(name): n})
 
 
 def _holds_from(text: str, name: str, values: Values) -> int | None:
@@ -82,6 +84,9 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
         # Sums run over k, unless that is the parameter.
         formula = formula.xreplace({sympy.Symbol("k"): sympy.Symbol("j")}) if name == "k" else formula
         formula = formula.xreplace({guessing.N: (n - own[0] % stride) / stride})
+        for power in formula.atoms(sympy.Pow):  # 4^(n/2) is 2^n.
+            if power.exp.has(n) and (root := sympy.root(power.base, stride)).is_Rational:
+                formula = formula.xreplace({power: root ** (power.exp * stride)})
         return sympy.factor(formula) if stride > 1 and formula.is_rational_function(n) else formula
 
     starts = [places[skip:] for skip in (0, 2, _MOST_EXCEPTIONS) if len(places) > skip + 1]
@@ -131,9 +136,11 @@ def fit(name: str, of: str, values: Values) -> dict[str, Any]:
     """What formula.json says."""
     known = dict(list(values.items())[: min(_MOST_FITTED, len(values) - HELD_BACK)])
     record = dict(vars(SequenceRecord(name, of, {})), values={str(n): own for n, own in values.items()})
+    lowest, second, *_ = values
     for kind, guess in _guesses(known, name):
         # A recurrence needs its first terms.
-        late = _MOST_EXCEPTIONS + len(guess.atoms(sympy.core.function.AppliedUndef))
+        earlier = (term.args[0].as_coeff_Add()[0] for term in guess.atoms(sympy.core.function.AppliedUndef))
+        late = _MOST_EXCEPTIONS - min(earlier, default=0) // (second - lowest)
         try:
             first = _holds_from(text := _text(guess), name, values)
         except TooLarge:
