@@ -176,6 +176,16 @@ def test_in_a_game_in_turns_an_equilibrium_need_not_be_subgame_perfect_to_be_rig
     assert (result.value, list(result.claims["verdict"])) == (1, ["exact", "wrong", "optimal"])
 
 
+def test_a_profile_of_opponents_is_judged_without_a_list():
+    matrix = [[row - column for column in range(12)] for row in range(12)]
+    claims = [{"profile": [3, 1]}]
+    for goal, gains in ("max", [8, 10]), ("min", [3, 1]):
+        game = rounds(1, [[[cell, -cell] for cell in row] for row in matrix])
+        source = ROUNDS.replace("in (0, 1)", "in range(12)")
+        result = oddsbook.solve(game | {"source": source, "goal": goal, "claims": claims})
+        assert result._game.claims[0]["gains"] == gains
+
+
 def test_a_sweep_counts_equilibria_that_differ():
     swept = oddsbook.solve(
         rounds(1, DILEMMA) | {"sweep": {"matrix": [DILEMMA, [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]]}}
@@ -225,6 +235,8 @@ def test_the_stated_limits_hold():
         oddsbook.solve({"matrix": coordination})
     with pytest.raises(OddsbookError, match="a matrix of 32,768 by 32,768"):
         oddsbook.solve(rounds(4, DILEMMA))
+    with pytest.raises(OddsbookError, match="a matrix of at least"):
+        oddsbook.solve(rounds(30, DILEMMA))
 
 
 @pytest.mark.parametrize(
@@ -238,6 +250,7 @@ def test_the_stated_limits_hold():
             {"matrix": SEXES, "claims": [{"profile": {"Row": "Opra", "Column": "Opera"}}]},
             "Did you mean Opera",
         ),
+        ({"matrix": DILEMMA, "claims": [{"profile": [{"R1": "1/2", "r1": "1/2"}, "C1"]}]}, "letter case"),
     ],
 )
 def test_refusals_name_their_cause(game, message):

@@ -63,8 +63,8 @@ def read_matrix(raw: Any) -> Matrix:
 
 def read_mix(place: str, raw: Any) -> dict[str, str]:
     """One choice, or each with its chance."""
-    listed = raw.items() if isinstance(raw, Mapping) else [(raw, 1)]
-    chances = {_name(choice): values.probability(chance) for choice, chance in listed}
+    listed = _named(raw, "choices") if isinstance(raw, Mapping) else {_name(raw): 1}
+    chances = {choice: values.probability(chance) for choice, chance in listed.items()}
     if (total := sum(chances.values())) != 1:
         raise ValueError(f"the chances at {values.shown(place)} sum to {total}, not 1")
     return {choice: str(chance) for choice, chance in chances.items() if chance}

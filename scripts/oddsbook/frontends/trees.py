@@ -8,10 +8,12 @@ import numpy as np
 
 from oddsbook.model import graphs
 from oddsbook.model.model import Choice, InformationSet, Menu, Model, Refusal, spans
+from oddsbook.model.normal_form import MOST_CELLS, NormalForm
 from oddsbook.support.errors import clipped
 from oddsbook.support.memory import require_room
 from oddsbook.support.progress import Progress
 
+_NODES_BETWEEN_LOOKS = 20_000
 View = TypeVar("View", bound=Hashable)
 # A state, and each player's latest choice, which implies all their earlier ones.
 _Node = tuple[int, tuple[Choice | None, ...]]
@@ -35,6 +37,19 @@ def _real_decisions(menu: Menu) -> Menu:
     if len(decisions) == 1:
         return Menu.turn(decisions[0].player, decisions[0].choices)
     return Menu(menu.names, decisions)
+
+
+def _require_small_matrix(game: Model, sets: list[InformationSet]) -> None:
+    """The sets found so far give the least that the matrix can be."""
+    if game.seats == 2 and not game.has_one_value:
+        rows, columns = NormalForm(replace(game, information_sets=sets)).shape
+        if rows * columns > MOST_CELLS:
+            raise Refusal(
+                "the players' totals have no constant sum, and their strategies make a matrix of at least "
+                f"{min(rows, 10**9):,} by {min(columns, 10**9):,}. Every equilibrium is found only up to "
+                f"{MOST_CELLS:,} cells. Make the game smaller.",
+                0,
+            )
 
 
 def unfold(
@@ -91,6 +106,8 @@ def unfold(
         set_of.append(own_sets + [-1] * (width - len(own_sets)))
         progress.reached(len(set_of))
         require_room(None, "unfolding its tree")
+        if len(set_of) % _NODES_BETWEEN_LOOKS == 0:
+            _require_small_matrix(game, sets)
         if len(nodes) > most_nodes:
             raise Refusal(
                 f"the game tree has passed {most_nodes:,} nodes, since a state is a node for each way in "

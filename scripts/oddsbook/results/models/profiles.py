@@ -13,7 +13,7 @@ from oddsbook.exact.rational import to_fraction
 from oddsbook.exact.values import Bounds
 from oddsbook.frontends.trees import unfold
 from oddsbook.model.model import Refusal
-from oddsbook.model.normal_form import NormalForm
+from oddsbook.model.normal_form import MOST_CELLS, NormalForm, is_matrix
 from oddsbook.model.solution import Solution, exact_tree
 from oddsbook.model.solved import Solved
 from oddsbook.results.verdicts import Verdict
@@ -49,6 +49,15 @@ def _listing(solved: Solved) -> Mapping[str, Any]:
     return dict(exact_tree({"equilibria": equilibria, "payoff_matrix": form.table(matrices)}))
 
 
+def _matrix(solved: Solved) -> Mapping[str, Any] | None:
+    """Opponents may have a matrix that is too large for a list of equilibria."""
+    model, listed = solved.model, _listing(solved).get("payoff_matrix")
+    if listed or model.seats != 2 or not (is_matrix(model) or model.has_secrets):
+        return listed
+    form = NormalForm.of(model)
+    return exact_tree(form.table(played_matrices(form))) if math.prod(form.shape) <= MOST_CELLS else None
+
+
 def _spelt(name: str, known: list[str], kind: str) -> str:
     for own in known:
         if own.lower() == name.lower():
@@ -58,8 +67,8 @@ def _spelt(name: str, known: list[str], kind: str) -> str:
 
 def judge_profile(solution: Solution, profile: Mapping[str, Mapping[str, Any]]) -> Verdict:
     """`gains` has what each player would gain by their best reply, which `replies` names."""
-    if not isinstance(solution, Solved) or not (matrix := _listing(solution).get("payoff_matrix")):
-        return Verdict("unjudged", reason="this game has no payoff matrix. Claim each player's strategy.")
+    if not isinstance(solution, Solved) or not (matrix := _matrix(solution)):
+        return Verdict("unjudged", reason="this game has no small matrix. Claim each player's strategy.")
     players, names = list(solution.model.players), [list(matrix), list(next(iter(matrix.values())))]
     is_listed = list(profile) == ["1", "2"]
     given = {
@@ -83,8 +92,8 @@ def judge_profile(solution: Solution, profile: Mapping[str, Mapping[str, Any]]) 
             for own in names[player]
         }
         payoffs.append(sum(chance * worths[own] for own, chance in mixes[player].items()))
-        gains.append(max(worths.values()) - payoffs[-1])
-        replies.append(max(worths, key=worths.__getitem__))
+        replies.append((min if solution.model.minimises else max)(worths, key=worths.__getitem__))
+        gains.append(abs(worths[replies[-1]] - payoffs[-1]))
     figures = {"payoffs": payoffs, "gains": gains, "replies": replies}
     return Verdict("suboptimal" if any(gains) else "optimal", figures)
 
