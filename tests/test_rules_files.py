@@ -17,6 +17,7 @@ from oddsbook.config.book import load_book
 from oddsbook.config.game import read_game
 from oddsbook.config.problems import ConfigError
 from oddsbook.config.python_source import docstring_of
+from oddsbook.config.rules_file import listed_files
 from oddsbook.config.spec import stored_spec
 from oddsbook.frontends.loading import loaded
 from oddsbook.pipeline import rule_inputs, watch
@@ -124,6 +125,12 @@ def value_of(source):
         ("import os\ndef prize(): return int(open(max(os.listdir())).read())", "rules/z", "10"),
         ("def prize(): return int(open('ezirp'[::-1]).read())", "rules/prize", "10"),
         ("import runpy; prize = runpy.run_path('p.py')['prize']", "rules/p.py", "prize = lambda: 10"),
+        (
+            "from concurrent.futures import ThreadPoolExecutor as Pool\nfrom pathlib import Path\n"
+            "def prize(): return int(Pool().submit(Path('p.txt').read_text).result())",
+            "rules/p.txt",
+            "10",
+        ),
         ("from yaml import prize", "rules/yaml.py", "def prize(): return 10"),
         ("from solve import prize", "rules/solve.py", "def prize(): return 10"),
         ("from prizes import prize", "rules/prizes.py", "def prize(): return 10"),
@@ -163,6 +170,63 @@ def test_a_new_file_that_the_rules_look_for_reruns_the_game(tmp_path, job, prize
     assert (job.run(), job.is_outdated()) == (0, False)
     write(tmp_path / "rules", {name: ""})
     assert (job.is_outdated(), job.run(), job.is_outdated()) == (True, 1, False)
+
+
+def test_a_link_a_zip_file_and_a_database_by_its_uri_are_inputs(tmp_path, job):
+    top = """import os, sqlite3, sys
+sys.path.append('more.zip')
+from zipped import PRIZE
+sqlite3.connect('file:odds.db?mode=ro', uri=True).close()
+def prize(): return PRIZE * int(os.readlink('latest'))"""
+    write(tmp_path, {"rules/game.py": top + TOSS, "rules/odds.db": "", "modules/zipped.py": "PRIZE = 10"})
+    archive = Path(shutil.make_archive("rules/more", "zip", "modules"))
+    (link := Path("rules/latest")).symlink_to("1")
+    for change in (
+        lambda: link.unlink() or link.symlink_to("2"),
+        lambda: Path("rules/odds.db").write_bytes(b"\0"),
+        lambda: archive.write_bytes(b"\0" + archive.read_bytes()),
+    ):
+        job.run()
+        assert not job.is_outdated()
+        change()
+        assert job.is_outdated()
+
+
+def test_a_pattern_of_files_passes_over_the_last_build(tmp_path):
+    write(tmp_path, {"data/a.csv": "1", "results/game/sweep.csv": "2"})
+    assert list(listed_files(["**/*.csv"], [str(tmp_path)])) == ["data/a.csv"]
+
+
+@pytest.mark.parametrize(
+    ("top", "draw"),
+    [
+        ("import random", "random.Random().random()"),
+        ("import secrets", "secrets.randbelow(9)"),
+        ("from numpy.random import default_rng", "default_rng().random()"),
+        ("import random\nclass Table: die = random.Random()", "Table.die.random()"),
+        ("import numpy\nDICE = {'red': numpy.random.default_rng(1)}", "DICE['red'].random()"),
+    ],
+)
+def test_a_late_draw_from_any_generator_is_refused(top, draw):
+    moves = f"{{}} if state == 9 else {{'on': [(1, state + 1, int(state == 7 and {draw} < 0))]}}"
+    with pytest.raises(OddsbookError, match="in state 7: the rules draw a random number"):
+        value_of(f"{top}\ndef start(): return 0\ndef moves(state): return {moves}")
+
+
+@pytest.mark.parametrize("base", ["(tuple):", ":\n    __slots__ = ('__prize',)"])
+def test_equal_states_that_hold_different_attributes_stay_apart(base):
+    source = f"""
+class Box{base}
+    def holding(self, prize): self.__prize = prize; return self
+    def prize(self): return self.__prize
+    def __eq__(self, other): return isinstance(other, Box)
+    def __hash__(self): return 0
+def start(): return 0
+def moves(state):
+    if isinstance(state, Box): return {{"open": [(1, 1, state.prize())]}}
+    return {{}} if state else {{"pick": [(Fraction(1, 2), Box().holding(n), 0) for n in (0, 2)]}}
+"""
+    assert value_of(source) == 1
 
 
 def test_the_environment_and_modules_on_the_path_are_inputs(tmp_path, job, monkeypatch):

@@ -120,7 +120,11 @@ def listed_files(patterns: Iterable[str], folders: Sequence[str]) -> dict[str, P
             is_name = Path(folder, pattern).exists()
             # Unlike Path.glob, this passes over hidden files.
             matches = glob.iglob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
-            names = [pattern] if is_name else matches
+            # `**/*.csv` would take in the last build's tables.
+            unnamed = set(_OUR_FOLDERS).difference(PurePath(pattern).parts)
+            names = (
+                [pattern] if is_name else [own for own in matches if unnamed.isdisjoint(PurePath(own).parts)]
+            )
             if found := [(file, folder) for name in names for file in _files_in(Path(name), folder)]:
                 break
         else:

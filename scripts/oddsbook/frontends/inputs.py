@@ -49,6 +49,8 @@ def state_of(kind: str, name: str) -> str:
     if kind == "variables":
         return sha256(ascii(sorted(filterfalse(_BUILD_VARIABLES.fullmatch, os.environ))).encode())
     try:
+        if kind == "link":
+            return os.readlink(name)
         if kind == "listing":
             return sha256(ascii(sorted(set(os.listdir(name)) - _BUILD_ENTRIES)).encode())
         if os.path.isdir(name):
@@ -119,7 +121,8 @@ class Observer:
             is_import = path.startswith("<frozen importlib") and not through_imports
             if is_ours or is_import or (function == "<module>" and is_installed(path)):
                 return False
-        return False
+        # A thread that the rules started may hold only a library's frames.
+        return self.log is not None
 
     def note(self, kind: str, name: str) -> None:
         if self.log and (kind, name) not in self._seen:
@@ -158,6 +161,8 @@ class Observer:
             self.note("variable", "PYTHONPATH")
             for entry in entries:
                 if not is_installed(entry + os.sep):
+                    if os.path.isfile(entry):  # A zip file of modules.
+                        self.note("file", entry)
                     for ending in (".py", "", "/__init__.py"):
                         self.note("status", os.path.join(entry, name.rpartition(".")[2] + ending))
             if spec and spec.origin:
@@ -175,6 +180,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
             observer.note(kind, event)
         elif event == "open" and (arguments[2] & os.O_TRUNC or arguments[2] & os.O_ACCMODE == os.O_WRONLY):
             observer.enter(observer.folders[0])
+        elif event == "sqlite3.connect":
+            observer.note_path(kind, re.sub(r"^file:([^?]*).*", r"\1", os.fsdecode(arguments[0])))
         else:
             observer.note_path(kind, "." if arguments[0] is None else arguments[0])
 
@@ -186,7 +193,7 @@ def _listen() -> None:
 
 
 @contextmanager
-def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
     """As `unittest.mock.patch.object`, which is slow to import."""
     original = getattr(owner, name)
     setattr(owner, name, value)
@@ -206,7 +213,7 @@ def _spying(owner: Any, name: str, note: Callable[..., None]) -> Any:
             note(_observers[-1], *arguments)
         return original(*arguments, **keywords)
 
-    return _replaced(owner, name, spy)
+    return replaced(owner, name, spy)
 
 
 def _note_variable(observer: Observer, _: Any, key: Any) -> None:
@@ -237,8 +244,8 @@ def _importing_afresh(observer: Observer) -> Iterator[None]:
     earlier = set_aside()
     PathFinder.invalidate_caches()
     with (
-        _replaced(SourceFileLoader, "get_code", get_code),
-        _replaced(sys, "path", [observer.folders[0], *sys.path]),
+        replaced(SourceFileLoader, "get_code", get_code),
+        replaced(sys, "path", [observer.folders[0], *sys.path]),
     ):
         sys.meta_path.insert(sys.meta_path.index(PathFinder), observer)
         try:
@@ -260,6 +267,7 @@ def observed(folders: Sequence[str], sources: set[str], is_logged: bool) -> Iter
             _listen()
             for name in ("stat", "lstat", "access"):
                 stack.enter_context(_spying(os, name, lambda by, path, *_: by.note_path("status", path)))
+            stack.enter_context(_spying(os, "readlink", lambda by, path: by.note_path("link", path)))
             stack.enter_context(_spying(type(os.environ), "__getitem__", _note_variable))
             stack.enter_context(_spying(type(os.environ), "__iter__", lambda by, _: by.note("variables", "")))
         _observers.append(observer)

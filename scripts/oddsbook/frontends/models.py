@@ -83,16 +83,13 @@ class CheckedExploration:
     def model(self, most_states: int = sys.maxsize) -> Model:
         """It walks on from where it was. The model is yet to be `confirmed`."""
         exploration = self._exploration
-        try:
+        hooks = [exploration.walk.moves, *exploration.hooks.values()]
+        with self._draws.forbidden(hooks, exploration.walk.states):
             for count in (_PROBED_STATES, _FIRST_STATES)[len(self._first_states) :]:
                 if count <= most_states:
                     request = self._request(count, is_answered=False)
                     self._first_states.append((request, request.model(exploration)))
             return exploration.answered(exploration.walked(most_states))
-        finally:
-            self._draws.require_none(
-                [exploration.walk.moves, *exploration.hooks.values()], exploration.walk.states
-            )
 
     def confirmed(self, model: Model, described: bool = True) -> Model:
         """The last model, once the rules have given it again. `described` adds its features."""
@@ -180,7 +177,7 @@ def explaining(spec: Spec, model: Model | None = None) -> Iterator[None]:
         assert isinstance(spec, CustomSpec)
         with collector_paused(), loaded(spec.rules_file) as rules:
             if rules.is_program:
-                at = f"at {model.label(refusal.state)}: " if model else ""
+                at = f"at {model.label(refusal.state)}: " if model and refusal.state else ""
                 raise OddsbookError(f"{spec.rules}: {at}{refusal}") from None
             exploration = Exploration(rules, wanted_by(spec))
             model = exploration.walked(

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
-from types import FunctionType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from oddsbook.exact.rational import to_text
@@ -23,9 +23,10 @@ def fields(thing: Any, compared_only: bool = True) -> dict[str, Any]:
     if dataclasses.is_dataclass(thing):
         names = [field.name for field in dataclasses.fields(thing) if field.compare or not compared_only]
     else:
-        slots = [vars(base).get("__slots__", ()) for base in type(thing).__mro__]
-        names = [name for listed in slots for name in ([listed] if isinstance(listed, str) else listed)]
-        names = sorted({*names, *getattr(thing, "__dict__", ())} - {"__dict__", "__weakref__"})
+        classes = [vars(base) for base in type(thing).__mro__ if "__slots__" in vars(base)]
+        # `__slots__` itself has a private name as it was typed, and not as Python stores it.
+        slots = [name for own in classes for name in own if isinstance(own[name], MemberDescriptorType)]
+        names = sorted({*slots, *getattr(thing, "__dict__", ())})
     return {name: getattr(thing, name) for name in names if hasattr(thing, name)}
 
 

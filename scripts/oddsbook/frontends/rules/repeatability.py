@@ -3,24 +3,29 @@
 Random draws are observed. A set's order shows in a second walk, by a process with another hash seed.
 """
 
+import builtins
 import dis
+import gc
 import hashlib
 import os
 import pickle
 import random
 import subprocess
 import sys
+import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from types import CodeType, FrameType
+from itertools import islice, product
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from oddsbook.config.rules_file import RulesFile
+from oddsbook.frontends.inputs import replaced
 from oddsbook.frontends.loading import Hook, LoadedRules, loaded
 from oddsbook.frontends.rules.exploration import Exploration, Wanted
 from oddsbook.frontends.rules.labels import label
@@ -35,6 +40,15 @@ _DRAWS = (
     "List each outcome with its probability, or write the game as an experiment"
 )
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+# What a generator goes through if it has no state to compare, or is made for one call.
+_FRESH_DRAWS = (
+    (random.Random, "seed"),
+    (random.SystemRandom, "random"),
+    (random.SystemRandom, "getrandbits"),
+    (np.random.bit_generator, "randbits"),
+    (os, "urandom"),
+)
+_MOST_SEARCHED, _MOST_PARTS_SEARCHED = 5_000, 100
 _SET_MAKERS = {"set", "frozenset", "hash", "id", "keys", "union", "intersection"}
 # Two seeds put a set of two words in the same order half of the time.
 SEEDS_FOR_SETS = 6
@@ -53,46 +67,74 @@ def shared_generators() -> list[bytes]:
     return [_state_of(random), _state_of(np.random)]
 
 
+def _generators_held(rules: LoadedRules) -> Iterator[Any]:
+    """By the user's modules, and by their classes, closures and containers."""
+    namespaces = [rules.namespace, *map(vars, rules.own_modules())]
+    own = {names.get("__name__") for names in namespaces}
+    things = [thing for names in namespaces for name, thing in names.items() if name[:2] != "__"]
+    # `from random import choice` leads to the shared generator.
+    shared = [getattr(method, "__self__", None) for method in (random.choice, np.random.choice)]
+    seen = set(map(id, [*namespaces, vars(builtins), *shared]))
+    for thing in islice(things, _MOST_SEARCHED):
+        is_code = isinstance(thing, type | FunctionType)
+        if id(thing) in seen or isinstance(thing, ModuleType) or (is_code and thing.__module__ not in own):
+            continue
+        seen.add(id(thing))
+        if isinstance(thing, _GENERATORS):
+            yield thing
+        else:
+            things += filter(gc.is_tracked, gc.get_referents(thing)[:_MOST_PARTS_SEARCHED])
+
+
 class Draws:
-    """Watches the generators of `random` and `numpy.random`, and those that the user's modules hold."""
+    """Watches the generators of `random` and `numpy.random`, the user's own, and the system's."""
 
     def __init__(self, rules: LoadedRules) -> None:
-        namespaces = [rules.namespace, *map(vars, rules.own_modules())]
-        own = [thing for names in namespaces for thing in names.values() if isinstance(thing, _GENERATORS)]
+        own, self._fresh_draws = list(_generators_held(rules)), 0
         self._rules, self._generators = rules, [random, np.random, *own]
         self._before, self.has_own_generators = self._now(), bool(own)
 
-    def _now(self) -> list[bytes]:
-        return list(map(_state_of, self._generators))
+    def _now(self) -> list[object]:
+        return [self._fresh_draws, *map(_state_of, self._generators)]
 
-    def require_none(self, hooks: Iterable[Hook], states: list[Any]) -> None:
-        """A generator that is made for one call has no state to compare, so the first call is traced too."""
-        has_drawn, hooks = self._now() != self._before, list(hooks)
-        for state in states if has_drawn else states[:1]:
-            for hook in hooks if has_drawn else hooks[:1]:
-                if has_drawn:
-                    before = self._now()
-                    _call(hook, state)
-                if (not has_drawn or self._now() != before) and (
-                    where := self._drawing_line(partial(_call, hook, state))
-                ):
-                    raise OddsbookError(f"{where}: in state {label(state)}: {_DRAWS}.")
-        if has_drawn:
-            raise OddsbookError(f"{self._rules.file.name}: {_DRAWS}.")
+    def _counted(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def spy(*arguments: Any, **keywords: Any) -> Any:
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+            caller = next(own for own in frames if own.f_globals.get("__name__") not in ("random", "secrets"))
+            self._fresh_draws += caller.f_code.co_filename in self._rules.sources
+            return function(*arguments, **keywords)
+
+        return spy
+
+    @contextmanager
+    def forbidden(self, hooks: Sequence[Hook], states: list[Any]) -> Iterator[None]:
+        """After a draw in the block, the hooks are asked about the states again, to find its line."""
+        with ExitStack() as stack:
+            for owner, name in _FRESH_DRAWS:
+                stack.enter_context(replaced(owner, name, self._counted(getattr(owner, name))))
+            stack.callback(self._require_none, hooks, states)
+            yield
+
+    def _require_none(self, hooks: Sequence[Hook], states: list[Any]) -> None:
+        if self._now() == self._before:
+            return
+        for state, hook in product(states, hooks):
+            before = self._now()
+            _call(hook, state)
+            if self._now() != before and (where := self._drawing_line(partial(_call, hook, state))):
+                raise OddsbookError(f"{where}: in state {label(state)}: {_DRAWS}.")
+        raise OddsbookError(f"{self._rules.file.name}: {_DRAWS}.")
 
     def _drawing_line(self, call: Callable[[], object]) -> str | None:
         before, lines, found = self._now(), list[str](), list[str]()
 
         def trace(frame: FrameType, event: str, _: Any) -> Any:
-            is_own = bool(where := self._rules.place_of(frame, frame.f_lineno))
-            is_called_by_user = frame.f_back and self._rules.place_of(frame.f_back, None)
-            if (frame.f_code.co_filename == random.__file__ and is_called_by_user) or (
-                is_own and self._now() != before
-            ):
+            where = self._rules.place_of(frame, frame.f_lineno)
+            if where and self._now() != before:
                 found.extend(lines[-1:])
             if where and event == "line":
                 lines.append(where)
-            return trace if is_own and not found and len(lines) < 200 else None
+            return trace if where and not found and len(lines) < 200 else None
 
         previous = sys.gettrace()
         sys.settrace(trace)

@@ -33,7 +33,8 @@ def identity(thing: Any) -> Hashable:
     if kind in _LEAVES or isinstance(thing, Enum) or kind.__eq__ is object.__eq__:
         return _TYPED, kind, thing
     if isinstance(thing, tuple | list):
-        return _TYPED, kind, identity(tuple(thing))
+        # A subclass may hold attributes beside its items.
+        return _TYPED, kind, identity((*thing, *getattr(thing, "__dict__", {}).values()))
     if isinstance(thing, dict | set | frozenset):
         return (
             _TYPED,
