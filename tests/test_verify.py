@@ -154,7 +154,7 @@ def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
 
 def test_one_file_of_format_1_among_newer_ones_does_not_run_the_rules(tmp_path):
     spec = {"family": "custom", "source": "raise SystemExit"}
-    records = {"exact": {"format": 2, "spec": spec}, "formula": {"format": 1}}
+    records = {"exact": {"format": 2, "spec": spec, "points": [{}]}, "formula": {"format": 1}}
     recheck_of(tmp_path, records, False, findings := Findings()).run()
     assert (findings.needs_rules, findings.faults) == (True, [])
 

@@ -245,7 +245,7 @@ def _needs_rules(records: dict[str, Record]) -> bool:
 
 
 def _has_rules(record: Record) -> bool:
-    points = record.get("points")
+    points = None if "spec" in record else record.get("points")
     holder = points[0] if isinstance(points, list) and points and isinstance(points[0], dict) else record
     try:
         spec = spec_in(holder)

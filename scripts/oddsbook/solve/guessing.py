@@ -40,7 +40,7 @@ _X = fmpq_poly([0, 1])
 
 def _rank(rows: Sequence[Sequence[fmpq]]) -> int:
     """Modulo a prime, which is quick."""
-    return nmod_mat(fmpq_mat(rows).numer_denom()[0], _PRIME).rank()
+    return int(nmod_mat(fmpq_mat(rows).numer_denom()[0], _PRIME).rank())
 
 
 def _relation(rows: Sequence[Sequence[fmpq]]) -> list[fmpq] | None:
