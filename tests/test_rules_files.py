@@ -213,10 +213,17 @@ def test_a_late_draw_from_any_generator_is_refused(top, draw):
         value_of(f"{top}\ndef start(): return 0\ndef moves(state): return {moves}")
 
 
-@pytest.mark.parametrize("base", ["(tuple):", ":\n    __slots__ = ('__prize',)"])
-def test_equal_states_that_hold_different_attributes_stay_apart(base):
+@pytest.mark.parametrize(
+    "head",
+    [
+        "class Box(tuple):",
+        "class Box:\n    __slots__ = ('__prize',)",
+        "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    size: int = 1",
+    ],
+)
+def test_equal_states_that_hold_different_attributes_stay_apart(head):
     source = f"""
-class Box{base}
+{head}
     def holding(self, prize): self.__prize = prize; return self
     def prize(self): return self.__prize
     def __eq__(self, other): return isinstance(other, Box)
@@ -225,6 +232,16 @@ def start(): return 0
 def moves(state):
     if isinstance(state, Box): return {{"open": [(1, 1, state.prize())]}}
     return {{}} if state else {{"pick": [(Fraction(1, 2), Box().holding(n), 0) for n in (0, 2)]}}
+"""
+    assert value_of(source) == 1
+
+
+def test_equal_ranges_with_other_bounds_stay_apart():
+    source = """
+def start(): return 0
+def moves(state):
+    if isinstance(state, range): return {"open": [(1, 1, state.start)]}
+    return {} if state else {"pick": [(Fraction(1, 2), range(n, n), 0) for n in (0, 2)]}
 """
     assert value_of(source) == 1
 

@@ -52,7 +52,7 @@ def in_sympy(expression: Expression, names: Mapping[str, Any]) -> Any:
         if node.kind == "Sum":
             term, (index, *ends) = node.parts[0], node.parts[1].parts
             low, high = (value(end, names) for end in ends)
-            if high.is_number:
+            if (high - low).is_number:
                 return Add(*(value(term, {**names, index.text: k}) for k in range(low, high + 1)))
             k = sympy.Symbol(index.text, integer=True, nonnegative=True)
             return sympy.Sum(value(term, {**names, index.text: k}), (k, low, high))

@@ -16,10 +16,9 @@ from pathlib import Path
 from oddsbook.config.rules_file import Home, RulesFile, rules_at
 from oddsbook.frontends.inputs import LOG_VARIABLE, append, state_of
 from oddsbook.support.files import file_sha256, sha256, write_file
-from oddsbook.support.paths import STATE
+from oddsbook.support.paths import HAS_INPUTS, STATE
 
 INPUTS = STATE / "inputs"
-MARKER = ".has-inputs"
 _HOMES = INPUTS / "homes.json"
 # A log opens with where the rules lay, and closes with the digest of what the job made.
 _HOME, _MADE = "home", "made"
@@ -87,7 +86,7 @@ def recording(game: str | None, paths: Sequence[Path]) -> Iterator[None]:
             del os.environ[LOG_VARIABLE]
     if _inputs(log):
         is_piece = product.parent.name != game
-        (product.parents[1 if is_piece else 0] / MARKER).touch()
+        (product.parents[1 if is_piece else 0] / HAS_INPUTS).touch()
     # Those of pieces that went into an earlier artifact.
     for old in set(log.parent.glob(f"{product.stem}-*.log")) - {_log(game, path) for path in paths}:
         old.unlink()
@@ -115,7 +114,7 @@ def outdated(artifacts: Iterable[Path]) -> Iterator[Path]:
         products = [*folder.glob(artifact.name), *folder.glob(f"pieces/{artifact.stem}-*.json")]
         if homes(game) and (
             any(has_changed(game, log, artifact) for log in (INPUTS / game).glob(f"{artifact.stem}*.log"))
-            or ((folder / MARKER).exists() and not all(_is_logged(game, each) for each in products))
+            or ((folder / HAS_INPUTS).exists() and not all(_is_logged(game, each) for each in products))
         ):
             yield artifact
 

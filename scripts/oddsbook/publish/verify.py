@@ -16,6 +16,7 @@ from oddsbook.results.stored import StoredGame
 from oddsbook.results.verify import ARTIFACTS, Findings, Recheck, check_sources, read_sealed
 from oddsbook.support.errors import OddsbookError
 from oddsbook.support.files import Content, file_sha256, sha256, whole
+from oddsbook.support.paths import HAS_INPUTS
 
 _SIGNS_OF_A_GAME = (
     *(f"{name}.json" for name in ARTIFACTS),
@@ -42,11 +43,11 @@ def _is_report(folder: Path) -> bool:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """A hidden or linked folder counts as one file. Snakemake's empty time stamps count as none."""
+    """A hidden or linked folder counts as one file. A build's empty markers count as none."""
     for path in sorted(folder.iterdir()):
         if path.is_dir() and not path.is_symlink() and not path.name.startswith("."):
             yield from _files_in(path)
-        elif path.name != ".snakemake_timestamp" or path.stat().st_size:
+        elif path.name not in (".snakemake_timestamp", HAS_INPUTS) or path.stat().st_size:
             yield path
 
 

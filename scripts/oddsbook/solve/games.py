@@ -72,7 +72,7 @@ def _in_the_open(model: Model, max_megabytes: float) -> tuple[Play, dict[str, An
 
 def _with_secrets(model: Model) -> tuple[Play, dict[str, Any]]:
     if not model.has_one_value:
-        raise refusals.too_many_players(model, "players have secrets", 0)
+        raise refusals.too_many_players(model, "players choose at once or have secrets", 0)
     strategy = Strategy.of_behaviour(model, solve_tree(model))
     return played_out(model, strategy), {"tie_states": None, "tie_conflicts": 0}
 

@@ -13,6 +13,8 @@ DEFAULT_CONFIG = HOME / "config" / "config.yaml"
 RESULTS = Path("results")
 STATE = Path(".snakemake/oddsbook")
 OWN_FIGURES = STATE / "figures"
+# An empty file in the folder of a game whose rules take something from outside.
+HAS_INPUTS = ".has-inputs"
 # `oddsbook run` names the config here, because Snakemake's own reader refuses some that are fine.
 CONFIG_VARIABLE = "ODDSBOOK_CONFIG"
 # The build's temporary folder, which its jobs share.

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
@@ -20,13 +21,17 @@ def fields(thing: Any, compared_only: bool = True) -> dict[str, Any]:
     """What an instance of the user's own class holds."""
     if isinstance(thing, Enum | type | FunctionType):
         return {}
-    if dataclasses.is_dataclass(thing):
-        names = [field.name for field in dataclasses.fields(thing) if field.compare or not compared_only]
+    declared = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
+    if declared and compared_only:
+        names = [field.name for field in declared if field.compare]
     else:
         classes = [vars(base) for base in type(thing).__mro__ if "__slots__" in vars(base)]
         # `__slots__` itself has a private name as it was typed, and not as Python stores it.
         slots = [name for own in classes for name in own if isinstance(own[name], MemberDescriptorType)]
-        names = sorted({*slots, *getattr(thing, "__dict__", ())})
+        held = {*slots, *getattr(thing, "__dict__", ())}
+        # A cached property follows from the rest, and is there only once it has been read.
+        held -= {name for name in held if isinstance(getattr(type(thing), name, None), cached_property)}
+        names = [*(field.name for field in declared), *sorted(held)]
     return {name: getattr(thing, name) for name in names if hasattr(thing, name)}
 
 

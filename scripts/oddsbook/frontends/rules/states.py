@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import chain
@@ -30,6 +31,8 @@ def identity(thing: Any) -> Hashable:
         return thing  # type: ignore[no-any-return]
     if kind is Fraction:
         return _TYPED, kind, thing.as_integer_ratio()
+    if kind in (Decimal, range):  # 1.0 equals 1.00, and all empty ranges are equal.
+        return _TYPED, kind, repr(thing)
     if kind in _LEAVES or isinstance(thing, Enum) or kind.__eq__ is object.__eq__:
         return _TYPED, kind, thing
     if isinstance(thing, tuple | list):
