@@ -4,6 +4,7 @@ import inspect
 import json
 import random
 import re
+import sys
 from fractions import Fraction
 from itertools import product
 from types import SimpleNamespace
@@ -82,6 +83,58 @@ def test_each_way_to_draw(source, answer):
     assert solve(source).value == Fraction(answer)
 
 
+UNTIL_SIX = "while random.randint(1, 6) < 6:"
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [
+        (body("return random.choices('HT', [0.5, 0.5], k=20).count('H') == 10"), "46189/262144"),
+        (body("d = np.random.randint(1, 4, 20, dtype=int); return (d == 3).sum()"), "20/3"),
+        (body("d = np.random.randint(0, 2, 4); return d[0] + d.min()"), "9/16"),
+        (body("return sorted(random.randrange(2) for _ in range(20))[0]"), "1/1048576"),
+        (
+            body("return np.random.multinomial(3, [0.2, 0.3, 0.5])[1] + np.random.hypergeometric(1, 3, 2)"),
+            "7/5",
+        ),
+        (body("return bool(~np.random.choice([True, False]))"), "1/2"),
+        ("def play(rng):\n    return rng.choice([True, False]) is True", "1/2"),
+        (body("return np.array([5, 1, 3])[np.random.permutation(3)][0]"), "3"),
+        ("from math import fabs\n" + body("return fabs(np.mean(np.random.rand(2)) - 0.5)"), "1/6"),
+        (body(f"n = 1; {UNTIL_SIX};     n += 1;     print(f'roll {{n}}'); return n"), "6"),
+        (body(f"global n; n = 1; {UNTIL_SIX} n += 1; return n"), "6"),
+        ("class Game: n = 1\n" + body(f"g = Game(); {UNTIL_SIX} g.n += 1; return g.n"), "6"),
+        (
+            "from functools import cache\nworth = cache(lambda card: min(card, 3))\n"
+            + body("d = [1, 2, 3, 4, 5]; random.shuffle(d); return sum(worth(d.pop()) for _ in range(3))"),
+            "36/5",
+        ),
+        (
+            body(
+                "d, t = dict.fromkeys(range(20), 0), 0; for _, v in d.items():;     t += v; "
+                "    d[19] += random.randrange(2); return t"
+            ),
+            "19/2",
+        ),
+        pytest.param(
+            body("for p in itertools.cycle('AB'):;     if random.randint(1, 6) == 6: return p == 'A'"),
+            "6/11",
+            marks=pytest.mark.skipif(sys.version_info >= (3, 14), reason="A cycle cannot be copied."),
+        ),
+    ],
+)
+def test_the_idioms_of_puzzle_scripts(source, answer, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_GAMES", 30)
+    assert solved(spec_of({"source": TOP + source, "rules": "game.py"})).quantities["value"] == Fraction(
+        answer
+    )
+
+
+def test_a_slow_search_ends_in_an_estimate(monkeypatch):
+    monkeypatch.setattr(search, "MOST_SECONDS", -1)
+    assert solve(body("return random.randrange(2)")).estimates
+
+
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
@@ -95,6 +148,13 @@ def test_each_way_to_draw(source, answer):
         ),
         (body("return next(iter({'a', 'b'})) == random.choice('aab')"), "order of a set"),
         (body("return 0.1 + 0.2 == 0.3 or random.random() < 0.5"), "same draws.*rounding"),
+        (body("return (np.random.rand(20) < 0.3).sum()"), "line 5 .*ways between two states"),
+        (
+            body(
+                "s = {*random.choice([(0, 8), (8, 0)])}; for _ in 'ab': random.randrange(2); return s.pop()"
+            ),
+            "order of a set",
+        ),
         ("from scipy.stats import binom\n" + body("return int(binom.rvs(3, 1 / 2))"), "."),
     ],
 )
@@ -115,6 +175,7 @@ def test_what_is_out_of_reach_is_estimated_with_its_reason(source, reason, monke
         (body("return decide([0, 1], 'A') + decide([0, 1], 'B')"), {}, r"players: \[A, B\]"),
         (body("return decide([0, 1], 'C')"), {"players": ["A", "B"]}, "player='C'"),
         (body("return random.random() if decide([0, 1]) else None"), {}, "a choice changes the chance"),
+        (body("x = random.randrange(2); while x: pass; return 1"), {}, "line 4 .*without a draw"),
         (body("return None"), {}, "None in every game"),
         (body("return 1"), {"parameters": {"n": 1}}, "takes the parameter `n`"),
     ],
@@ -151,9 +212,10 @@ def play(p=0.5):
 
 
 def test_a_returned_dict_answers_each_key_and_each_question():
-    ask = {"endings": {"final": "end"}}
+    ask = {"endings": {"final": "end"}, "length": {"total": "rolls", "given": "won"}}
     found = solve(CRAPS, ask=ask, parameters={"p": "1/4"}).quantities
     assert [found[key] for key in ("value", "won", "rolls", "if_won")] == [Fraction(1, 3)] * 2 + [4, 4]
+    assert found["length"] == 4
     assert found["endings"] == {"no": Fraction(2, 3), "yes": Fraction(1, 3)}
 
 

@@ -220,11 +220,15 @@ class Lazy:
     __eq__, __ne__, __lt__, __le__ = _each(_at_once, operator.eq, operator.ne, operator.lt, operator.le)
     __gt__, __ge__, __contains__ = _each(_at_once, operator.gt, operator.ge, operator.contains)
     __bool__, __len__, __int__, __index__ = _each(_at_once, bool, len, int, operator.index)
-    __hash__, __str__, __repr__, __format__ = _each(_on_its_value, hash, str, repr, format)
+    __str__, __repr__, __format__ = _each(_on_its_value, str, repr, format)
     __float__, __round__, __floor__, __ceil__ = _each(_on_its_value, float, round, math.floor, math.ceil)
     __setattr__, __setitem__ = _each(_on_its_value, setattr, operator.setitem)
     __iadd__, __isub__ = _each(_in_place, (operator.iadd, operator.add), (operator.isub, operator.sub))
     __imul__ = _in_place((operator.imul, operator.mul))
+
+    def __hash__(self) -> int:
+        RUN.has_hashed_a_card = True
+        return hash(self._value())
 
     def __copy__(self, *_: Any) -> Any:
         pile = RUN.piles[self._key // PILE] if type(self) is Card else None

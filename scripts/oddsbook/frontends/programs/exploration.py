@@ -83,7 +83,7 @@ class ProgramExploration:
                     f"{rules.file.name} is a program, which needs no `{key}`. Leave that key out."
                 )
         generators, self._is_open = Generators(), False
-        hook, self._arguments = bound(rules, "play", generators.numpy)  # type: ignore[arg-type]
+        hook, self._arguments = bound(rules, "play", generators.rng)  # type: ignore[arg-type]
         play = hook.unguarded
         is_bound = play is not rules.namespace["play"] and isinstance(play, partial)
         self._play: Any = play.func if is_bound else play  # type: ignore[attr-defined]
@@ -93,9 +93,10 @@ class ProgramExploration:
         self._machine = machine = Machine(
             surroundings, (self._play, self._arguments, self._keywords), len(wanted.settings.players)
         )
-        machine.whole = {
-            name for asked in wanted.questions.values() for name in (asked.function, asked.given) if name
-        }
+        for asked in wanted.questions.values():
+            given = {asked.given} if asked.given else set()
+            machine.asked |= {asked.function, *given}
+            machine.whole |= given if asked.kind == "total" else {asked.function, *given}
         # What is assumed of the rest of a game is about its result, and so none of that is paid early.
         machine.has_counters = not spec.future_rewards
         is_patient = (
@@ -194,7 +195,7 @@ class ProgramExploration:
                         "its game depends on the order of a set", "Write `sorted(...)` around the set"
                     )
             try:
-                games = Replay(self._machine, graph.numbers, graph.model).run(untouched)
+                games = Replay(self._machine, graph).run(untouched)
             except (OutOfReach, OddsbookError):
                 raise
             except Signal:

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from operator import index
 from typing import Any, NoReturn
@@ -13,12 +14,39 @@ import numpy as np
 
 from oddsbook.frontends.programs.cards import Card, Deck, dealt, in_order, looked_at
 from oddsbook.frontends.programs.linear import Linear
-from oddsbook.frontends.programs.numbers import exact
+from oddsbook.frontends.programs.numbers import divide, exact
 from oddsbook.frontends.programs.run import RUN, Signal
 
 MOST_OUTCOMES = 100_000
 _LONGEST_SCRIPT = 20_000
-_EXACT = "Discrete draws with finitely many outcomes, and uniform ones, are exact"
+_MOST_TALLIED, _MOST_TRIALS = 100, 1000
+_SORTABLE = {int}, {str}, {bool}
+_EXACT = "Uniform draws are, and those from a finite list. Write a geometric draw as a loop"
+
+
+def _whole(weights: Sequence[Any]) -> list[int]:
+    scale = math.lcm(*(weight.denominator for weight in weights))
+    return [int(weight * scale) for weight in weights]
+
+
+def _trials(count: Any) -> int:
+    if count > _MOST_TRIALS:
+        RUN.refuse(f"one draw has more than {_MOST_TRIALS:,} trials")
+    return index(count)
+
+
+def _binomial_weights(count: int, hit: Any, miss: Any) -> Sequence[Any]:
+    RUN.work += count
+    if {type(hit), type(miss)} <= {int, Fraction}:
+        return _whole_binomial_terms(count, *_whole([hit, miss]))
+    return _binomial_terms(count, hit, miss)
+
+
+def _binomial_terms(count: int, hit: Any, miss: Any) -> tuple[Any, ...]:
+    return tuple(math.comb(count, k) * hit**k * miss ** (count - k) for k in range(count + 1))
+
+
+_whole_binomial_terms = lru_cache(maxsize=64)(_binomial_terms)
 
 
 class Source:
@@ -39,13 +67,29 @@ class Source:
         if weights is None:
             value = values[RUN.below(len(values), RUN.scripted())]
         elif all(type(weight) in (int, Fraction) for weight in weights):
-            scale = math.lcm(*(weight.denominator for weight in weights))
-            whole = [int(weight * scale) for weight in weights]
+            whole = _whole(weights)
             value = values[RUN.weighted(whole, sum(whole), RUN.scripted())]
         else:  # They hold a formula's parameter.
             value = values[RUN.weighted([weight / sum(weights) for weight in weights], 1)]
         RUN.say(value)
         return value
+
+    def picks(self, values: Sequence[Any], weights: Sequence[Any] | None, count: int) -> list[Any]:
+        """Where their order cannot matter, it draws only how often each value comes up."""
+        is_few = RUN.is_unordered and 3 < count <= _MOST_TRIALS and len(values) <= _MOST_TALLIED
+        own = (weights or [1] * len(values)) if is_few else []
+        if not (own and set(map(type, own)) <= {int, Fraction} and set(map(type, values)) in _SORTABLE):
+            return [self.pick(values, weights) for _ in range(count)]
+        script = None if RUN.script is None else [RUN.scripted() for _ in range(count)]
+        drawn = list[Any]()
+        for place, weight in enumerate(own):
+            times = count - len(drawn)
+            if times and (rest := sum(own[place + 1 :])):
+                ways = _binomial_weights(times, weight, rest)
+                times = RUN.weighted(ways, sum(ways), script.count(place) if script else None)
+            drawn += [values[place]] * times
+        RUN.say(tuple(drawn))
+        return drawn
 
     def uniform(self) -> Any:
         return Linear.uniform()
@@ -75,9 +119,9 @@ class Dice(Source):
         return draw
 
     def pick(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
-        places = range(len(values))
+        places, total = range(len(values)), sum(weights or ())
         place = (
-            self.random.choices(places, list(map(float, weights)))[0]
+            self.random.choices(places, [float(weight / total) for weight in weights])[0]
             if weights
             else self.random.choice(places)
         )
@@ -104,7 +148,7 @@ class _Generator:
             return lambda *_, **__: RUN.refuse(
                 "it seeds its generator in every game", "Seed it once, outside"
             )
-        return lambda *_, **__: RUN.refuse(f"`{name}` has no finite list of exact chances", _EXACT)
+        return lambda *_, **__: RUN.refuse(f"`{name}` is not exact", _EXACT)
 
     def _weights(self, given: Any, count: int) -> list[Any]:
         weights = list(map(self._owner.source.weight, given))
@@ -112,8 +156,8 @@ class _Generator:
             raise ValueError("expected a weight for each outcome, none of them negative and not all 0")
         return weights
 
-    def _choice(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
-        if not len(values):
+    def _choices(self, values: Sequence[Any], weights: Sequence[Any] | None, count: int) -> list[Any]:
+        if count and not len(values):
             raise IndexError("Cannot choose from an empty sequence")
         if weights is None and type(values) is not range and set(map(type, values)) in ({int}, {str}):
             values = sorted(values)
@@ -121,18 +165,14 @@ class _Generator:
                 values, weights = map(list, zip(*Counter(values).items(), strict=True))
         elif weights is None and type(values) is not range:
             values = in_order(values)
-        return self._owner.source.pick(values, weights)
+        return self._owner.source.picks(values, weights, count)
 
     def _uniform(self, low: Any, high: Any) -> Any:
         return low + (high - low) * self._owner.source.uniform()
 
     def _binomial(self, count: Any, chance: Any) -> Any:
-        count, (hit, miss) = index(count), self._weights([chance, 1 - chance], 2)
-        if count > 1000:
-            RUN.refuse("one draw has more than 1,000 trials")
-        return self._owner.source.pick(
-            range(count + 1), [math.comb(count, k) * hit**k * miss ** (count - k) for k in range(count + 1)]
-        )
+        count, (hit, miss) = _trials(count), self._weights([chance, 1 - chance], 2)
+        return self._owner.source.pick(range(count + 1), _binomial_weights(count, hit, miss))
 
     def _new(self, *seed: Any, **named: Any) -> Any:
         if any(each is not None for each in (*seed, *named.values())):
@@ -161,7 +201,7 @@ class PythonRandom(_Generator):
     def choice(self, seq: Sequence[Any]) -> Any:
         if isinstance(seq, set | frozenset | dict):
             raise TypeError("expected a sequence")
-        return self._choice(seq)
+        return self._choices(seq, None, 1)[0]
 
     def choices(
         self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
@@ -169,7 +209,7 @@ class PythonRandom(_Generator):
         if cum_weights is not None:
             weights = [high - low for low, high in pairwise([0, *cum_weights])]
         own = None if weights is None else self._weights(weights, len(population))
-        return [self._choice(population, own) for _ in range(k)]
+        return self._choices(population, own, index(k))
 
     def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
         if not isinstance(population, Sequence):
@@ -192,13 +232,19 @@ class PythonRandom(_Generator):
     Random = SystemRandom = _Generator._new
 
 
-def _shaped(size: Any, draw: Callable[[], Any], *parameters: Any) -> Any:
+def _array(size: Any, draws: Callable[[int], list[Any]], *parameters: Any) -> Any:
+    """It owns its data, since no state can be taken of a view."""
     if any(isinstance(each, np.ndarray | list | tuple) for each in parameters):
         RUN.refuse("one draw has an array of parameters", "Draw in a loop")
     if size is None:
-        return draw()
-    drawn = [draw() for _ in range(int(np.prod(size)))]
-    return np.array(drawn, object if Linear in map(type, drawn) else None).reshape(size)
+        return draws(1)[0]
+    RUN.is_unordered &= np.size(size) == 1
+    drawn = draws(int(np.prod(size)))
+    return np.array(drawn, object if Linear in map(type, drawn) else None).reshape(size).copy()
+
+
+def _shaped(size: Any, draw: Callable[[], Any], *parameters: Any) -> Any:
+    return _array(size, lambda count: [draw() for _ in range(count)], *parameters)
 
 
 class NumPyRandom(_Generator):
@@ -213,12 +259,33 @@ class NumPyRandom(_Generator):
     def uniform(self, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
         return _shaped(size, lambda: self._uniform(low, high), low, high)
 
-    def integers(self, low: Any, high: Any = None, size: Any = None, *, endpoint: bool = False) -> Any:
+    def integers(
+        self, low: Any, high: Any = None, size: Any = None, dtype: Any = None, endpoint: bool = False
+    ) -> Any:
         start, stop = (0, low) if high is None else (low, high)
-        return _shaped(size, lambda: self._owner.python.randrange(start, stop + endpoint), start, stop)
+        drawn = _array(
+            size, lambda count: self._choices(range(start, stop + endpoint), None, count), start, stop
+        )
+        return drawn if dtype in (None, int) else np.dtype(dtype).type(drawn)
 
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         return _shaped(size, lambda: self._binomial(n, p), n, p)
+
+    def hypergeometric(self, ngood: Any, nbad: Any, nsample: Any, size: Any = None) -> Any:
+        def draws(count: int) -> list[Any]:
+            good = range(_trials(nsample) + 1)
+            ways = [math.comb(ngood, k) * math.comb(nbad, nsample - k) for k in good]
+            return self._choices(good, self._weights(ways, len(good)), count)
+
+        return _array(size, draws, ngood, nbad, nsample)
+
+    def multinomial(self, n: Any, pvals: Any) -> Any:
+        """The last outcome has the chance that the others leave."""
+        counts, rest = list[int](), 1
+        for chance in map(self._owner.source.weight, pvals[:-1]):
+            counts.append(self._binomial(n - sum(counts), min(1, divide(chance, rest)) if rest > 0 else 0))
+            rest -= chance
+        return np.array([*counts, n - sum(counts)])
 
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         values = self._entries(a)
@@ -226,7 +293,9 @@ class NumPyRandom(_Generator):
         if weights and abs(sum(weights) - 1) > Fraction(1, 10**8):
             raise ValueError("probabilities do not sum to 1")
         if replace or size is None:
-            return _shaped(size, lambda: self._choice(values, weights))
+            drawn = _array(size, lambda count: self._choices(values, weights, count))
+            # NumPy's own truth values differ from Python's under `+` and `~`.
+            return np.bool_(drawn) if type(drawn) is bool and self is not self._owner.rng else drawn
         if weights:
             RUN.refuse("NumPy's weighted `choice` without replacement has no stated chances")
         cards = iter(self._owner.python.sample(values, int(np.prod(size))))
@@ -267,7 +336,7 @@ class _NumPy:
 class Generators:
     def __init__(self) -> None:
         self.source = Source()
-        self.python, self.numpy = PythonRandom(self), NumPyRandom(self)
+        self.python, self.numpy, self.rng = PythonRandom(self), NumPyRandom(self), NumPyRandom(self)
         self._modules = {id(random): self.python, id(np.random): self.numpy, id(np): _NumPy(self.numpy)}
         self._modules |= {
             id(random.Random): self.python.Random,
@@ -276,7 +345,7 @@ class Generators:
 
     @property
     def stand_ins(self) -> list[Any]:
-        return list(self._modules.values())
+        return [*self._modules.values(), self.rng]
 
     def stand_in(self, thing: Any) -> Any:
         """For a module, a generator or one's method. Any other thing comes back as it is."""

@@ -17,13 +17,16 @@ from oddsbook.frontends.programs.numbers import exact
 from oddsbook.frontends.programs.run import RUN, Restart
 
 MOST_LINKED_DRAWS = 7
-_MOST_STEPS = 10_000
+_MOST_STEPS, _MOST_UNIFORMS = 10_000, 5_000
 _WHOLE = 0, 1
 _CURVED = "Uniform draws are exact where they are only added, scaled and compared"
 
 
 class Counter(NamedTuple):
-    """A variable. `callers` has the block in which each frame below its own will go on."""
+    """A variable. `callers` has the block in which each frame below its own will go on.
+
+    A global, an attribute or an entry of a dict has no `function`, and `callers` has its number in the state.
+    """
 
     callers: tuple[int, ...]
     function: str
@@ -131,6 +134,8 @@ class Linear:
     def uniform(cls) -> "Linear":
         if RUN.script is not None:
             RUN.true_uniforms.append(RUN.scripted())
+        if RUN.uniforms >= _MOST_UNIFORMS:
+            RUN.refuse(f"it makes over {_MOST_UNIFORMS:,} uniform draws at once")
         RUN.uniforms += 1
         return cls({RUN.uniforms - 1: 1})
 
@@ -229,10 +234,11 @@ class Linear:
         if type(other) is not Linear:
             number = exact(other)
             return NotImplemented if number is None else Linear(self.terms, self.constant + sign * number)
-        terms = {
-            key: self.terms.get(key, 0) + sign * other.terms.get(key, 0) for key in self.terms | other.terms
-        }
-        terms = {key: own for key, own in terms.items() if own}
+        terms = dict(self.terms)
+        for key, factor in other.terms.items():
+            terms[key] = terms.get(key, 0) + sign * factor
+            if not terms[key]:
+                del terms[key]
         constant = self.constant + sign * other.constant
         return Linear(terms, constant) if terms else constant
 
@@ -301,12 +307,12 @@ class Linear:
     def __mod__(self, other: Any) -> Any:
         return self - (self // other) * exact(other)
 
-    __radd__, __rmul__, __int__ = __add__, __mul__, __trunc__
+    __radd__, __rmul__, __int__, rint = __add__, __mul__, __trunc__, __round__
     __float__ = __index__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = refuse
     __hash__ = __repr__ = __str__ = __format__ = refuse
 
     def __getattr__(self, name: str) -> NoReturn:
         """Such as `sqrt`, for which NumPy asks."""
-        if name.startswith("_"):
+        if name.startswith("_") or name == "dtype":
             raise AttributeError(name)
         self.refuse()

@@ -6,9 +6,8 @@ paid as a reward, so that a count of rolls does not make the game endless.
 
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from types import CellType, MethodType
-from typing import Any, NamedTuple
+from types import CellType, CodeType, MethodType
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -17,13 +16,12 @@ from oddsbook.frontends.programs.linear import Counter, Linear, NotACounter, lin
 from oddsbook.frontends.programs.numbers import exact
 from oddsbook.frontends.programs.resumable import CALLS, STOPPED, Frame, Resumable
 from oddsbook.frontends.programs.run import NO_STATE, PATIENCE, RUN, UNREPEATABLE, OutOfReach, Restart, Signal
-from oddsbook.frontends.programs.snapshots import PLAIN, Freeze, SharedList, Thaw, Unfreezable
+from oddsbook.frontends.programs.snapshots import AMOUNTS, PLAIN, Freeze, SharedList, Thaw, Unfreezable
 from oddsbook.frontends.programs.surroundings import Surroundings
 from oddsbook.frontends.rules.labels import fields
 
 MOST_WAYS = 300_000
 _LONG_LEAD_IN = 3
-_AMOUNTS = int, Fraction, Linear
 _EXPECTED = "Expected a number, True, False, None or a dict of those"
 _COUNTED = (Thaw.constant, "a counter")
 
@@ -55,6 +53,11 @@ class Decision(NamedTuple):
 class BadResult(Signal):
     def __init__(self, fault: str) -> None:
         self.fault = fault
+
+
+class Endless(Signal):
+    def __init__(self, code: CodeType) -> None:
+        self.code = code
 
 
 class _AtADecision(Signal):
@@ -92,7 +95,7 @@ def _amount(given: Any) -> Any:
 class Machine:
     """`names` are the keys of the dict that the program returns.
 
-    Those in `whole` must not be paid in parts.
+    Questions name those in `asked`. Those in `whole` must not be paid in parts.
     """
 
     def __init__(
@@ -101,13 +104,15 @@ class Machine:
         self.surroundings, self._call, self._players = surroundings, call, players
         self.constants: dict[Hashable, Any] = {}
         self.names: tuple[str, ...] | None = None
+        self.asked: set[str] = set()
         self.whole: set[str] = set()
         self.flags: dict[str, bool] = {}
         self.has_counters, self.notes_what_is_seen = True, False
-        self.pays_means = self.has_forced_choices = False
+        self.pays_means = self.has_forced_choices = self.has_counted = False
         # For each counter and each entry of the result: what one more on the counter adds there.
         self._weights: dict[Counter, dict[int, Any]] = {}
         self._concrete: set[Counter] = set()
+        self._added_to = surroundings.added_to()
         self._slots: dict[tuple[tuple[int, ...], Resumable, int], dict[int, Counter]] = {}
         # The nodes that loop a while before they draw. They stop there, to run that loop only once.
         self.lead_ins: dict[Node, int] = {}
@@ -145,12 +150,10 @@ class Machine:
 
     def demote(self, counters: Sequence[Counter]) -> None:
         self._concrete.update(counters)
+        self._added_to -= {counter.name for counter in counters if not counter.function}
+        self.has_counted = False
         self._weights.clear()
         self._slots.clear()
-
-    @property
-    def counters(self) -> list[Counter]:
-        return [counter for slots in self._slots.values() for counter in slots.values()]
 
     def _counter_slots(self, callers: tuple[int, ...], function: Resumable, block: int) -> dict[int, Counter]:
         """By their places among the live variables."""
@@ -170,7 +173,8 @@ class Machine:
         frames, shared, self._noted, lazy = snapshot
         if snapshot is self._immutable:
             return list(frames), []
-        thaw, stack, counters = Thaw(self.constants), list[Frame](), []
+        thaw, stack = Thaw(self.constants), list[Frame]()
+        counters = thaw.counters
         callers: tuple[int, ...] = ()
         for function, block, values, cells in frames:
             own = list(values)
@@ -194,14 +198,16 @@ class Machine:
         self, stack: list[Frame], keeps_lists: bool = False
     ) -> tuple[Any, list[tuple[Counter, Any]]]:
         """Also each counter, with what it holds."""
-        freeze, frames, counted = Freeze(self.surroundings, self.constants, keeps_lists), [], []
+        added_to = self._added_to if self.has_counters else set()
+        freeze, frames = Freeze(self.surroundings, self.constants, added_to, keeps_lists), []
+        counted = freeze.counted
         callers: tuple[int, ...] = ()
         for function, block, values, cells in stack:
             slots = self._counter_slots(callers, function, block)
             if slots or not PLAIN.issuperset(map(type, values)):
                 values = list(values)
                 for place, value in enumerate(values):
-                    counter = slots.get(place) if (kind := type(value)) in _AMOUNTS else None
+                    counter = slots.get(place) if (kind := type(value)) in AMOUNTS else None
                     if kind is Linear and not counter and value.counters:
                         # What takes over a counter's total becomes one.
                         counter = Counter(callers, function.name, function.live[block][place])
@@ -216,8 +222,9 @@ class Machine:
             frames.append((function, block, tuple(values), cells))
             callers += (block,)
         changing = self.surroundings.changing
-        shared = freeze.values([slot.get() for slot in changing]) if changing else ()
+        shared = freeze.entries([(slot.key, slot.get()) for slot in changing]) if changing else ()
         self.freeze = freeze
+        self.has_counted |= bool(counted)
         return (tuple(frames), shared, self._noted, freeze.lazy()), counted
 
     def _enter(
@@ -231,7 +238,7 @@ class Machine:
         stack.append(resumable.entered(plain, own, keywords, self.surroundings.runtime.unbound))
         return stack
 
-    def _run(self, snapshot: Any) -> tuple[Any, tuple[Any, ...]]:
+    def _run(self, snapshot: Any, is_lead_in: bool) -> tuple[Any, tuple[Any, ...]]:
         """The next snapshot or the end, and what is paid on the way there for each entry of the result."""
         stack, counters = self._thawed(snapshot)
         result = stack if stack else self._enter(stack, *self._call)
@@ -244,6 +251,8 @@ class Machine:
                 )
             kind, block, values, more = function.resumed(block, values, cells)
             if kind == STOPPED:
+                if not RUN.position and not is_lead_in:
+                    raise Endless(function.code)
                 stack.append((function, block, values, cells))
                 try:
                     try:
@@ -302,7 +311,7 @@ class Machine:
             )
         if given is None or (amount := _amount(given)) is not None:
             return None if given is None else amount
-        if name not in self.whole or name == self.names[0]:
+        if name not in self.asked or name == self.names[0]:
             raise BadResult(_EXPECTED)
         return as_seen(given)
 
@@ -343,10 +352,12 @@ class Machine:
     def step(self, node: Node, trail: list[int], counts: list[int]) -> tuple[Node, tuple[Any, ...]]:
         """One way on from the node, and what it pays. `RUN` then has its chance."""
         patience = self.lead_ins.get(node, PATIENCE) if self.lead_ins else PATIENCE
+        if RUN.has_hashed_a_card:  # It may be a key in a cache, and in this run it is another card.
+            self.surroundings.clear_caches()
         RUN.begin(trail, counts, len(node.trail), patience)
         self.freeze = None
         try:
-            snapshot, paid = self._run(node.snapshot)
+            snapshot, paid = self._run(node.snapshot, patience < PATIENCE)
             if RUN.signal:
                 raise RUN.signal
             following = Node(snapshot, (), (), paid if self.names and any(own != 0 for own in paid) else ())
@@ -383,7 +394,14 @@ class Machine:
             if len(trail) == given:
                 return
             trail[-1] += 1
+        self.refuse_the_ways(node, MOST_WAYS)
+
+    def refuse_the_ways(self, node: Node, ways: int) -> NoReturn:
         why = f", since {self.obstacle}" if self.obstacle else ""
-        raise OutOfReach(
-            f"its draws can come out in over {MOST_WAYS:,} ways between two states{why}", NO_STATE
-        )
+        refusal = OutOfReach(f"its draws come out in over {ways:,} ways between two states{why}", NO_STATE)
+        try:
+            # A wrong count stops the last run at its last draw, and so shows that line.
+            self.step(node, RUN.trail, [*RUN.counts[:-1], 0])
+        except OutOfReach as stop:
+            refusal.with_traceback(stop.__traceback__)
+        raise refusal

@@ -2,14 +2,21 @@
 
 import ast
 
-from oddsbook.frontends.programs.blocks import SortedListComp, called_name
-from oddsbook.frontends.programs.rewriting import helper, is_builtin
+from oddsbook.frontends.programs.blocks import SortedListComp, called_name, own_nodes
+from oddsbook.frontends.programs.rewriting import Definition, helper, is_builtin
 
 _ORDER_FREE = {"sum", "len", "set", "frozenset", "sorted", "min", "max", "any", "all"}
+_OF_AN_ARRAY = {"sum", "min", "max", "mean", "any", "all", "sort", "unique", "bincount", "count_nonzero"}
+_MANY_DRAWS = {"choices", "choice", "randint", "integers"}
 
 
 def _is_order_free(use: ast.AST, parents: dict[ast.AST, ast.AST], taken: set[str]) -> bool:
     match parent := parents[use]:
+        case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), name), [only], []) if only is use:
+            return name in _OF_AN_ARRAY
+        case ast.Call(_, [only], []) if only is use and called_name(parent) == "Counter":
+            is_counted = getattr(parents[parent], "attr", "") == "values"
+            return is_counted and _is_order_free(parents[parents[parent]], parents, taken)
         case ast.Call(function, [only], []) if only is use:
             is_added = called_name(parent) is None
             return (
@@ -19,8 +26,12 @@ def _is_order_free(use: ast.AST, parents: dict[ast.AST, ast.AST], taken: set[str
             )
         case ast.Attribute(_, "count" | "append"):
             return getattr(parents[parent], "func", None) is parent
+        case ast.Attribute(_, name) if name in _OF_AN_ARRAY - {"sort"}:
+            return getattr(parents[parent], "func", None) is parent
         case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
             return container is use
+        case ast.Compare(_, [_], [ast.Constant()]):
+            return _is_order_free(parent, parents, taken)
         case ast.Assign([target], ast.List() | ast.ListComp()):
             return target is use
         case ast.comprehension(_, source) if source is use:
@@ -31,16 +42,41 @@ def _is_order_free(use: ast.AST, parents: dict[ast.AST, ast.AST], taken: set[str
     return False
 
 
+def _parents(function: Definition) -> dict[ast.AST, ast.AST]:
+    return {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
+
+
+def mark_unordered_draws(function: Definition, taken: set[str]) -> None:
+    """Each call such as `choices(die, k=10)` whose result is only read as a whole."""
+    parents = _parents(function)
+    shared = {name for node in parents if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    for call in [node for node in own_nodes(function) if called_name(node) in _MANY_DRAWS]:
+        assert isinstance(call, ast.Call)
+        uses: list[ast.AST] = [call]
+        match parents[call]:
+            case ast.Assign([ast.Name(name) as target]) if name not in shared:
+                uses = [node for node in parents if getattr(node, "id", "") == name and node is not target]
+        may_be_many = call.keywords or len(call.args) > 1 + (called_name(call) == "randint")
+        if may_be_many and all(_is_order_free(use, parents, taken) for use in uses):
+            call.func, call.args = helper("unordered"), [call.func, *call.args]
+
+
 def keep_sorted(function: ast.FunctionDef, local_names: set[str], taken: set[str]) -> None:
     """Rewrites each local list that is only ever made, added to, and read as a whole."""
-    parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
+    parents = _parents(function)
     uses = [node for node in parents if isinstance(node, ast.Name) and node.id in local_names]
     bound = {getattr(node, key, None) for node in parents for key in ("arg", "name", "asname", "rest")}
     ordered = bound | {use.id for use in uses if not _is_order_free(use, parents, taken)}
+    for node in parents:
+        # A generator is run to its end only by the likes of `sorted`.
+        is_sorted = getattr(getattr(parents[node], "func", None), "attr", "") == "to_be_sorted"
+        is_whole = isinstance(node, ast.ListComp) or (isinstance(node, ast.GeneratorExp) and is_sorted)
+        if is_whole and _is_order_free(node, parents, taken):
+            node.__class__ = SortedListComp
     for use in (use for use in uses if use.id not in ordered):
         match parent := parents[use]:
             case ast.Assign(_, ast.ListComp() as made):
-                parent.value = ast.copy_location(SortedListComp(made.elt, made.generators), made)
+                made.__class__ = SortedListComp
             case ast.Attribute(_, "append") if isinstance(call := parents[parent], ast.Call):
                 call.func, call.args = helper("add_in_order"), [use, *call.args]
     ast.fix_missing_locations(function)

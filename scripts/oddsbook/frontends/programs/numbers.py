@@ -11,6 +11,7 @@ import numpy as np
 from oddsbook.frontends.programs.run import RUN
 
 _MOST_DIGITS, _MOST_DENOMINATOR = 10, 10_000
+_NO_FRACTION = "If it stands for one, write it with `Fraction`. Measure an angle in turns or degrees"
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +33,7 @@ def exact(number: Any) -> Any:
         return int(number)
     if isinstance(number, float | np.floating):
         if (fraction := meant(float(number))) is None:
-            RUN.refuse(f"the float {number} is no fraction", "If it stands for one, write it with `Fraction`")
+            RUN.refuse(f"the float {number} is no fraction", _NO_FRACTION)
         return fraction
     return Fraction(number) if isinstance(number, Rational) else None
 

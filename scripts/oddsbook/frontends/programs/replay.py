@@ -6,7 +6,7 @@ the same result, and must go each way as often as the model's chances say.
 
 import copy
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -22,7 +22,7 @@ from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.frontends.programs.generators import Dice, TooLong
 from oddsbook.frontends.programs.machine import LEFT_OUT, OVER, START, Machine, Node
 from oddsbook.frontends.programs.run import RUN, OutOfReach
-from oddsbook.model.model import Model
+from oddsbook.frontends.programs.search import Graph
 
 _MOST_GAMES, _ENOUGH_DRAWS = 400, 2_500
 # By Freedman's inequality, a right model strays so far less than once in 10^9 times.
@@ -69,9 +69,14 @@ def _is_same(result: Any, totals: Sequence[Any], names: Sequence[str]) -> bool:
 
 
 class Replay:
-    def __init__(self, machine: Machine, numbers: Mapping[Node, int], model: Model) -> None:
-        self._machine, self._numbers, self._model = machine, numbers, model
-        self._moves = cache(model.moves)
+    def __init__(self, machine: Machine, graph: Graph) -> None:
+        self._machine, self._numbers, self._nodes, self._model = (
+            machine,
+            graph.numbers,
+            graph.nodes,
+            graph.model,
+        )
+        self._moves = cache(graph.model.moves)
         self._surplus = self._variance = 0.0
 
     def run(self, play: Callable[[], Any]) -> int:
@@ -107,6 +112,7 @@ class Replay:
                 state, trail[given] if machine.decision else 0, state := self._numbers.get(node, -1)
             ):
                 return False
+            node = self._nodes[state]  # Its equal, which must then do the same.
             totals = [
                 (a or 0) + b if isinstance(b, Real) else 0 for a, b in zip_longest(totals, paid, fillvalue=0)
             ]

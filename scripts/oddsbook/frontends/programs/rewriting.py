@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from oddsbook.frontends.programs.cards import Card, Derived, concrete, in_order, looked_at
+from oddsbook.frontends.programs.generators import NumPyRandom, PythonRandom
 from oddsbook.frontends.programs.linear import Linear, in_rising_order
 from oddsbook.frontends.programs.numbers import as_float, divide, power
 from oddsbook.frontends.programs.run import RUN
@@ -20,6 +21,8 @@ RUNTIME = "_oddsbook"
 Definition = ast.FunctionDef | ast.Lambda
 _SETS = set, frozenset
 _NEED_A_VALUE = {"type", "isinstance", "id", "callable", "hasattr", "vars"}
+_MAY_CHANGE_THINGS = ast.NamedExpr, ast.Starred, ast.Subscript, ast.Yield, ast.comprehension
+_READERS = {"print", "str", "round", "len"}
 _SHOW_AN_ORDER = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "max", "min", "sorted"}
 
 
@@ -37,7 +40,7 @@ class Runtime:
 
     run, unbound = RUN, Unbound()
     concrete, looked_at, as_float = map(staticmethod, (concrete, looked_at, as_float))
-    power, iter, next = staticmethod(power), staticmethod(iter), staticmethod(next)
+    power, iter, next, abs = staticmethod(power), staticmethod(iter), staticmethod(next), staticmethod(abs)
 
     def __init__(self) -> None:
         self.numbers: list[Fraction] = []
@@ -50,6 +53,14 @@ class Runtime:
     @staticmethod
     def gathered(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return function, arguments, keywords
+
+    @staticmethod
+    def unordered(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        RUN.is_unordered = isinstance(getattr(function, "__self__", None), PythonRandom | NumPyRandom)
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            RUN.is_unordered = False
 
     def ordered(self, things: Any) -> Any:
         if type(things) not in _SETS or len(things) < 2 or set(map(type, things)) == {int}:
@@ -147,11 +158,23 @@ class AsWritten(ast.NodeTransformer):
             )
         return node
 
+    def _only_reads(self, node: ast.AST) -> bool:
+        return all(
+            is_builtin(part.func, self._taken) in _READERS or getattr(part.func, "attr", "") == "format"
+            if isinstance(part, ast.Call)
+            else not isinstance(part, _MAY_CHANGE_THINGS)
+            for part in ast.walk(node)
+        )
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
         name, method = is_builtin(node.func, self._taken), getattr(node.func, "attr", None)
+        if name == "print" and self._only_reads(node):  # Else it would ask for the value of a counter.
+            return ast.copy_location(ast.Constant(None), node)
+        self.generic_visit(node)
         if name == "float":
             node.func = helper("as_float")
+        elif "fabs" in (method, getattr(node.func, "id", None)):
+            node.func = helper("abs")
         elif (name == "sorted" or method == "sort") and len(node.args) == 1 and not node.keywords:
             node.args = [
                 own if isinstance(own, ast.Starred) else _call("to_be_sorted", own) for own in node.args

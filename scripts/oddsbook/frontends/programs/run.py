@@ -51,6 +51,9 @@ class Run:
         self.retired: frozenset[int] = _NONE
         self.piles: list[Any] = []
         self.classes: dict[int, int] = {}
+        self.has_hashed_a_card = False
+        # Whether the draws that are being made together are read only as a multiset.
+        self.is_unordered = False
 
     def stop(self, signal: Signal) -> NoReturn:
         """The first signal stands, even if the program catches it."""

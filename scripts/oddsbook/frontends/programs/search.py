@@ -2,6 +2,7 @@
 
 import math
 import sys
+import time
 import traceback
 from collections import defaultdict
 from collections.abc import Callable
@@ -17,8 +18,17 @@ from oddsbook.frontends.loading import LoadedRules
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.frontends.programs.linear import NeedsItsOrder, NotACounter
-from oddsbook.frontends.programs.machine import LEFT_OUT, OVER, START, BadResult, Decision, Machine, Node
-from oddsbook.frontends.programs.run import RUN, OutOfReach, Restart
+from oddsbook.frontends.programs.machine import (
+    LEFT_OUT,
+    OVER,
+    START,
+    BadResult,
+    Decision,
+    Endless,
+    Machine,
+    Node,
+)
+from oddsbook.frontends.programs.run import PATIENCE, RUN, OutOfReach, Restart
 from oddsbook.frontends.rules.features import in_words
 from oddsbook.frontends.rules.labels import label
 from oddsbook.frontends.rules.moves import menu_of
@@ -32,6 +42,8 @@ from oddsbook.support.progress import Progress
 
 # After so much of `Run.work`, a game without decisions is estimated.
 MOST_WORK = 7_000_000
+# Of processor time, for the work that is not counted, such as a slow call of the user's.
+MOST_SECONDS = 18
 _MOST_WAYS_NAMED = 40
 _DRAW = Menu(("draw",))
 # The next node's number, the reward, the numerator and denominator of the chance, and what was drawn.
@@ -75,7 +87,7 @@ def _may_be_a_stand_ins(error: BaseException) -> bool:
     if isinstance(error, TypeError | AttributeError) or "read-only" in str(error):
         return True
     is_numpys = "numpy" in traceback.extract_tb(error.__traceback__)[-1].filename
-    return is_numpys or ("index" in str(error) and "range" not in str(error))
+    return is_numpys or (isinstance(error, IndexError) and "range" not in str(error))
 
 
 @dataclass
@@ -91,11 +103,12 @@ class Search:
     has_decisions: bool = False
     _menus: dict[Any, Menu] = field(default_factory=dict)
     _lone_player: Any = None
+    _deadlines: tuple[float, float] = (0, 0)
 
     def graph(self, most_states: int = sys.maxsize) -> Graph:
         """Raises `OutOfReach`, or the user's own error."""
         machine, source = self.machine, self.machine.surroundings.generators.source
-        RUN.work = 0
+        RUN.work, self._deadlines = 0, (time.monotonic() + MOST_SECONDS, time.process_time() + MOST_SECONDS)
         while True:
             try:
                 with machine.surroundings.swapped(is_rewritten=True), chosen_by(machine.choose):
@@ -110,11 +123,17 @@ class Search:
                 raise OddsbookError(
                     f"{self.rules.place(machine.line or None)}: `play` returned something else. {bad.fault}."
                 ) from None
+            except Endless as loop:
+                place = self.rules.place_in(loop.code.co_filename, loop.code.co_firstlineno)
+                raise OddsbookError(
+                    f"{place}: in some games it loops {PATIENCE:,} times without a draw. Make that loop end, "
+                    "or if it only prepares the game, move it out of `play`."
+                ) from None
             except (OddsbookError, MemoryError):
                 raise
             except (Exception, SystemExit) as error:
                 is_ours = _may_be_a_stand_ins(error)
-                if is_ours and machine.counters:
+                if is_ours and machine.has_counted:
                     machine.has_counters = False
                     machine.demote([])
                 elif is_ours and RUN.piles and not source.is_eager:
@@ -162,6 +181,8 @@ class Search:
             outcomes += self._add(builder, self._menu(decision) if decision else _DRAW, moves)
             if not number % 100:
                 progress.reached(len(nodes))
+                # A stake that doubles makes states ever slower to look up.
+                RUN.work += 3 * sum(own.bit_length() for own in _locals(node) if type(own) is int)
                 require_room(None, "listing its states")
                 if peak_megabytes() - memory > self.settings.max_megabytes:
                     raise self._too_many(
@@ -194,7 +215,13 @@ class Search:
             if index == len(moves):
                 moves.append([])
             moves[index].append((target, reward, RUN.top, RUN.bottom, RUN.drawn if has_words else ()))
-            if RUN.work > MOST_WORK and not (self.is_patient or self.has_decisions or machine.decision):
+            # The first clock is much quicker to read.
+            is_late = time.monotonic() > self._deadlines[0] and time.process_time() > self._deadlines[1]
+            if (RUN.work > MOST_WORK or is_late) and not (
+                self.is_patient or self.has_decisions or machine.decision
+            ):
+                if len(moves[0]) > len(nodes):
+                    machine.refuse_the_ways(node, len(moves[0]))
                 raise self._too_many(
                     nodes, f"it takes long to find its states, of which it has over {len(nodes):,}"
                 )
@@ -224,10 +251,14 @@ class Search:
     def _too_many(self, nodes: list[Node], fault: str) -> TooManyStates:
         """Names the variable that takes the most values."""
         values: dict[tuple[Any, str], set[Any]] = defaultdict(set)
+        shared_names = list(map(self.machine.surroundings.name_of, self.machine.surroundings.changing))
         for node in nodes[-5000:]:
-            for function, block, own, _ in node.snapshot[0] if type(node.snapshot) is tuple else ():
+            frames, shared, *_ = node.snapshot if type(node.snapshot) is tuple else ((), ())
+            for function, block, own, _ in frames:
                 for name, value in zip(function.live[block], own, strict=True):
                     values[function, name.partition("@")[0]].add(value)
+            for name, value in zip(shared_names, shared, strict=False):
+                values[frames[0][0], name].add(value)
         advice = (
             "Keep only what the rest of the game depends on, such as a count in place of a "
             "list. If the game is finite, raise `max_states`"
@@ -238,6 +269,10 @@ class Search:
         most = f"`{name}`" if name not in ("", "loop") else "a comprehension" if not name else "a loop's list"
         place = self.rules.place_in(function.code.co_filename, function.code.co_firstlineno)
         return TooManyStates(OutOfReach(f"{fault}, and {most} takes the most values", advice, place))
+
+
+def _locals(node: Node) -> list[Any]:
+    return [own for frame in node.snapshot[0] for own in frame[2]] if type(node.snapshot) is tuple else []
 
 
 def _as_words(drawn: Any) -> Any:

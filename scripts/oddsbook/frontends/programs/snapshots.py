@@ -6,13 +6,16 @@ An int, a str and None stand for themselves. Anything else is a tuple, headed by
 
 import copyreg
 import gc
+import itertools
+import warnings
 from collections import Counter as Tally
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Hashable
+from contextlib import nullcontext
 from enum import Enum
 from fractions import Fraction
 from functools import partial
-from operator import is_
+from operator import is_, length_hint
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -27,14 +30,16 @@ from typing import Any
 import numpy as np
 
 from oddsbook.frontends.programs.cards import PILE, Card, Derived, Pile, cards_of, is_immutable, looked_at
-from oddsbook.frontends.programs.linear import Linear, NotACounter, linked
+from oddsbook.frontends.programs.linear import Counter, Linear, NotACounter, linked
 from oddsbook.frontends.programs.run import RUN
 from oddsbook.frontends.programs.surroundings import MISSING, Surroundings
 
 PLAIN = frozenset({int, str, type(None)})
+AMOUNTS = int, Fraction, Linear
+_DICT_VIEWS: dict[type, Any] = {type(iter(view({}))): view for view in (dict.values, dict.items)}
 _LIST_ITERATOR: type = type(iter([]))
 _RANGE_ITERATOR: type = type(iter(range(0)))
-_ITERABLES: tuple[Any, ...] = (), "", "é", {}, set(), reversed([]), reversed(())
+_ITERABLES: tuple[Any, ...] = (), "", "é", {}, set(), reversed([]), reversed(()), np.zeros(0)
 # Python's pickling describes these in full.
 _REDUCIBLE = frozenset(
     {
@@ -52,6 +57,8 @@ _REDUCIBLE = frozenset(
         partial,
     }
     | {type(iter(each)) for each in _ITERABLES}
+    | {itertools.chain, itertools.count, itertools.cycle, itertools.islice, itertools.repeat}
+    | {itertools.combinations, itertools.permutations, itertools.product}
 )
 
 
@@ -67,7 +74,7 @@ class Thaw:
     """Rebuilds one snapshot's objects."""
 
     def __init__(self, constants: dict[Hashable, Any]) -> None:
-        self._constants, self._made = constants, list[Any]()
+        self._constants, self._made, self.counters = constants, list[Any](), list[Counter]()
 
     def value(self, frozen: Any) -> Any:
         return frozen[0](self, *frozen[1:]) if type(frozen) is tuple else frozen
@@ -98,15 +105,23 @@ class Thaw:
     def counting(self, numbers: range) -> Any:
         return self._new(iter(numbers))
 
+    def viewing(self, view: Any, mapping: Any, done: int) -> Any:
+        made = self._new(iter(view(self.value(mapping))))
+        deque(itertools.islice(made, done), maxlen=0)
+        return made
+
+    def counter(self, counter: Counter) -> Any:
+        self.counters.append(counter)
+        return Linear({counter: 1})
+
     def cards(self, pile: int, first: int, count: int) -> Any:
         return self._new(cards_of(pile, first + count)[first : first + count])
 
     def card(self, key: int) -> Any:
         return cards_of(key // PILE, key % PILE + 1)[key % PILE]
 
-    def mapping(self, items: tuple[Any, ...]) -> Any:
-        made, flat = self._new({}), self.values(items)
-        made.update(zip(flat[::2], flat[1::2], strict=True))
+    def mapping(self, keys: tuple[Any, ...], entries: tuple[Any, ...]) -> Any:
+        (made := self._new({})).update(zip(self.values(keys), self.values(entries), strict=True))
         return made
 
     def members(self, kind: type, items: frozenset[Any]) -> Any:
@@ -160,9 +175,15 @@ class Freeze:
     """Takes one snapshot. Cards and uniform draws are numbered afresh, in the order in which they are met."""
 
     def __init__(
-        self, surroundings: Surroundings, constants: dict[Hashable, Any], keeps_lists: bool = False
+        self,
+        surroundings: Surroundings,
+        constants: dict[Hashable, Any],
+        added_to: set[str],
+        keeps_lists: bool,
     ) -> None:
         self._surroundings, self._constants, self._keeps_lists = surroundings, constants, keeps_lists
+        # The names under which a number is taken for a counter, and each counter with what it holds.
+        self._added_to, self.counted = added_to, list[tuple[Counter, Any]]()
         # By id: each mutable object's number. It is held, so that its id is not used again.
         self._met: dict[int, tuple[int, Any]] = {}
         self._looped: set[int] = set()
@@ -177,6 +198,19 @@ class Freeze:
             return tuple(things)
         RUN.work += 2 * len(things)
         return tuple(map(self.value, things))
+
+    def entries(self, pairs: Any) -> tuple[Any, ...]:
+        """The values of pairs that each open with a name."""
+        frozen = []
+        for name, thing in pairs:
+            if type(name) is str and name in self._added_to and type(thing) in AMOUNTS:
+                counter = Counter((sum(not own.function for own, _ in self.counted),), "", name)
+                self.counted.append((counter, thing))
+                frozen.append((Thaw.counter, counter))
+            else:
+                frozen.append(self.value(thing))
+        RUN.work += len(frozen)
+        return tuple(frozen)
 
     def _constant(self, thing: Any, key: Hashable = None) -> Any:
         self._constants.setdefault(key := key or id(thing), thing)
@@ -214,7 +248,7 @@ class Freeze:
             return Thaw.members, kind, frozenset(self.values(thing))
         if kind is dict:
             self._meet(thing)
-            return Thaw.mapping, self.values([part for pair in thing.items() for part in pair])
+            return Thaw.mapping, self.values(thing), self.entries(thing.items())
         if kind is _RANGE_ITERATOR:
             self._meet(thing)
             _, (numbers,), done = thing.__reduce__()
@@ -238,6 +272,12 @@ class Freeze:
             return Thaw.atom, (kind, repr(thing)), thing
         if issubclass(kind, Fraction):  # A formula's parameter.
             return self._constant(thing, repr(thing.function))
+        if kind in _DICT_VIEWS:
+            # It must see later changes to its dict, which pickling would copy.
+            mapping = next((own for own in gc.get_referents(thing) if isinstance(own, dict)), {})
+            frozen = Thaw.viewing, _DICT_VIEWS[kind], self.value(mapping), len(mapping) - length_hint(thing)
+            self._meet(thing)
+            return frozen
         if kind is CellType:
             self._meet(thing)
             return Thaw.cell, *map(self.value, gc.get_referents(thing))
@@ -271,7 +311,14 @@ class Freeze:
             or kind in (_LIST_ITERATOR, MethodType, BuiltinFunctionType)
         ):
             raise Unfreezable(f"a {kind.__name__}")
-        parts: tuple[Any, ...] = (*thing.__reduce_ex__(4), None, None, None)
+        try:
+            # Pickling what `itertools` makes is deprecated in Python 3.12, and fails in 3.14.
+            with (
+                warnings.catch_warnings(action="ignore") if kind.__module__ == "itertools" else nullcontext()
+            ):
+                parts: tuple[Any, ...] = (*thing.__reduce_ex__(4), None, None, None)
+        except TypeError:
+            raise Unfreezable(f"a {kind.__name__}") from None
         maker, arguments, state, items, pairs = parts[:5]
         is_own_list = kind is _LIST_ITERATOR and state and not self._keeps_lists
         if is_own_list and not any(

@@ -35,6 +35,7 @@ from oddsbook.frontends.programs.blocks import called_name, own_nodes
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import decide
 from oddsbook.frontends.programs.generators import Generators
+from oddsbook.frontends.programs.multisets import mark_unordered_draws
 from oddsbook.frontends.programs.numbers import meant
 from oddsbook.frontends.programs.resumable import Resumable
 from oddsbook.frontends.programs.rewriting import (
@@ -224,10 +225,13 @@ class Surroundings:
             self._rules.file.source if path == self._rules.file.name else "".join(linecache.getlines(path))
         )
         with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
-            tree = AsWritten(self.runtime, self._taken(ast.parse(source))).visit(ast.parse(source))
-            return [
-                node for node in ast.walk(ast.fix_missing_locations(tree)) if isinstance(node, Definition)
-            ]
+            taken = self._taken(tree := ast.parse(source))
+            AsWritten(self.runtime, taken).visit(tree)
+            definitions = [node for node in ast.walk(tree) if isinstance(node, Definition)]
+            for node in definitions:
+                mark_unordered_draws(node, taken)
+            ast.fix_missing_locations(tree)
+            return definitions
         return []
 
     def _taken(self, tree: ast.AST) -> set[str]:
@@ -265,6 +269,19 @@ class Surroundings:
         names = {"decide", *(name for name in calls if name in calls[name])}
         while more := {name for name in calls if calls[name] & names} - names:
             names |= more
+        return names
+
+    def added_to(self) -> set[str]:
+        """The globals, attributes and keys that stand before a `+=` or a `-=`."""
+        names = set[str]()
+        for path in {own.__code__.co_filename for own in self._functions}:
+            for node in (part for definition in self._trees(path) for part in own_nodes(definition)):
+                match node:
+                    case ast.AugAssign(
+                        ast.Name(name) | ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str(name))),
+                        ast.Add() | ast.Sub(),
+                    ):
+                        names.add(name)
         return names
 
     def resumable(self, function: Any) -> Resumable | None:
@@ -319,12 +336,16 @@ class Surroundings:
                 if isinstance(other, np.ndarray):
                     undo.callback(other.setflags, write=other.flags.writeable)
                     other.setflags(write=False)
-                else:
-                    other.cache_clear()
-                    undo.callback(other.cache_clear)
+            self.clear_caches()
+            undo.callback(self.clear_caches)
             self._watch()
             undo.callback(self.restore)
             yield
+
+    def clear_caches(self) -> None:
+        for other in self._others:
+            if not isinstance(other, np.ndarray):
+                other.cache_clear()
 
     def _own_import(self, name: str, namespace: Any = None, *arguments: Any, **keywords: Any) -> Any:
         """An import inside one of the user's functions gets the stand-in too."""
@@ -364,6 +385,11 @@ class Surroundings:
                 slot for slot, first in self._watched if slot.key is MISSING and _differs(slot.owner, first)
             ]
         return slots
+
+    def name_of(self, slot: Slot) -> str:
+        """For a message. A container goes by the name of what holds it."""
+        keys = (slot.key, *(own.key for own in self._slots if own.get() is slot.owner))
+        return next((key for key in keys if isinstance(key, str)), "shared data")
 
     def restore(self) -> None:
         """Puts the shared data back as it was before any game."""
