@@ -97,6 +97,7 @@ UNTIL_SIX = "while random.randint(1, 6) < 6:"
             body("return np.random.multinomial(3, [0.2, 0.3, 0.5])[1] + np.random.hypergeometric(1, 3, 2)"),
             "7/5",
         ),
+        (body("x = random.randint(1, 4) / 2; return isinstance(x, float) and f'{x:.1f}' == str(x)"), "1"),
         (body("return bool(~np.random.choice([True, False]))"), "1/2"),
         ("def play(rng):\n    return rng.choice([True, False]) is True", "1/2"),
         (body("return np.array([5, 1, 3])[np.random.permutation(3)][0]"), "3"),
@@ -148,6 +149,7 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
         ),
         (body("return next(iter({'a', 'b'})) == random.choice('aab')"), "order of a set"),
         (body("return 0.1 + 0.2 == 0.3 or random.random() < 0.5"), "same draws.*rounding"),
+        (body("return bool(~(np.random.rand(1)[0] < 0.5))"), "Write `not`"),
         (body("return (np.random.rand(20) < 0.3).sum()"), "line 5 .*ways between two states"),
         (
             body(

@@ -51,6 +51,17 @@ class Runtime:
         return divide(looked_at(top), looked_at(bottom))
 
     @staticmethod
+    def as_held(thing: Any) -> Any:
+        """The untouched function has a float where the rewritten one has a fraction."""
+        return float(thing) if type(thing) is Fraction else thing
+
+    @staticmethod
+    def invert(thing: Any) -> Any:
+        if type(thing := looked_at(thing)) is bool:
+            RUN.refuse("`~` differs between Python's truth values and NumPy's", "Write `not`")
+        return ~thing
+
+    @staticmethod
     def gathered(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return function, arguments, keywords
 
@@ -121,8 +132,20 @@ def is_builtin(node: ast.expr, taken: set[str]) -> str | None:
 
 
 class AsWritten(ast.NodeTransformer):
-    def __init__(self, runtime: Runtime, taken: set[str]) -> None:
-        self._runtime, self._taken = runtime, taken
+    def __init__(self, runtime: Runtime, taken: set[str], has_fractions: bool) -> None:
+        self._runtime, self._taken, self._has_fractions = runtime, taken, has_fractions
+
+    def _as_held(self, node: ast.expr) -> ast.expr:
+        return node if self._has_fractions or isinstance(node, ast.Starred) else _call("as_held", node)
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
+        self.generic_visit(node)
+        node.value = self._as_held(node.value)
+        return node
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        return _call("invert", node.operand) if isinstance(node.op, ast.Invert) else node
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if type(node.value) is not float or node.value == float("inf"):
@@ -182,7 +205,9 @@ class AsWritten(ast.NodeTransformer):
         elif isinstance(node.func, ast.Attribute) and method == "sort" and not node.args + node.keywords:
             node.func.value = _call("to_be_sorted", node.func.value, ast.Constant(True))
         elif name in _NEED_A_VALUE and node.args and not isinstance(node.args[0], ast.Starred):
-            node.args[0] = _call("concrete", node.args[0])
+            node.args[0] = self._as_held(_call("concrete", node.args[0]))
+        elif name in ("str", "repr", "format"):
+            node.args = list(map(self._as_held, node.args))
         elif name in _SHOW_AN_ORDER and (node.keywords or name not in ("max", "min", "sorted")):
             node.args = [
                 own if isinstance(own, ast.Starred | ast.GeneratorExp) else _call("ordered", own)

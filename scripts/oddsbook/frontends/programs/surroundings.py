@@ -226,7 +226,7 @@ class Surroundings:
         )
         with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
             taken = self._taken(tree := ast.parse(source))
-            AsWritten(self.runtime, taken).visit(tree)
+            AsWritten(self.runtime, taken, has_fractions="fractions" in source).visit(tree)
             definitions = [node for node in ast.walk(tree) if isinstance(node, Definition)]
             for node in definitions:
                 mark_unordered_draws(node, taken)
