@@ -153,7 +153,8 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
         (body("return (np.random.rand(20) < 0.3).sum()"), "line 5 .*ways between two states"),
         (
             body(
-                "s = {*random.choice([(0, 8), (8, 0)])}; for _ in 'ab': random.randrange(2); return s.pop()"
+                "s = {*random.choice([(0, 8), (8, 0)])}; for _ in 'ab': random.randrange(2); "
+                "return random.random() < 1e-6 and s.pop()"
             ),
             "order of a set",
         ),

@@ -70,12 +70,8 @@ def _is_same(result: Any, totals: Sequence[Any], names: Sequence[str]) -> bool:
 
 class Replay:
     def __init__(self, machine: Machine, graph: Graph) -> None:
-        self._machine, self._numbers, self._nodes, self._model = (
-            machine,
-            graph.numbers,
-            graph.nodes,
-            graph.model,
-        )
+        self._machine, self._model = machine, graph.model
+        self._numbers, self._nodes = graph.numbers, graph.nodes
         self._moves = cache(graph.model.moves)
         self._surplus = self._variance = 0.0
 

@@ -45,6 +45,8 @@ class Runtime:
     def __init__(self) -> None:
         self.numbers: list[Fraction] = []
         self.reverses_sets = self.has_ordered_a_set = self.sorts_in_full = False
+        # A state does not keep a set's order, so that of integers is trusted only while it always rises.
+        self.int_sets_rise = True
 
     @staticmethod
     def divide(top: Any, bottom: Any) -> Any:
@@ -74,7 +76,9 @@ class Runtime:
             RUN.is_unordered = False
 
     def ordered(self, things: Any) -> Any:
-        if type(things) not in _SETS or len(things) < 2 or set(map(type, things)) == {int}:
+        if type(things) not in _SETS or len(things) < 2:
+            return things
+        if self.int_sets_rise and set(map(type, things)) == {int}:
             return things
         self.has_ordered_a_set = True
         return in_order(list(map(looked_at, things)))[:: -1 if self.reverses_sets else 1]

@@ -245,7 +245,10 @@ class Freeze:
             ):
                 raise Unfreezable("a set of objects")
             kind is frozenset or self._meet(thing)  # type: ignore[func-returns-value]
-            return Thaw.members, kind, frozenset(self.values(thing))
+            items, runtime = frozenset(self.values(thing)), self._surroundings.runtime
+            if runtime.int_sets_rise and set(map(type, thing)) == {int}:
+                runtime.int_sets_rise = list(thing) == list(kind(tuple(items))) == sorted(thing)
+            return Thaw.members, kind, items
         if kind is dict:
             self._meet(thing)
             return Thaw.mapping, self.values(thing), self.entries(thing.items())
