@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from oddsbook.config.entry import read_entry
+from oddsbook.config.game import Game
 from oddsbook.exact.rational import to_fraction, to_text
 from oddsbook.exact.values import Bounds, Estimate
 from oddsbook.model.solution import Solution
@@ -28,6 +29,27 @@ __all__ = ["OddsbookError", "Result", "load", "solve"]
 _CELL = "text-align: left; white-space: pre-wrap"
 _EXTRAS = ("formula", "claims", "sweep")
 _BOOKKEEPING = ("certificate", "made_from", "provenance", "files", "format", "digest")
+
+
+@dataclass
+class _Whole:
+    """All of a game's results, found on first use. A pickle leaves them out, and finds them again."""
+
+    find: Callable[[], StoredGame]
+    found: StoredGame | None = None
+
+    def __call__(self) -> StoredGame:
+        self.found = self.found or self.find()
+        return self.found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Whole, (self.find,)
+
+    def quantities(self) -> Mapping[str, Any]:
+        return self().solution.quantities
+
+    def bounds(self) -> Mapping[str, Any]:
+        return _bounds(self().solution)
 
 
 class _Quantities(Mapping[str, Any]):
@@ -77,11 +99,21 @@ class Result:
     # Why a program's answer is only estimated.
     reason: str | None = None
     _answer: Any = field(kw_only=True, repr=False, compare=False)
-    _whole: Callable[[], StoredGame] = field(kw_only=True, repr=False, compare=False)
+    _whole: _Whole = field(kw_only=True, repr=False, compare=False)
 
-    @cached_property
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if name != "strategy"}
+
+    @property
     def _game(self) -> StoredGame:
         return self._whole()
+
+    def _require_model(self) -> None:
+        if self._game.spec.has_model and not hasattr(self._game.solution, "model"):
+            raise OddsbookError(
+                "these results are from before models were stored. "
+                "Read their `tables/` and `figures/`, or build them again."
+            )
 
     @property
     def value(self) -> Any:
@@ -94,11 +126,10 @@ class Result:
         game = self._game
         if not game.spec.has_model:
             return {name: game.solution.numbers[name] for name in game.spec.strategy_quantities} or None
-        from oddsbook.model.solved import Solved
         from oddsbook.publish.best_strategy import BestStrategy, SecretStrategy
 
-        if not isinstance(solved := game.solution, Solved):
-            raise OddsbookError("these results are from before models were stored. Build them again.")
+        self._require_model()
+        solved = cast("Solved", game.solution)
         if solved.model.never_ends or not solved.has_best_play:
             return None
         return (SecretStrategy if solved.model.has_secrets else BestStrategy)(solved, game.claims)
@@ -126,12 +157,16 @@ class Result:
         """A quantity that has entries, or `quantities`, `policy`, `sweep` or `claims`."""
         from oddsbook.publish.frames import table_named
 
+        if name in ("policy", "strategy") and name not in self.quantities:
+            self._require_model()
         return table_named(self._game, name)
 
     def figure(self, name: str, **options: Any) -> "Figure":
         """A Matplotlib figure. It takes the options of a figure in a post, except `caption`."""
         from oddsbook.publish.figures import catalogue, drawing
 
+        if name not in ("sweep", "strategies"):
+            self._require_model()
         with drawing.styled():
             figure: Figure = drawing.drawn(catalogue.figure_named(self._game, name, **options))
         return figure
@@ -190,21 +225,26 @@ def solve(game: Mapping[str, Any] | Callable[..., Any], *, limits: Mapping[str, 
     is_extended = entry.sweep or entry.claims or entry.formula
     answer = (checked_in_full if is_extended else checked_answer)(entry.spec, entry.claimed_functions)
     spec = entry.spec.as_solved(answer)
+    whole = _Whole(partial(_solved_in_full, entry))
     if is_extended or spec.is_estimated:
-        return _result(solved_whole(entry, answer))
-    whole = cache(lambda: solved_whole(entry, checked_in_full(entry.spec, entry.claimed_functions)))
-    quantities = _Quantities(answer.quantities, lambda: whole().solution.quantities)
-    bounds = _Quantities(_bounds(answer), lambda: _bounds(whole().solution)) if answer.bounds else {}
+        whole.found = solved_whole(entry, answer)
+        return _result(whole)
+    quantities = _Quantities(answer.quantities, whole.quantities)
+    bounds = _Quantities(_bounds(answer), whole.bounds) if answer.bounds else {}
     parts = spec.family, spec.headline, spec.record(), quantities, bounds
     return Result(*parts, _answer=answer.at(spec.headline), _whole=whole)
 
 
-def _result(game: StoredGame) -> Result:
-    spec, solution = game.spec, game.solution
+def _solved_in_full(entry: Game) -> StoredGame:
+    return solved_whole(entry, checked_in_full(entry.spec, entry.claimed_functions))
+
+
+def _result(whole: _Whole) -> Result:
+    spec, solution = whole().spec, whole().solution
     estimates = {name: value for name, value in solution.numbers.items() if isinstance(value, Estimate)}
     parts = spec.family, spec.headline, spec.record(), solution.quantities, _bounds(solution), estimates
     reason = solution.certificate.get("reason") if spec.is_estimated else None
-    return Result(*parts, reason, _answer=solution.at(spec.headline), _whole=lambda: game)
+    return Result(*parts, reason, _answer=solution.at(spec.headline), _whole=whole)
 
 
 def load(folder: str | Path = "results") -> dict[str, Result]:
@@ -218,5 +258,5 @@ def load(folder: str | Path = "results") -> dict[str, Result]:
     for pattern in ("exact.json", "*/exact.json", "results/*/exact.json", "data/*/exact.json"):
         if games := sorted(path.parent for path in root.glob(pattern)):
             extras = {game: [name for name in _EXTRAS if (game / f"{name}.json").is_file()] for game in games}
-            return {game.name: _result(opened(game, extras[game])) for game in games}
+            return {game.name: _result(_Whole(partial(opened, game, extras[game]))) for game in games}
     raise OddsbookError(f"{folder} holds no results. Expected a folder for each game, with an exact.json.")

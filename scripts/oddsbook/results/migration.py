@@ -114,11 +114,12 @@ class _OtherVersion(Recheck):
         claims = self.records.get("claims", {}).get("claims", [])
         try:
             stored = Solution.from_record(record)
-            return _solved_again(spec, stored, claims, answer_only and spec.headline.lower() == "value")
+            return _solved_again(spec, stored, claims, answer_only and _is_value_alone(spec, stored))
         except (TypeError, ValueError, LookupError, ZeroDivisionError, zlib.error) as error:
             raise OddsbookError(f"it does not fit the game of its rules: {error}") from None
 
     def audit(self, spec: Spec, solution: Solution, answer_only: bool = False) -> Audit:
+        answer_only = answer_only and (not spec.has_model or _is_value_alone(spec, solution))
         if not isinstance(solution, _Rebounded):
             # It may lack the quantities that were added since, and its formulas if they were LaTeX.
             may_lack = {*spec.glossary, "formulas"} - {name_in(spec.glossary, spec.headline)}
@@ -205,9 +206,15 @@ class _OtherVersion(Recheck):
             (header, *rows), (names, *again) = map(_rows, (path.read_bytes(), remade))
         except (csv.Error, ValueError):
             return None
+        # A feature may have had the name of a newer column, and long fractions are now left out sooner.
+        filled = {name for row in again for name, cell in zip(names, row, strict=True) if cell}
         shared = [
-            (header.index(name), names.index(name)) for name in _COMPARED if name in header and name in names
+            (header.index(name), names.index(name))
+            for name in filled.intersection(_COMPARED, header)
+            if (f"feature {name}" in header) == (f"feature {name}" in names)
         ]
+        if header[:2] == names[:2] == ["player", "situation"]:  # They were not grouped by player.
+            rows, again = (sorted(table, key=lambda row: row[:2]) for table in (rows, again))
         if not self.spec.has_model or path.stem in ("quantities", "sweep", *self.solution.numbers):
             shared = [(at, at) for at, name in enumerate(header[: len(names)]) if name not in _WORDS]
             if len(rows) != len(again):
@@ -222,6 +229,11 @@ class _OtherVersion(Recheck):
 
 _COMPARED = ("reached", "best", "played", "exact", "decimal", "chance", "probability")
 _WORDS = ("meaning", "caveat")
+
+
+def _is_value_alone(spec: Spec, point: Solution) -> bool:
+    """With several players, a sweep's point also held their values and ties."""
+    return spec.headline.lower() == "value" and "tie_states" not in point.quantities
 
 
 def _rows(table: bytes) -> list[list[str]]:
