@@ -1,6 +1,8 @@
 """The `oddsbook` command and the Python interface."""
 
 import json
+import pickle
+import shutil
 from fractions import Fraction
 
 import pytest
@@ -104,3 +106,35 @@ def test_the_python_interface():
     ] == Fraction(5, 540)
     with pytest.raises(package.OddsbookError, match="hands"):
         package.solve({"family": "poker", "hands": -1})
+
+
+PRIZE = """
+def start(): return True
+def moves(is_on): return {"take": [(1, False, %s)], "leave": [(1, False, 0)]} if is_on else {}
+"""
+
+
+@pytest.mark.parametrize("more", [{}, {"sweep": {"goal": ["min", "max"]}}])
+def test_a_result_can_be_sent_to_another_process(more):
+    result = package.solve({"source": PRIZE % 3, "family": "custom"} | more)
+    assert result.strategy[True] == "take"
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy, copy.strategy[True]) == (result, "take")
+
+
+def test_a_result_outlives_the_folder_of_its_rules(tmp_path):
+    (tmp_path / "prize.py").write_text(PRIZE % 3)
+    result = package.solve({"rules": str(tmp_path / "prize.py")})
+    shutil.rmtree(tmp_path)
+    assert result.quantities["opening_worths"] == [0, 3]
+
+
+def test_a_result_does_not_mix_the_answers_for_old_and_new_data(tmp_path):
+    (tmp_path / "prize.py").write_text(
+        PRIZE % "int(Path('prize.txt').read_text())" + "from pathlib import Path"
+    )
+    (tmp_path / "prize.txt").write_text("3")
+    result = package.solve({"rules": str(tmp_path / "prize.py")})
+    (tmp_path / "prize.txt").write_text("4")
+    with pytest.raises(package.OddsbookError, match="has changed"):
+        result.quantities["opening_worths"]

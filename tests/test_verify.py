@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 from conftest import FIXTURES, ROOT, oddsbook, replace_in
+from oddsbook import OddsbookError, load
 from oddsbook.cli import main
 from oddsbook.publish.documents.glyphs import fallback_fonts
 from oddsbook.results import artifacts
@@ -152,6 +153,14 @@ def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
     assert capsys.readouterr().out.count(": verified") == len(list(SECOND_RELEASE.iterdir()))
 
 
+def test_results_without_a_model_open_and_say_what_needs_one():
+    result = load(SECOND_RELEASE)["claimed"]
+    assert (len(result.sweep), len(result.claims)) == (2, 2)
+    for ask in (lambda: result.strategy, lambda: result.table("policy"), lambda: result.figure("policy")):
+        with pytest.raises(OddsbookError, match="before models were stored"):
+            ask()
+
+
 def test_one_file_of_format_1_among_newer_ones_does_not_run_the_rules(tmp_path):
     spec = {"family": "custom", "source": "raise SystemExit"}
     records = {"exact": {"format": 2, "spec": spec, "points": [{}]}, "formula": {"format": 1}}
@@ -179,6 +188,7 @@ def test_results_without_a_model_are_not_verified_without_the_flag(capsys):
         ("bounded/exact.json", ["bounds", "value", 0], Fraction(2, 10**14)),
         ("endless/exact.json", ["bounds", "value", 1], Fraction(-9, 10**14)),
         ("claimed/claims.json", ["claims", 0, "loss"], HAIR),
+        ("stones/sweep.json", ["points", 1, "quantities", "player_values", "B"], HAIR),
         ("claimed/sweep.json", ["points", 1, "quantities", "value"], HAIR),
         ("pennies/claims.json", ["claims", 0, "value"], HAIR),
     ],

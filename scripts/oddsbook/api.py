@@ -225,7 +225,7 @@ def solve(game: Mapping[str, Any] | Callable[..., Any], *, limits: Mapping[str, 
     is_extended = entry.sweep or entry.claims or entry.formula
     answer = (checked_in_full if is_extended else checked_answer)(entry.spec, entry.claimed_functions)
     spec = entry.spec.as_solved(answer)
-    whole = _Whole(partial(_solved_in_full, entry))
+    whole = _Whole(partial(_solved_in_full, entry, answer.at(spec.headline)))
     if is_extended or spec.is_estimated:
         whole.found = solved_whole(entry, answer)
         return _result(whole)
@@ -235,8 +235,17 @@ def solve(game: Mapping[str, Any] | Callable[..., Any], *, limits: Mapping[str, 
     return Result(*parts, _answer=answer.at(spec.headline), _whole=whole)
 
 
-def _solved_in_full(entry: Game) -> StoredGame:
-    return solved_whole(entry, checked_in_full(entry.spec, entry.claimed_functions))
+def _solved_in_full(entry: Game, headline: object) -> StoredGame:
+    """The rules run again, among files and variables that may have changed since they gave the headline."""
+    solution = checked_in_full(entry.spec, entry.claimed_functions)
+    again = solution.at(entry.spec.as_solved(solution).headline)
+    if isinstance(headline, Bounds) and isinstance(again, Bounds):
+        has_changed = again.high < headline.low or headline.high < again.low
+    else:
+        has_changed = again != headline
+    if has_changed:
+        raise OddsbookError("what the rules read has changed since they were solved. Solve them again.")
+    return solved_whole(entry, solution)
 
 
 def _result(whole: _Whole) -> Result:

@@ -144,6 +144,8 @@ class RulesSpec(Spec):
     def rules_file(self) -> RulesFile:
         home, live = home_of(self.source), getattr(self.source, "live", None)
         parameters = {name: home.reveal(value) if home else value for name, value in self.parameters.items()}
+        # A `Result` may outlive the temporary folder of its rules.
+        home = home if home and Path(home.folders[0]).is_dir() else None
         return RulesFile(self.rules, str(self.source), parameters, self.files or {}, home, live)
 
     @property
