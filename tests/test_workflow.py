@@ -78,7 +78,7 @@ def test_one_figure_or_table_is_a_target(project):
     assert jobs_of(snakemake(project, figure, "results/kuhn/tables/game.efg")) == []
     shutil.rmtree(project / "results/kuhn/figures")
     assert jobs_of(snakemake(project, figure)) == ["plot_file kuhn"]
-    assert "Did you mean tree.svg" in snakemake(project, "results/kuhn/figures/trees.svg").stderr
+    assert "Did you mean tree.svg" in snakemake(project, "results/kuhn/figures/tree-2.svg").stderr
     assert snakemake(project).returncode == 0
     assert contents(project / "results/kuhn").items() <= before.items()
     assert (project / figure).is_file()

@@ -34,7 +34,7 @@ rule plot_file:
         "logs/{game}/plot-{folder}-{file}.log",
     wildcard_constraints:
         folder="figures|tables",
-        file="[a-z_]+[.][a-z]+",
+        file=r"[\w-]+[.][a-z]+",
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -139,7 +139,7 @@ def _looks(plan: Plan) -> Iterator[tuple[Callable[..., None], *tuple[object, ...
                 if not artifact_path(game, name).exists():
                     yield ledger.require_free, artifacts.arrays_of(artifact_path(game, name))
         rules = "|".join(plan.stage(game, artifact).rule for artifact in plan.artifacts(game))
-        for log in _named(LOGS / game, rf"({rules})({_SPAN}|-(figures|tables)-\w+\.\w+)?\.log"):
+        for log in _named(LOGS / game, rf"({rules})({_SPAN}|-(figures|tables)-[\w-]+\.\w+)?\.log"):
             yield _require_own_log, log, rf"({rules}) {re.escape(game)}: "
     yield from ((_require_own_folder, REPORT / folder, report) for folder in ("figures", "data"))
     if not report.exists():
