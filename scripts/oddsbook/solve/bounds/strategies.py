@@ -67,7 +67,8 @@ def _narrowed(model: Model, digits: int, method: Callable[..., Proposal], given:
         # What the frontier leaves in doubt is no fault of the rounding.
         doubt = int(high.numbers[0]) - int(low.numbers[0])
         start = Intervals(bits, least[:1], most[:1].astype(object) - doubt).at(0)
-        if not (lacking := lacking_bits(start, digits + 1)):
+        # More bits cannot make up for what a given strategy loses.
+        if not (lacking := lacking_bits(start, digits + 1)) or given:
             return Play(strategy, [Intervals(bits, least, most)])
         bits += lacking + 4
     raise Unsettled
