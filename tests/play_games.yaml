@@ -90,6 +90,21 @@ games:
           own = tuple(turn + 2 if seat == turn else 0 for seat in range(3))
           return {"take": [(Fraction(1, 2), 3, own), (Fraction(1, 2), turn + 1, own)], "share": [(1, turn + 1, (1, 1, 1))]}
   pig: {rules: ../config/examples/rules/pig.py, players: [A, B], parameters: {target: 7}}
+  dice:
+    family: custom
+    players: [A, B]
+    source: |
+      """Each rolls a die of n sides, and may roll again. The higher face wins."""
+      import random
+      from oddsbook import decide
+      def play(n=3):
+          faces = ()
+          for name in "AB":
+              face = random.randint(1, n)
+              if decide(["keep", "again"], player=name, face=face, before=faces) == "again":
+                  face = random.randint(1, n)
+              faces += (face,)
+          return faces[0] > faces[1]
   sexes: {matrix: [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]}
   tie:
     family: custom

@@ -118,7 +118,9 @@ def _verdicts(advice: Advice, is_exact: bool) -> dict[str, object]:
 
 def _sights(model: Model, shared: _Shared) -> dict[int, list[int]]:
     """With secrets: by state, what each player who chooses there can see."""
-    places = [shared.place(known.words) for known in model.information_sets]
+    places = [
+        shared.place("" if known.words == "nothing" else known.words) for known in model.information_sets
+    ]
     sets = [] if model.set_of is None else model.set_of.tolist()
     return {
         state: [places[number] for number in own if number >= 0]

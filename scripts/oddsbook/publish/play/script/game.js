@@ -63,6 +63,21 @@ export class Game {
     return Boolean(this.decision) || (isRoll && this.menu.mover === this.seat.player);
   }
 
+  /** Whether a roll that is nobody's may lead to a choice of the seat's. A program's draws have no owner. */
+  get isRollBeforeChoice() {
+    if (this.isOver || this.data.hidden || this.menu.mover !== null || this.menu.choosers.length)
+      return false;
+    const [, ...targets] = this.data.states[this.state][3];
+    return targets.length > 1 && targets.some((target) => target in this.seat.decisions);
+  }
+
+  /** Whether all that is left is a program's step from its last loop to its end, which draws nothing. */
+  get isAllButOver() {
+    if (this.isOver || this.menu.choosers.length || this.menu.first !== "draw") return false;
+    const [, target, ...others] = this.data.states[this.state][3];
+    return !others.length && !this.isNamedDraw && this.data.states[target].length === 1;
+  }
+
   /** Whether luck alone moves next, and its outcomes have words. */
   get isNamedDraw() {
     if (this.isOver || this.menu.choosers.length) return false;
@@ -103,6 +118,7 @@ export class Game {
     const made = this.make(move);
     // Between a choice and the draw that it brings, a program's state holds only its own variables.
     const after = menu.choosers.length && this.isNamedDraw ? "" : this.words;
+    if (this.isAllButOver) this.make(0);
     return { menu, sights, move, ...made, after, isLast: this.isOver };
   }
 }

@@ -89,9 +89,11 @@ export class Panel {
   advance(choice, most) {
     const { game, events, own } = this.table;
     const { decision } = game;
-    this.table.hasMoved ||= game.isOwnTurn;
+    this.table.hasMoved ||= game.isOwnTurn || game.isRollBeforeChoice;
     events.push(game.step(choice));
     for (let made = 0; made < most && !game.isOver && !(this.hasChoices && game.isOwnTurn); made++) {
+      // One click makes both a choice and the roll that it brings.
+      if (game.isRollBeforeChoice && (made || !decision)) break;
       events.push(game.step());
       if (events.length > 2 * MOST_LINES) events.splice(0, MOST_LINES);
     }
@@ -155,7 +157,7 @@ export class Panel {
       const asking = button("Hint", () => this.say(hint(decision)), "aside hint");
       return [...decision.choices.map((name, choice) => go(name, choice)), asking];
     }
-    if (this.hasChoices) return [go(game.isOwnTurn ? game.menu.first : "Start")];
+    if (this.hasChoices) return [go(game.isOwnTurn || game.isRollBeforeChoice ? game.menu.first : "Start")];
     const next = go(game.menu.choosers.length ? "Go on" : game.menu.first, undefined, 0);
     return seat.value ? [next, go("Play to the end")] : [next];
   }

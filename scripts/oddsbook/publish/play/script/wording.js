@@ -69,13 +69,14 @@ export function verdict(decision, choice) {
 export function told({ menu, sights, move, outcome, reward, after, isLast }, { data, seat }, all) {
   const name = (player) => (player === seat.player ? "You" : data.players[player]);
   const chosen = menu.choosers.map(({ player, choices, picks }, at) => {
-    const seen = sights && (all || player === seat.player) ? ` (${sights[at].replace(/\.$/, "")})` : "";
+    const seen = sights?.[at] && (all || player === seat.player) ? ` (${sights[at].replace(/\.$/, "")})` : "";
     return `${name(player)}${seen}: ${choices[picks[move]]}`;
   });
   const isOpen = all || !data.hidden;
   const action =
     chosen.join("; ") || (menu.mover === null ? menu.first : `${name(menu.mover)}: ${menu.first}`);
   const result = (isOpen || isLast) && (outcome ?? (isLast || sights ? "" : after));
-  const gain = isOpen && reward && !isLast ? ` (${reward > 0 ? "+" : ""}${decimal(reward)} for you)` : "";
+  const whose = data.players.length > 1 ? " for you" : "";
+  const gain = isOpen && reward && !isLast ? ` (${reward > 0 ? "+" : ""}${decimal(reward)}${whose})` : "";
   return chosen.length || isOpen || result ? `${action}${result ? ` → ${result}` : ""}${gain}` : "";
 }
