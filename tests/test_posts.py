@@ -20,9 +20,11 @@ from oddsbook.pipeline.plan import Plan
 from oddsbook.publish.documents import pandoc
 from oddsbook.publish.documents.images import Images
 from oddsbook.publish.documents.notes import with_notes
+from oddsbook.publish.documents.tex_numbers import numbers_tex
 from oddsbook.publish.text import citable
-from oddsbook.publish.text.article import Article
+from oddsbook.publish.text.article import Article, Note
 from oddsbook.publish.text.cited import Cited
+from oddsbook.publish.text.formula_tex import formula_tex
 from oddsbook.publish.text.numbers import Formatter
 from oddsbook.support.errors import OddsbookError
 from reading import compile_tex, page_text, pdf_text, stored_games
@@ -176,6 +178,8 @@ def test_a_mistake_names_its_line_and_what_can_be_cited(filled, expression, mess
         ("# Win $x^2$\n\nA", "Win x² A"),
         ("It is\n<< re-roll.value | decimal(0) >>. So", "It is 4. So"),
         ("A `long\ncode` << re-roll.value | decimal >> `b`", "long code 4.25 b"),
+        (r"So \( x^2 \), `\(a\)` and \[1\]", r"So x², \(a\) and [1]"),
+        ("$<< re-roll.value | decimal >>/$<< -re-roll.value | decimal >>", "$4.25/−$4.25"),
         ("A <!-- ![](no.png)\n<< no >> --> ~~b~~", "A ~~b~~"),
         ('<< re-roll.table("sweep", caption="Worth << re-roll.value | decimal(1) >>") >>', "Worth 4.3"),
         ("<< re-roll.figure('sweep', caption='For $5', xlabel=re-roll.value) >>", "For $5"),
@@ -191,6 +195,18 @@ def test_a_post_loses_no_words(folder, text, said):
     plain = pandoc.convert(json.dumps(document | {"blocks": blocks}), "-fjson", "-tplain", strict=False)
     assert said in " ".join(re.sub("-{9,}", "", plain).split())
     assert not pandoc.contents_of(blocks, "OrderedList")
+
+
+def test_a_link_leads_to_its_heading(tmp_path):
+    note = Note("post.md", "[a](#2-the-end) [b](#nowhere)\n\n## 2. The end", "", is_post=True)
+    document, _ = with_notes(pandoc.parse("::: {.note number=0}\n:::"), [note], Images(tmp_path))
+    (link,), (header,) = (pandoc.contents_of(document, kind) for kind in ("Link", "Header"))
+    assert link[2][0] == f"#{header[1][0]}" != "#"
+
+
+def test_a_macro_keeps_every_digit_and_a_product_its_sign():
+    assert str(3**99).encode() in numbers_tex([], 6, {"Tiny": Cited(Fraction(1, 3**99))})
+    assert formula_tex("n*n") == r"n \cdot n"
 
 
 def test_a_grey_image_of_sixteen_bits_keeps_its_greys(tmp_path):

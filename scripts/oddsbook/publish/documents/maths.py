@@ -67,7 +67,10 @@ def for_typst(tex: str) -> str:
 
 
 def for_chromium(page: str) -> str:
-    """It stretches no macron, and leaves no gap after the name of a function."""
+    """It stretches no macron, leaves no gap after a function's name, and parts a formula from its comma."""
+    page = re.sub(
+        r'<math display="inline"(?:(?!</math>).)*</math>[.,;:?]', r'<span class="whole">\g<0></span>', page
+    )
     page = page.replace('<mo accent="true">¯</mo>', '<mo accent="true">‾</mo>')
     function = r"((?<!<msu[bp]>)<mrow><mi [^>]*>\w+</mi>)<mo>(?=&#8289;</mo></mrow><m[fins])"
     return re.sub(function, r'\1<mo rspace="0.17em">', page)

@@ -20,7 +20,7 @@ _WITHOUT_ATTRIBUTES = (
     "-fenced_code_attributes-table_attributes-auto_identifiers-implicit_figures"
     "-blank_before_header+lists_without_preceding_blankline"
 )
-_IN_A_POST = "+implicit_figures+link_attributes+yaml_metadata_block"
+_IN_A_POST = "+implicit_figures+link_attributes+yaml_metadata_block+auto_identifiers+gfm_auto_identifiers"
 _NOT_MATHS = re.compile(
     r"\^\^|\\(input|include\w*|write|read|open\w+|[egx]?def|let|catcode|csname|\w*command)\b"
 )
@@ -61,12 +61,21 @@ def _blocks(
     note: Note, parsed: list[Element], blocks: list[Element], images: Images | None = None
 ) -> list[Element]:
     top = min((level for level, *_ in pandoc.contents_of(parsed, "Header")), default=1)
+    # The prefix keeps the writer's headings apart from the article's own anchors.
+    anchors = {own: f"heading-{own}" for _, (own, *_), _ in pandoc.contents_of(parsed, "Header") if own}
 
     def tamed(kind: str, content: Any) -> list[Element] | None:
         if kind == "Para" and pandoc.plain_text(content) == BLOCK_MARK and blocks:
             return list(blocks.pop(0)["c"][1])
         if kind == "Header":
-            return [element(kind, min(content[0] + 1 - top * note.is_post, 3), *content[1:])]
+            level = min(content[0] + 1 - top * note.is_post, 3)
+            return [element(kind, level, [anchors.get(content[1][0], ""), [], []], content[2])]
+        if (
+            kind == "Link"
+            and content[2][0][:1] == "#"
+            and (anchor := anchors.get(unquote(content[2][0][1:])))
+        ):
+            return [element(kind, ["", [], []], content[1], [f"#{anchor}", ""])]
         if kind == "Subscript" and not content:
             return pandoc.words("~~")
         if kind == "Figure":

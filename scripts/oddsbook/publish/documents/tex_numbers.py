@@ -5,14 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
 from oddsbook.exact.addresses import leaves
 from oddsbook.exact.strength import caveat
-from oddsbook.exact.values import Value
+from oddsbook.exact.values import Formula, Value
 from oddsbook.publish.text import citable
 from oddsbook.publish.text.cited import Cited
+from oddsbook.publish.text.numbers import is_short
 from oddsbook.publish.text.views import GameView
 from oddsbook.publish.text.wording import Wording
 from oddsbook.support.errors import OddsbookError
@@ -57,10 +59,21 @@ def _key(address: str) -> str:
     return re.sub(r"[^\w./+ ,()=-]", lambda match: f"-{ord(match[0]):X}-", address)
 
 
-def _forms(value: Value, wording: Wording) -> list[str]:
+def _forms(game: GameView, address: str, value: Value, wording: Wording) -> list[str]:
     if value is None or isinstance(value, bool):
         return [rf"\mathrm{{{str(value).lower()}}}"] * 3
-    return [wording.cited(value, style, in_maths=True) for style in ("decimal", "fraction", "percent")]
+    # An irrational part of a formula, such as a limit of 1/e, has digits too.
+    is_part = isinstance(value, Formula) and address.startswith("formula.")
+    return [
+        wording.cited(game.at(address, style) if is_part else value, style, in_maths=True)
+        for style in ("decimal", "fraction", "percent")
+    ]
+
+
+def _in_full(cited: Cited) -> Cited:
+    """Without a style, a long fraction would be printed as its decimal alone."""
+    is_long = isinstance(cited.value, Fraction) and not is_short(cited.value)
+    return cited.styled("fraction") if is_long and cited.style == "auto" else cited
 
 
 def _tables(game: GameView) -> Iterator[Iterable[tuple[str, Any]]]:
@@ -96,7 +109,7 @@ def numbers_tex(games: Sequence[GameView], digits: int, own: Mapping[str, Cited]
     for game, table in ((view, table) for view in games for table in _tables(view)):
         room = _MOST_CHARACTERS_PER_TABLE
         for address, value in islice(table, MOST_ENTRIES_PER_TABLE):
-            forms = _forms(value, wording)
+            forms = _forms(game, address, value, wording)
             lines.append(rf"\oddsdefine{{{game.name}}}{{{_key(address)}}}{{{'}{'.join(forms)}}}")
             if words := _caveat(game, address, value):
                 text = re.sub("`(.*?)`", r"\\texttt{\1}", words.replace("_", r"\_"))
@@ -107,7 +120,7 @@ def numbers_tex(games: Sequence[GameView], digits: int, own: Mapping[str, Cited]
             if (room := room - len(forms[1])) < 0:
                 break
     lines += [
-        rf"\newcommand{{\{name}}}{{\ensuremath{{{cited.printed(wording, True)}}}}}"
+        rf"\newcommand{{\{name}}}{{\ensuremath{{{_in_full(cited).printed(wording, True)}}}}}"
         for name, cited in own.items()
     ]
     # TeX refuses a very long line.

@@ -34,6 +34,20 @@ _CALLABLE_MODULES = (
 BLOCK_MARK = "OddsbookPutsABlockHere"
 # Pandoc's rule: no space inside either dollar sign, and no digit after the second.
 _MATHS = re.compile(r"\$\$.+?\$\$|(?<!\\)\$(?=\S)(?:[^$\n]|\n(?!\n))*?(?<=[^\s\\])\$(?!\d)", re.S)
+# LaTeX's own marks for maths. Within a line, \[ is Markdown's plain bracket.
+_LATEX_MATHS = re.compile(
+    citations.PATTERN.pattern
+    + r"|(?<!\\)\\\( *(?P<inline>\S(?:(?!\n\n).)*?) *\\\)|(?m:^\\\[(?P<display>(?:(?!\n\n|\\\]).)+)\\\] *$)",
+    re.S,
+)
+# Stands between a dollar sign and the cited amount that follows it.
+_MONEY_MARK = "\0"
+
+
+def _with_dollars(match: re.Match[str]) -> str:
+    if match["inline"]:
+        return f"${match['inline']}$"
+    return f"$${match['display']}$$" if match["display"] else match[0]
 
 
 @dataclass(frozen=True)
@@ -159,6 +173,7 @@ class Article:
     def _read_note(self, markdown: str, game: GameView | None) -> tuple[int, list[Markup]]:
         """Fill in the citations. Returns the note's number and its blocks."""
         place = self._post["name"] if self._post else f"games.{game.name}.notes" if game else "introduction"
+        markdown = _LATEX_MATHS.sub(_with_dollars, markdown)
         # A citation that stands for a number after a dollar sign is money, and not the end of maths.
         masked = citations.PATTERN.sub(lambda match: re.sub(".", "0", match[0]), markdown)
         maths = [match.span() for match in _MATHS.finditer(masked)]
@@ -189,6 +204,8 @@ class Article:
                 self._cited.append((citations.line_of(match), typed, said, trace_of(found, typed)))
             if in_maths(match):
                 return f"{{{text}}}"
+            if markdown.endswith("$", 0, match.start()) and all(end != match.start() for _, end in maths):
+                return _MONEY_MARK + text
             # A whole number and a full stop at the start of a line would open a list.
             opens_line = not markdown[: match.start()].rpartition("\n")[2].strip(" >*-")
             return text + "\\" * (opens_line and text.isdigit() and markdown.startswith(".", match.end()))
@@ -200,7 +217,7 @@ class Article:
                 mistakes.append(f"{where(match)}: {error}")
                 return ""
 
-        text = citations.PATTERN.sub(fill, markdown)
+        text = re.sub(rf"\\?\${_MONEY_MARK}(−?)", r"\1\\$", citations.PATTERN.sub(fill, markdown))
         for match in re.finditer(r"(?<!\\)<<", masked) if self._post else ():
             if not in_maths(match):
                 mistakes.append(

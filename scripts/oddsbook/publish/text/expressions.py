@@ -179,7 +179,7 @@ class Expressions:
         # A game's name may be no name to Jinja.
         numbered = {name.lower(): f"game_{number}_" for number, name in enumerate(self._games)}
         names = "|".join(map(re.escape, sorted(numbered, key=len, reverse=True)))
-        game = re.compile(rf"(?i)(?<![\w.-])({names})(?=\s*(?:\.[^\W\d]|\[\s*[\"']))")
+        game = re.compile(rf"(?i)(?<![\w.])(?<!\w-)({names})(?=\s*(?:\.[^\W\d]|\[\s*[\"']))")
         parts = re.split(_TEXT, expression)
         parts[::2] = [
             game.sub(lambda name: numbered[name[1].lower()], part.replace("−", "-")) for part in parts[::2]

@@ -50,10 +50,11 @@ def formula_tex(text: str) -> str:
     """LaTeX without dollar signs."""
     from sympy import latex
 
+    tex = latex(_in_sympy(parse(text)), order="none", ln_notation=True)
+    # Without a sign, n*n and n*2^n would read as names.
+    tex = re.sub(r"(?<![\\\w])([A-Za-z]) (?=\1\b|\d)", r"\1 \\cdot ", tex)
     # Brackets that need not grow are set tighter without \left and \right.
-    return re.sub(
-        r"\\left\(([^\\^]*)\\right\)", r"(\1)", latex(_in_sympy(parse(text)), order="none", ln_notation=True)
-    )
+    return re.sub(r"\\left\(([^\\^]*)\\right\)", r"(\1)", tex)
 
 
 def _width(expression: Expression) -> float:

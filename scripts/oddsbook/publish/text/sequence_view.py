@@ -88,4 +88,6 @@ class SequenceView:
         (_, *parts), name = steps(address), self.stored.parameter
         if parts[1:]:
             return f"{of}, with {name} = {parts[1]}"
+        if self.letter.text != name and parts != ["limit"]:
+            name = f"{self.letter.text} = {name}"
         return f"{of}, against {name}" + "".join(f": {_PARTS[part]}" for part in parts if part in _PARTS)
