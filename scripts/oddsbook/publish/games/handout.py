@@ -117,9 +117,14 @@ class Handout:
         return found
 
     def indifferences(self) -> Iterator[Indifference]:
+        """Each mix once, in the first equilibrium that has it."""
+        met = []
         for number, equilibrium in enumerate(self.equilibria):
             for mixer, replier in (0, 1), (1, 0):
                 mix, payoff = self.mix(number, mixer), equilibrium["payoffs"][replier]
+                if (mixer, mix) in met:
+                    continue
+                met.append((mixer, mix))
                 payoffs = {
                     own: [self.payoff(replier, own, name) for name in mix] for own in self.names[replier]
                 }
