@@ -113,10 +113,6 @@ def test_in_a_program_too_the_reader_rolls_their_own_die(page):
     assert page.texts("#play-dice .record li")[-1] == "You: keep" and page.texts("#play-dice .new")
 
 
-def test_the_rules_give_a_default_that_they_name(page):
-    assert "Here n\xa0=\xa03." in page.texts("p")
-
-
 def test_a_folded_hand_stays_hidden_until_the_reader_asks(page):
     panel, folds = sit(page, "kuhn"), 0
     while not folds:

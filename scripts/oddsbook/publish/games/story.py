@@ -240,37 +240,16 @@ class Story:
         ]
 
     @property
-    def parameters(self) -> dict[str, Any]:
-        """The config's, and each number that the rules speak of by name and give as a default."""
-        named = {
-            *re.findall(r"\w+", self.solved.model.description),
-            self.game.records.get("formula", {}).get("parameter"),
-        }
-        found = dict(getattr(self.game.spec, "parameters", {}))
-        for function in self._module.body:
-            if isinstance(function, ast.FunctionDef) and function.name in ("play", "start", "moves"):
-                for argument, default in zip(
-                    function.args.args[::-1], function.args.defaults[::-1], strict=False
-                ):
-                    text = ast.unparse(default).replace(" ", "")
-                    if argument.arg in named and re.fullmatch(r"-?[\d./]+", text):
-                        found.setdefault(argument.arg, text)
-        return found
-
-    @cached_property
-    def _module(self) -> ast.Module:
-        return ast.parse(getattr(self.game.spec, "source", "") if self.source.endswith(".py") else "")
-
-    @property
     def source(self) -> str:
         return f"tables/{source_name(self.game.spec)}"
 
     @property
     def listing(self) -> list[str]:
         """The code of a short rules file after its docstring, with no two blank lines in a row."""
-        source, module = getattr(self.game.spec, "source", ""), self._module
-        if not module.body:
+        source = getattr(self.game.spec, "source", "")
+        if not self.source.endswith(".py") or not source:
             return []
+        module = ast.parse(source)
         skipped = module.body[0].end_lineno if ast.get_docstring(module) else 0
         lines = re.sub(r"\n\s*\n", "\n\n", "\n".join(source.split("\n")[skipped:])).strip("\n").split("\n")
         return lines if len(lines) <= _MOST_LISTED_LINES else []

@@ -125,7 +125,14 @@ class Article:
             raise OddsbookError(str(mistake)) from None
         except jinja2.TemplateSyntaxError as error:
             raise OddsbookError(f"{error.name}, line {error.lineno}: {error.message}") from None
-        except (jinja2.TemplateError, OddsbookError, ArithmeticError, LookupError, TypeError) as error:
+        except (
+            jinja2.TemplateError,
+            OddsbookError,
+            ArithmeticError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ) as error:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".j2")]
             where = "".join(
                 f"\n  in {Path(frame.filename).name}, line {frame.lineno}" for frame in frames[::-1]
