@@ -83,6 +83,8 @@ DIE = "random.randint(1, 6)"
         ("from random import choice", "sides", "choice(range(sides)) + 1"),
         ("import numpy as np", "", "np.random.randint(1, 7)"),
         ("from numpy.random import default_rng; own = default_rng()", "", "own.integers(1, 7)"),
+        ("from numpy.random import default_rng", "", "default_rng().integers(1, 7)"),
+        ("import random", "", "random.Random().randint(1, 6)"),
         ("import random\nclass Cup: roll = [random.Random(1).randint]", "", "Cup().roll[0](1, 6)"),
         ("import random; FACES = [1, 2, 3, 4, 5, 6]", "", "random.shuffle(FACES) or FACES[0]"),
     ],
@@ -260,9 +262,8 @@ def test_a_heavy_tail_or_a_rare_event_gets_a_warning(result, is_reliable, capsys
 @pytest.mark.parametrize(
     ("setup", "line", "message"),
     [
-        ("import random", "x = random.Random().random()", "cannot seed"),
+        ("import random", "x = random.seed() or random.random()", "cannot seed"),
         ("import random", "x = random.SystemRandom().random()", "cannot seed"),
-        ("import numpy as np", "x = np.random.default_rng().random()", "cannot seed"),
         ("import time", "x = time.perf_counter_ns() % 1000", "cannot seed"),
         ("import os", "if rng.random() < 0.00005: x = os.urandom(4)[0]", "cannot seed"),
         ("import math", "x = math.sqrt(rng.normal(3.8, 1.0))", "ValueError"),

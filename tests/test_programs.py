@@ -131,6 +131,51 @@ def test_the_idioms_of_puzzle_scripts(source, answer, monkeypatch):
     )
 
 
+PAUSE = "for _ in 'ab': random.randrange(2)"
+ACTING = (
+    "import enum\nS = 0\nclass K(enum.Enum):\n A, B = 1, 2\n def act(self):\n  global S\n  S += self.value"
+)
+
+
+@pytest.mark.parametrize(
+    ("setup", "lines", "answer"),
+    [
+        (
+            "",
+            "d = [random.randrange(2) for _ in 'ab']; w = [0, 1]; return sum(x * w.pop() for x in d)",
+            "1/2",
+        ),
+        ("", "d = [random.choice(['a', 'bb']) for _ in 'ab']; return len(d.pop())", "3/2"),
+        ("def grow(d):\n for _ in 'ab': d.append(0)", "d = [1]; return len([*d, grow(d)])", "2"),
+        ("", f"def f(n): return n and f(n - 1); g = f; {PAUSE}; return (g is f) + f(2)", "1"),
+        ("", f"def f(): return g(); {PAUSE}; def g(): return 1; return f()", "1"),
+        (
+            "Q = []",
+            "Q.append(0); for _ in Q: Q.extend([0] * (len(Q) < 4) * random.randrange(2)); "
+            "n = len(Q); Q.clear(); return n",
+            "15/8",
+        ),
+        (ACTING, "d = list(K); random.shuffle(d); d[0].act(); return S", "3/2"),
+        (ACTING, "K.A.n = 0; for _ in 'abc': K.A.n += random.randrange(2); return K.A.n == 3", "1/8"),
+        ("class G: pass", "G.n = 0; for _ in 'abc': G.n += random.randrange(2); return G.n == 3", "1/8"),
+        ("class S:\n def sort(self, d): d.sort()", "d = [2, 1]; S().sort(d); return d[0]", "1"),
+        ("", "return np.mean([random.randrange(2) for _ in range(5)]) == 0.2", "5/32"),
+        ("", "return (np.random.randint(1, 3, 2) / 10 > 0.1).sum()", "1"),
+        (
+            "T = [((0.1,), {0.2})]",
+            "x = random.randint(1, 4) / 10; return any(x in own for own in T[0])",
+            "1/2",
+        ),
+        ("from random import SystemRandom", "return SystemRandom().random() < 0.25", "1/4"),
+    ],
+)
+def test_a_path_too_rare_for_the_replay_is_read_rightly(setup, lines, answer, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_GAMES", 2)
+    source = f"{TOP}{setup}\n" + body(f"if random.random() > 1e-6: return 0; {lines}")
+    value = solved(spec_of({"source": source, "rules": "game.py"})).quantities["value"]
+    assert value == Fraction(answer) / 10**6
+
+
 def test_a_slow_search_ends_in_an_estimate(monkeypatch):
     monkeypatch.setattr(search, "MOST_SECONDS", -1)
     assert solve(body("return random.randrange(2)")).estimates
@@ -158,6 +203,8 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
             ),
             "order of a set",
         ),
+        ("A = (1, 2)\n" + body(f"own = A; {PAUSE}; return own is A"), "in place of `is`"),
+        ("import secrets\n" + body("return secrets.randbelow(10**15) == 0"), "line 6 .*system's own"),
         ("from scipy.stats import binom\n" + body("return int(binom.rvs(3, 1 / 2))"), "."),
     ],
 )
@@ -179,6 +226,7 @@ def test_what_is_out_of_reach_is_estimated_with_its_reason(source, reason, monke
         (body("return decide([0, 1], 'C')"), {"players": ["A", "B"]}, "player='C'"),
         (body("return random.random() if decide([0, 1]) else None"), {}, "a choice changes the chance"),
         (body("x = random.randrange(2); while x: pass; return 1"), {}, "line 4 .*without a draw"),
+        (body("x = random.random(); decide([0], x=x); return decide([0, 1])"), {}, "sees a uniform draw"),
         (body("return None"), {}, "None in every game"),
         (body("return 1"), {"parameters": {"n": 1}}, "takes the parameter `n`"),
     ],
@@ -202,6 +250,11 @@ def test_nobody_profits_from_a_card_that_they_have_not_seen():
     assert [solve(source.format(seen)).value for seen in ("", ", top=top")] == [0, Fraction(1, 3)]
 
 
+def test_a_card_that_is_shown_without_a_choice_is_known():
+    source = body("d = [0, 1]; random.shuffle(d); decide(['look'], top=d[0]); return decide([0, 1]) == d[0]")
+    assert solve(source).value == 1
+
+
 CRAPS = """
 def play(p=0.5):
     rolls = 0
@@ -216,9 +269,10 @@ def play(p=0.5):
 
 def test_a_returned_dict_answers_each_key_and_each_question():
     ask = {"endings": {"final": "end"}, "length": {"total": "rolls", "given": "won"}}
+    ask["when_won"] = {"total": "if_won"}
     found = solve(CRAPS, ask=ask, parameters={"p": "1/4"}).quantities
     assert [found[key] for key in ("value", "won", "rolls", "if_won")] == [Fraction(1, 3)] * 2 + [4, 4]
-    assert found["length"] == 4
+    assert found["length"] == found["when_won"] == 4
     assert found["endings"] == {"no": Fraction(2, 3), "yes": Fraction(1, 3)}
 
 

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbook.config.rules_file import RulesFile
+from oddsbook.frontends.inputs import replaced
 from oddsbook.frontends.loading import Hook, LoadedRules, described, loaded
 from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.support.errors import OddsbookError
@@ -46,6 +47,21 @@ def _no_choice(options: list[Any], *_: Any) -> int:
     if len(options) > 1:
         raise HasDecisions(NO_ESTIMATE)
     return 0
+
+
+@contextmanager
+def _new_generators_seeded() -> Iterator[None]:
+    """A generator that a game makes without a seed takes one from `random`, which has been seeded."""
+    begin = random.Random.__init__
+
+    def seeded(self: random.Random, x: Any = None) -> None:
+        begin(self, random.getrandbits(128) if x is None else x)
+
+    with (
+        replaced(random.Random, "__init__", seeded),
+        replaced(np.random.bit_generator, "randbits", random.getrandbits),
+    ):
+        yield
 
 
 def _plain(drawn: Any) -> Any:
@@ -225,7 +241,7 @@ class Player:
     def returned(self, games: int) -> list[Any]:
         function, arguments = self._call
         try:
-            with chosen_by(_no_choice):
+            with chosen_by(_no_choice), _new_generators_seeded():
                 return [function(*arguments) for _ in range(games)]
         except HasDecisions:
             raise

@@ -79,10 +79,13 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def called_name(node: ast.AST) -> str | None:
-    """None for the calls that rewriting added."""
-    if not isinstance(node, ast.Call) or getattr(getattr(node.func, "value", None), "id", None) == RUNTIME:
-        return None
-    return getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+    """None for the calls that rewriting added, unless they stand for one of the user's."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Name(owner), name)) if owner == RUNTIME:
+            return name if name in ("pop", "unordered") else None
+        case ast.Call(function):
+            return getattr(function, "id", None) or getattr(function, "attr", "")
+    return None
 
 
 class _Filling(ast.NodeTransformer):
@@ -212,6 +215,8 @@ class Cutter:
             inner = node.value if isinstance(node, ast.keyword | ast.Starred) else node
             if place <= last and inner is not None and not isinstance(inner, ast.Slice):
                 value = self.expression(inner)
+                if place < last and isinstance(node, ast.Starred):  # The call may change what is unpacked.
+                    value = filled("[*x]", node, x=value)[0].value  # type: ignore[attr-defined]
                 value = self._kept(value) if place < last else value
                 node = value if inner is node else type(node)(**vars(node) | {"value": value})
             done.append(node)

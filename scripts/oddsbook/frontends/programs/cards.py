@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
+from types import BuiltinMethodType
 from typing import Any
 
 from oddsbook.frontends.programs.linear import Linear
@@ -182,8 +183,9 @@ class Lazy:
         if len(set(map(_key, results))) == 1:
             return results[0]
         # A list or a method belongs to one card, and using it may change that card.
+        # A method of the user's may change anything, so it is not called for every card.
         is_safe = all(map(is_immutable, results)) or (
-            all(map(callable, results)) and all(map(is_immutable, values))
+            set(map(type, results)) == {BuiltinMethodType} and all(map(is_immutable, values))
         )
         return Derived(deck, number, results) if is_safe else operation(self._value())
 

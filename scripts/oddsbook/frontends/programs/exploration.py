@@ -311,6 +311,20 @@ class ProgramExploration:
                 bool(own) if kind == "chance" else self._number(own or 0) for own in entries(name)
             )
 
+        def question(kind: Any, name: str, given: str | None = None) -> Question:
+            """A None leaves the game out, except from the list of final values."""
+            own = Question(kind, name, marks(name, kind), given, marks(given, "chance") if given else None)
+            if kind == "final" or all(entry is not None for entry in entries(name)):
+                return own
+            holds = (
+                bool(is_met) and entry is not None
+                for entry, is_met in zip(
+                    entries(name), entries(given) if given else model.is_over, strict=True
+                )
+            )
+            words = f"{given} and " * bool(given) + f"{name} has a value"
+            return replace(own, given=words, given_marks=answers.marks_of(holds))
+
         questions = {}
         for place, name in enumerate(names):
             if any(isinstance(own, str | tuple) for own in entries(name)) or (
@@ -322,21 +336,9 @@ class ProgramExploration:
                     f"{self._rules.file.name}: the key `{name}` is a built-in quantity's "
                     "name. Choose another."
                 )
-            kind: Any = "chance" if machine.flags[name] else "total"
-            questions[name] = Question(kind, name, marks(name, kind))
-            if any(own is None for own in entries(name)):
-                has_one = (
-                    bool(is_end) and own is not None
-                    for own, is_end in zip(entries(name), model.is_over, strict=True)
-                )
-                questions[name] = replace(
-                    questions[name], given=f"{name} has a value", given_marks=answers.marks_of(has_one)
-                )
+            questions[name] = question("chance" if machine.flags[name] else "total", name)
         for name, asked in self._wanted.questions.items():
-            given = marks(asked.given, "chance") if asked.given else None
-            questions[name] = Question(
-                asked.kind, asked.function, marks(asked.function, asked.kind), asked.given, given
-            )
+            questions[name] = question(asked.kind, asked.function, asked.given)
         words = self._words(origins)
         return replace(
             model,

@@ -340,7 +340,9 @@ class Generators:
         self._modules = {id(random): self.python, id(np.random): self.numpy, id(np): _NumPy(self.numpy)}
         self._modules |= {
             id(random.Random): self.python.Random,
+            id(random.SystemRandom): self.python.Random,
             id(np.random.default_rng): self.numpy.default_rng,
+            id(np.random.RandomState): self.numpy.default_rng,
         }
 
     @property

@@ -127,9 +127,6 @@ class Machine:
 
     def choose(self, options: list[Any], player: Any, seen: dict[str, Any]) -> int:
         """What `decide` calls."""
-        if len(options) == 1 and not self.notes_what_is_seen:
-            self.has_forced_choices = True
-            return 0
         if self.decision and len(options) > 1 and not (RUN.position or RUN.given or self._noted):
             return RUN.branch(len(options))  # An earlier run from this state has read the decision.
         player, shown = as_seen(player), tuple(seen.items())
@@ -137,7 +134,8 @@ class Machine:
             shown = tuple((name, as_seen(value)) for name, value in shown)
         offered = tuple(options if PLAIN.issuperset(map(type, options)) else map(as_seen, options))
         if len(options) == 1:
-            self._noted += ((player, offered, shown),)
+            self.has_forced_choices = True
+            self._noted += ((player, offered, shown),) * self.notes_what_is_seen
             return 0
         if RUN.position > RUN.given:
             RUN.stop(_AtADecision())
@@ -175,6 +173,9 @@ class Machine:
             return list(frames), []
         thaw, stack = Thaw(self.constants), list[Frame]()
         counters = thaw.counters
+        # Shared data comes first, since a frame may be part of the way through a loop over it.
+        for slot, frozen in zip(self.surroundings.changing, shared, strict=True) if shared else ():
+            slot.set(thaw.value(frozen))
         callers: tuple[int, ...] = ()
         for function, block, values, cells in frames:
             own = list(values)
@@ -186,8 +187,6 @@ class Machine:
                     own[place] = frozen[0](thaw, *frozen[1:])
             stack.append((function, block, own, cells and tuple(thaw.values(cells))))
             callers += (block,)
-        for slot, frozen in zip(self.surroundings.changing, shared, strict=True) if shared else ():
-            slot.set(thaw.value(frozen))
         if lazy:
             thaw.lazy(*lazy)
         elif not shared and not any(cells or tuple in map(type, values) for *_, values, cells in frames):
@@ -200,7 +199,8 @@ class Machine:
         """Also each counter, with what it holds."""
         added_to = self._added_to if self.has_counters else set()
         freeze, frames = Freeze(self.surroundings, self.constants, added_to, keeps_lists), []
-        counted = freeze.counted
+        counted, changing = freeze.counted, self.surroundings.changing
+        shared = freeze.entries([(slot.key, slot.get()) for slot in changing]) if changing else ()
         callers: tuple[int, ...] = ()
         for function, block, values, cells in stack:
             slots = self._counter_slots(callers, function, block)
@@ -221,8 +221,6 @@ class Machine:
                 cells = freeze.values([cell if is_live else CellType() for cell, is_live in pairs])
             frames.append((function, block, tuple(values), cells))
             callers += (block,)
-        changing = self.surroundings.changing
-        shared = freeze.entries([(slot.key, slot.get()) for slot in changing]) if changing else ()
         self.freeze = freeze
         self.has_counted |= bool(counted)
         return (tuple(frames), shared, self._noted, freeze.lazy()), counted

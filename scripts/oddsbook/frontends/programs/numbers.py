@@ -25,6 +25,15 @@ def meant(number: float) -> Fraction | None:
     return simple if abs(number) < 100 and abs(simple - number) <= 2 * math.ulp(number) else None
 
 
+def as_meant(thing: Any) -> Any:
+    """A library's float, such as a mean of 5.4, must equal the fraction that 5.4 is in the program."""
+    if isinstance(thing, float):
+        return meant(float(thing)) or thing
+    if type(thing) is np.ndarray and thing.dtype == float:
+        return np.frompyfunc(as_meant, 1, 1)(thing)
+    return thing
+
+
 def exact(number: Any) -> Any:
     """An int or a `Fraction`, or None for what is no number."""
     if type(number) is int or isinstance(number, Fraction):

@@ -51,7 +51,7 @@ def _surely_stored(node: ast.expr) -> set[str]:
             return {name} | _surely_stored(value)
         case ast.BinOp(left, _, right) | ast.Compare(left, _, [right, *_]):
             return _surely_stored(left) | _surely_stored(right)
-        case ast.UnaryOp(_, first) | ast.BoolOp(_, [first, *_]):
+        case ast.UnaryOp(_, first) | ast.BoolOp(_, [first, *_]) | ast.Call(_, [first, *_]):
             return _surely_stored(first)
     return set()
 
@@ -221,7 +221,8 @@ class Resumable:
             ast.Tuple([ast.Name(name, ast.Load()) for name in parameters], ast.Load()),
         )
         # A cell that is written must stay the one that inner functions read.
-        cells = [tuple(name in names or name in _written(parts) for name in code.co_freevars) for names in at]
+        written = _stored(node) | {getattr(part, "name", "") for part in ast.walk(node) if part is not node}
+        cells = [tuple(name in names | written for name in code.co_freevars) for names in at]
         return cls(
             like.co_qualname,
             code,
@@ -249,10 +250,6 @@ class Resumable:
 
     def resumed(self, block: int, values: Sequence[Any], cells: tuple[CellType, ...]) -> Any:
         return (self._plain or FunctionType(self.code, self.namespace, None, None, cells))(block, values)
-
-
-def _written(parts: list[ast.AST]) -> set[str]:
-    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
 
 
 def _without_defaults(arguments: ast.arguments) -> ast.arguments:

@@ -13,7 +13,7 @@ import numpy as np
 from oddsbook.frontends.programs.cards import Card, Derived, concrete, in_order, looked_at
 from oddsbook.frontends.programs.generators import NumPyRandom, PythonRandom
 from oddsbook.frontends.programs.linear import Linear, in_rising_order
-from oddsbook.frontends.programs.numbers import as_float, divide, power
+from oddsbook.frontends.programs.numbers import as_float, as_meant, divide, power
 from oddsbook.frontends.programs.run import RUN
 
 # The global through which rewritten code reaches a `Runtime`.
@@ -39,7 +39,7 @@ class Runtime:
     """What rewritten code calls. The order of a set of words differs from run to run, so both are tried."""
 
     run, unbound = RUN, Unbound()
-    concrete, looked_at, as_float = map(staticmethod, (concrete, looked_at, as_float))
+    concrete, looked_at, as_float, as_meant = map(staticmethod, (concrete, looked_at, as_float, as_meant))
     power, iter, next, abs = staticmethod(power), staticmethod(iter), staticmethod(next), staticmethod(abs)
 
     def __init__(self) -> None:
@@ -56,6 +56,19 @@ class Runtime:
     def as_held(thing: Any) -> Any:
         """The untouched function has a float where the rewritten one has a fraction."""
         return float(thing) if type(thing) is Fraction else thing
+
+    @staticmethod
+    def is_same(one: Any, other: Any) -> bool:
+        """A state keeps a tuple's entries, but not which tuple it is."""
+        one, other = looked_at(one), looked_at(other)
+        if (
+            isinstance(one, tuple | frozenset)
+            and type(one) is type(other)
+            and one is not other
+            and one == other
+        ):
+            RUN.refuse("it asks whether two equal tuples are the same one", "Write `==` in place of `is`")
+        return one is other
 
     @staticmethod
     def invert(thing: Any) -> Any:
@@ -179,10 +192,13 @@ class AsWritten(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
-        if any(isinstance(test, ast.Is | ast.IsNot) for test in node.ops):
-            node.left, *node.comparators = (
-                _call("looked_at", side) for side in (node.left, *node.comparators)
-            )
+        sides = node.left, *node.comparators
+        if len(sides) == 2 and isinstance(node.ops[0], ast.Is | ast.IsNot):
+            node.left, node.comparators = _call("is_same", *sides), [ast.Constant(True)]
+        elif any(isinstance(test, ast.Is | ast.IsNot) for test in node.ops):
+            node.left, *node.comparators = (_call("looked_at", side) for side in sides)
+        elif sum(not isinstance(side, ast.Constant) for side in sides) > 1:  # A constant is no fraction.
+            node.left, *node.comparators = (_call("as_meant", side) for side in sides)
         return node
 
     def _only_reads(self, node: ast.AST) -> bool:
@@ -198,11 +214,12 @@ class AsWritten(ast.NodeTransformer):
         if name == "print" and self._only_reads(node):  # Else it would ask for the value of a counter.
             return ast.copy_location(ast.Constant(None), node)
         self.generic_visit(node)
+        is_numpys_sort = method == "sort" and ast.unparse(node.func) in ("np.sort", "numpy.sort")
         if name == "float":
             node.func = helper("as_float")
         elif "fabs" in (method, getattr(node.func, "id", None)):
             node.func = helper("abs")
-        elif (name == "sorted" or method == "sort") and len(node.args) == 1 and not node.keywords:
+        elif (name == "sorted" or is_numpys_sort) and len(node.args) == 1 and not node.keywords:
             node.args = [
                 own if isinstance(own, ast.Starred) else _call("to_be_sorted", own) for own in node.args
             ]

@@ -137,7 +137,10 @@ class Thaw:
     def function(self, code: CodeType, namespace: Any, cells: tuple[Any, ...], *defaults: Any) -> Any:
         made = FunctionType(code, self.value(namespace), None, None, tuple(self.values(cells)))
         made.__defaults__, made.__kwdefaults__ = self.values(defaults)
-        return made
+        return self._new(made)
+
+    def last(self, *frozen: Any) -> Any:
+        return self.values(frozen)[-1]
 
     def linear(self, terms: tuple[Any, ...], constant: Any) -> Any:
         return Linear({draw: self.value(factor) for draw, factor in terms}, self.value(constant))
@@ -287,14 +290,12 @@ class Freeze:
         owner = getattr(thing, "__self__", None) if kind is BuiltinFunctionType else None
         is_own = kind is FunctionType and self._surroundings.is_own(thing)
         if is_own and not vars(thing):
-            cells, defaults = self.values(thing.__closure__ or ()), (thing.__defaults__, thing.__kwdefaults__)
-            return (
-                Thaw.function,
-                thing.__code__,
-                self._constant(thing.__globals__),
-                cells,
-                *self.values(defaults),
-            )
+            cells = self.values(thing.__closure__ or ())
+            if id(thing) in self._met:  # One of its cells leads back to it.
+                return Thaw.last, *cells, self.value(thing)
+            defaults = self.values((thing.__defaults__, thing.__kwdefaults__))
+            self._meet(thing)
+            return Thaw.function, thing.__code__, self._constant(thing.__globals__), cells, *defaults
         is_fixed = issubclass(kind, type | ModuleType | Enum | np.dtype | np.ufunc) or (
             kind is FunctionType and not is_own and not thing.__closure__
         )

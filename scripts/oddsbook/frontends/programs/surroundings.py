@@ -10,12 +10,17 @@ import copy
 import dis
 import gc
 import linecache
+import os
+import random
+import sys
+import traceback
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from enum import EnumType
 from functools import cache, cached_property, partial
+from operator import is_
 from types import (
     CellType,
     CodeType,
@@ -47,7 +52,7 @@ from oddsbook.frontends.programs.rewriting import (
     first_line,
     name_of,
 )
-from oddsbook.frontends.programs.run import OutOfReach, Signal
+from oddsbook.frontends.programs.run import RUN, UNREPEATABLE, OutOfReach, Signal
 from oddsbook.frontends.rules.repeatability import codes_in
 
 MISSING: Any = object()
@@ -63,11 +68,11 @@ class Slot(NamedTuple):
     def get(self) -> Any:
         if self.key is MISSING:
             return copy.copy(self.owner)
-        return (
-            self.owner.get(self.key, MISSING)
-            if type(self.owner) is dict
-            else getattr(self.owner, self.key, MISSING)
-        )
+        if type(self.owner) is dict:
+            return self.owner.get(self.key, MISSING)
+        if isinstance(self.owner, type):
+            return vars(self.owner).get(self.key, MISSING)
+        return getattr(self.owner, self.key, MISSING)
 
     def set(self, value: Any) -> None:
         owner = self.owner
@@ -82,7 +87,7 @@ class Slot(NamedTuple):
             owner.pop(self.key, None) if value is MISSING else owner.update({self.key: value})
         elif value is not MISSING:
             (setattr if isinstance(owner, type) else object.__setattr__)(owner, self.key, value)
-        elif hasattr(owner, self.key):
+        elif self.get() is not MISSING:
             delattr(owner, self.key)
 
 
@@ -105,9 +110,14 @@ def _named(function: FunctionType, name: ast.expr) -> Any:
 
 
 def _exact(thing: Any) -> Any:
-    if type(thing) is tuple and float in map(type, thing):
-        return tuple(map(_exact, thing))
     return fraction if type(thing) is float and (fraction := meant(thing)) is not None else thing
+
+
+def _from_the_system(urandom: Callable[[int], bytes], size: int) -> bytes:
+    """Stands in for `urandom`, which other threads may still use."""
+    if any(RUNTIME in frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe())):
+        RUN.refuse("it draws from the system's own randomness", UNREPEATABLE)
+    return urandom(size)
 
 
 class Surroundings:
@@ -126,6 +136,10 @@ class Surroundings:
         self._resumables: dict[CodeType, Resumable | None] = {}
         self._plain_classes: dict[type, bool] = {}
         self._find(roots)
+        # A game may give a class or a module an attribute that it does not have yet.
+        for own in self.constants.values():
+            if isinstance(own, type | ModuleType) and self.is_own(own):
+                self._slots += (Slot(own, name) for name in sorted(self._assigned - set(vars(own))))
         self._codes = {function: self._rewritten(function) for function in self._functions}
 
     def is_own(self, thing: Any) -> bool:
@@ -184,6 +198,7 @@ class Surroundings:
             if not self.is_own(thing):
                 return []
             waiting += getattr(thing, "__bases__", ())
+            waiting += map(vars, thing) if isinstance(thing, EnumType) else ()
             is_data = (
                 name
                 for name, own in vars(thing).items()
@@ -301,8 +316,9 @@ class Surroundings:
         """Without `is_rewritten`, only the generators are swapped. Everything is put back afterwards."""
 
         def swap(thing: Any) -> Any:
-            if type(thing) is tuple and any(self.generators.stand_in(own) is not own for own in thing):
-                return tuple(map(swap, thing))
+            if type(thing) in (tuple, frozenset):
+                parts = list(map(swap, thing))
+                return thing if all(map(is_, parts, thing)) else type(thing)(parts)
             return self.generators.stand_in(_exact(thing) if is_rewritten else thing)
 
         with ExitStack() as undo:
@@ -315,21 +331,17 @@ class Surroundings:
                 if (new := swap(old := slot.get())) is not old:
                     put(slot, new)
             for container in self._containers:
-                entries = (
-                    container.items()
-                    if isinstance(container, dict)
-                    else enumerate(container if isinstance(container, list) else ())
-                )
-                for key, old, new in [(key, old, swap(old)) for key, old in entries]:
-                    if new is not old:
-                        undo.callback(container.__setitem__, key, old)
-                        container[key] = new
+                is_dict = isinstance(container, dict)
+                if (new := swap(old := tuple(container.items() if is_dict else container))) is not old:
+                    put(Slot(container), dict(new) if is_dict else new)
             for function, code in self._codes.items():
                 put(Slot(function.__globals__, RUNTIME), self.runtime)
                 if function.__globals__.get("print", print) is print:
                     put(Slot(function.__globals__, "print"), _silent)
                 if is_rewritten:
                     put(Slot(function, "__code__"), code)
+            for slot in Slot(os, "urandom"), Slot(random, "_urandom"):
+                put(slot, partial(_from_the_system, slot.get()))
             self._import = builtins.__import__
             put(Slot(vars(builtins), "__import__"), self._own_import)
             for other in self._others:
@@ -374,7 +386,7 @@ class Surroundings:
                 if step.opname.endswith(("_GLOBAL", "_ATTR", "_DEREF")) and "LOAD" not in step.opname:
                     names.add("cell_contents" if step.opname.endswith("_DEREF") else step.argval)
             if {"setattr", "globals", "exec"} & set(code.co_names):
-                return {slot.key for slot in self._slots}
+                names |= {slot.key for slot in self._slots}
         return names
 
     def changed(self) -> list[Slot]:
