@@ -91,6 +91,9 @@ UNTIL_SIX = "while random.randint(1, 6) < 6:"
     [
         (body("return random.choices('HT', [0.5, 0.5], k=20).count('H') == 10"), "46189/262144"),
         (body("d = np.random.randint(1, 4, 20, dtype=int); return (d == 3).sum()"), "20/3"),
+        (body("return (np.random.rand(20) < 0.3).sum()"), "6"),
+        (body("hits = np.random.random(size=20) >= 0.25; return np.sum(hits)"), "15"),
+        (body("return sum(np.random.geometric(left / 6) for left in range(1, 7))"), "147/10"),
         (body("d = np.random.randint(0, 2, 4); return d[0] + d.min()"), "9/16"),
         (body("return sorted(random.randrange(2) for _ in range(20))[0]"), "1/1048576"),
         (
@@ -176,6 +179,13 @@ def test_a_path_too_rare_for_the_replay_is_read_rightly(setup, lines, answer, mo
     assert value == Fraction(answer) / 10**6
 
 
+def test_an_endless_game_with_decisions_is_refused_long_before_max_states(monkeypatch):
+    monkeypatch.setattr(search, "MOST_WORK", 0)
+    monkeypatch.setattr(search, "MOST_STEPS", 50)
+    with pytest.raises(OddsbookError, match=r"`n` takes the most values.*future_rewards"):
+        solve(body("n = 0; while decide([0, 1], n=n): n += 1; return n"))
+
+
 def test_a_slow_search_ends_in_an_estimate(monkeypatch):
     monkeypatch.setattr(search, "MOST_SECONDS", -1)
     assert solve(body("return random.randrange(2)")).estimates
@@ -195,7 +205,7 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
         (body("return next(iter({'a', 'b'})) == random.choice('aab')"), "order of a set"),
         (body("return 0.1 + 0.2 == 0.3 or random.random() < 0.5"), "same draws.*rounding"),
         (body("return bool(~(np.random.rand(1)[0] < 0.5))"), "Write `not`"),
-        (body("return (np.random.rand(20) < 0.3).sum()"), "line 5 .*ways between two states"),
+        (body("return (np.random.rand(20) < 0.3).argmax()"), "line 5 .*ways between two states"),
         (
             body(
                 "s = {*random.choice([(0, 8), (8, 0)])}; for _ in 'ab': random.randrange(2); "
@@ -203,7 +213,7 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
             ),
             "order of a set",
         ),
-        ("A = (1, 2)\n" + body(f"own = A; {PAUSE}; return own is A"), "in place of `is`"),
+        ("A = (1, (2,))\n" + body(f"own = A; {PAUSE}; return own is A"), "in place of `is`"),
         ("import secrets\n" + body("return secrets.randbelow(10**15) == 0"), "line 6 .*system's own"),
         ("from scipy.stats import binom\n" + body("return int(binom.rvs(3, 1 / 2))"), "."),
     ],

@@ -238,10 +238,14 @@ class Player:
                 return function, call.args
         return whole, self.arguments
 
+    @_new_generators_seeded()
     def returned(self, games: int) -> list[Any]:
+        return self._returned(games)
+
+    def _returned(self, games: int) -> list[Any]:
         function, arguments = self._call
         try:
-            with chosen_by(_no_choice), _new_generators_seeded():
+            with chosen_by(_no_choice):
                 return [function(*arguments) for _ in range(games)]
         except HasDecisions:
             raise
@@ -277,6 +281,7 @@ class Player:
         self.returned(game)
         raise OddsbookError(f"{self.hook.place(*self.arguments)}: `{self.hook.name}` returned {fault}.")
 
+    @_new_generators_seeded()
     def work(self) -> Work:
         lines = games = 0
 
@@ -294,14 +299,14 @@ class Player:
             # Compiled code has no lines, and those that hand it its arguments do not run in a loop.
             sys.settrace(previous if self.is_compiled else count)
             try:
-                games += len(self.returned(1))
+                games += len(self._returned(1))
             finally:
                 sys.settrace(previous)
         drawn, seconds = self._draws_made() - drawn, list[float]()
         # The quickest of a few runs, since a busy machine can hold up any one.
         while len(seconds) < _TIMED_RUNS and sum(seconds) < _TRACED_SECONDS / 10:
             started = time.process_time()
-            (self._compiled_loop or self.returned)(games)
+            (self._compiled_loop or self._returned)(games)
             seconds.append(time.process_time() - started)
         return Work(lines / games, drawn / games, min(seconds) / games)
 

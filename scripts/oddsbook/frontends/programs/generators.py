@@ -5,9 +5,9 @@ import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partialmethod
 from itertools import pairwise
-from operator import index
+from operator import ge, gt, index, le, lt
 from typing import Any, NoReturn
 
 import numpy as np
@@ -21,7 +21,7 @@ MOST_OUTCOMES = 100_000
 _LONGEST_SCRIPT = 20_000
 _MOST_TALLIED, _MOST_TRIALS = 100, 1000
 _SORTABLE = {int}, {str}, {bool}
-_EXACT = "Uniform draws are, and those from a finite list. Write a geometric draw as a loop"
+_EXACT = "Uniform draws are, and those from a finite list"
 
 
 def _whole(weights: Sequence[Any]) -> list[int]:
@@ -247,11 +247,30 @@ def _shaped(size: Any, draw: Callable[[], Any], *parameters: Any) -> Any:
     return _array(size, lambda count: [draw() for _ in range(count)], *parameters)
 
 
+class _Tallied:
+    """Uniform draws that are compared once, and then only counted."""
+
+    def __init__(self, draws: Any) -> None:
+        self._draws = draws
+
+    def _compared(self, test: Callable[[Any, Any], Any], point: Any) -> Any:
+        if type(point) is not Fraction or not 0 < point < 1:
+            return test(self._draws, point)
+        truths = (RUN.true_uniforms[own.draws[0]] < point for own in self._draws)
+        truth = None if RUN.script is None else sum(truths)
+        ways = _binomial_weights(_trials(len(self._draws)), point, 1 - point)
+        RUN.say(below := RUN.weighted(ways, sum(ways), truth))
+        return test(np.arange(len(self._draws)) >= below, 0.5)
+
+    __lt__, __le__, __gt__, __ge__ = map(partialmethod, [_compared] * 4, (lt, le, gt, ge))
+
+
 class NumPyRandom(_Generator):
     """The module's functions and a `Generator`'s methods."""
 
     def random(self, size: Any = None) -> Any:
-        return _shaped(size, self._owner.source.uniform)
+        drawn = _shaped(size, self._owner.source.uniform)
+        return _Tallied(drawn) if RUN.is_unordered and size is not None and drawn.ndim == 1 else drawn
 
     def rand(self, *shape: int) -> Any:
         return self.random(shape or None)
@@ -270,6 +289,17 @@ class NumPyRandom(_Generator):
 
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         return _shaped(size, lambda: self._binomial(n, p), n, p)
+
+    def geometric(self, p: Any, size: Any = None) -> Any:
+        """States are taken in its loop, as in one of the user's."""
+        if size is not None or np.ndim(p):
+            RUN.refuse("it makes an array of geometric draws", "Draw in a loop")
+        if not 0 < p <= 1:
+            raise ValueError("p <= 0, p > 1 or p is NaN")
+        geometric = 1
+        while not self._binomial(1, p):
+            geometric += 1
+        return geometric
 
     def hypergeometric(self, ngood: Any, nbad: Any, nsample: Any, size: Any = None) -> Any:
         def draws(count: int) -> list[Any]:

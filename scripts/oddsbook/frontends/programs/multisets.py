@@ -47,17 +47,29 @@ def _parents(function: Definition) -> dict[ast.AST, ast.AST]:
 
 
 def mark_unordered_draws(function: Definition, taken: set[str]) -> None:
-    """Each call such as `choices(die, k=10)` whose result is only read as a whole."""
+    """Each draw such as `choices(die, k=10)` or `rand(10) < p` that is only read as a whole."""
     parents = _parents(function)
     shared = {name for node in parents if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
-    for call in [node for node in own_nodes(function) if called_name(node) in _MANY_DRAWS]:
-        assert isinstance(call, ast.Call)
-        uses: list[ast.AST] = [call]
-        match parents[call]:
+    for result in list(own_nodes(function)):
+        match result:
+            case ast.Call(_, arguments, keywords) as call if called_name(call) in _MANY_DRAWS:
+                if not keywords and len(arguments) <= 1 + (called_name(call) == "randint"):
+                    continue
+            case ast.Compare(
+                ast.Call(_, [ast.Call() as call]) as side, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]
+            ) if (
+                getattr(side.func, "attr", "") == "as_meant"
+                and called_name(call) in ("rand", "random")
+                and (call.args or call.keywords)
+            ):
+                pass
+            case _:
+                continue
+        uses: list[ast.AST] = [result]
+        match parents[result]:
             case ast.Assign([ast.Name(name) as target]) if name not in shared:
                 uses = [node for node in parents if getattr(node, "id", "") == name and node is not target]
-        may_be_many = call.keywords or len(call.args) > 1 + (called_name(call) == "randint")
-        if may_be_many and all(_is_order_free(use, parents, taken) for use in uses):
+        if all(_is_order_free(use, parents, taken) for use in uses):
             call.func, call.args = helper("unordered"), [call.func, *call.args]
 
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from oddsbook.frontends.loading import LoadedRules
+from oddsbook.frontends.programs import generators
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.frontends.programs.linear import NeedsItsOrder, NotACounter
@@ -44,6 +45,8 @@ from oddsbook.support.progress import Progress
 MOST_WORK = 7_000_000
 # Of processor time, for the work that is not counted, such as a slow call of the user's.
 MOST_SECONDS = 18
+# A game with decisions has no estimate, so its search goes on, unless it is this many steps deep.
+MOST_STEPS = 2_500
 _MOST_WAYS_NAMED = 40
 _DRAW = Menu(("draw",))
 # The next node's number, the reward, the numerator and denominator of the chance, and what was drawn.
@@ -103,6 +106,7 @@ class Search:
     has_decisions: bool = False
     _menus: dict[Any, Menu] = field(default_factory=dict)
     _lone_player: Any = None
+    _depth: int = 0
     _deadlines: tuple[float, float] = (0, 0)
 
     def graph(self, most_states: int = sys.maxsize) -> Graph:
@@ -170,8 +174,10 @@ class Search:
         machine, nodes, numbers, decisions = self.machine, [Node(START)], {Node(START): 0}, {}
         builder = Builder(self.settings.players, self.settings.minimises)
         progress, memory, outcomes = Progress("states found"), peak_megabytes(), 0
-        machine.lead_ins = {}
+        machine.lead_ins, self._depth, deeper = {}, 0, 1
         for number, node in enumerate(islice(nodes, most_states)):
+            if number == deeper:
+                self._depth, deeper = self._depth + 1, len(nodes)
             if node.snapshot is OVER or node.snapshot is LEFT_OUT:
                 builder.end_state(models.OVER)
                 continue
@@ -218,7 +224,7 @@ class Search:
             # The first clock is much quicker to read.
             is_late = time.monotonic() > self._deadlines[0] and time.process_time() > self._deadlines[1]
             if (RUN.work > MOST_WORK or is_late) and not (
-                self.is_patient or self.has_decisions or machine.decision
+                self.is_patient or ((self.has_decisions or machine.decision) and self._depth < MOST_STEPS)
             ):
                 if len(moves[0]) > len(nodes):
                     machine.refuse_the_ways(node, len(moves[0]))
@@ -255,13 +261,16 @@ class Search:
         for node in nodes[-5000:]:
             frames, shared, *_ = node.snapshot if type(node.snapshot) is tuple else ((), ())
             for function, block, own, _ in frames:
+                # The count of a geometric draw belongs to the function that drew it.
+                owner = frames[0][0] if function.namespace is vars(generators) else function
                 for name, value in zip(function.live[block], own, strict=True):
-                    values[function, name.partition("@")[0]].add(value)
+                    values[owner, name.partition("@")[0]].add(value)
             for name, value in zip(shared_names, shared, strict=False):
                 values[frames[0][0], name].add(value)
         advice = (
             "Keep only what the rest of the game depends on, such as a count in place of a "
-            "list. If the game is finite, raise `max_states`"
+            "list. If the game is finite, raise `max_states`. If not, end it at a cap, "
+            "or give `proved_digits` and `future_rewards`"
         )
         if not values:
             return TooManyStates(OutOfReach(fault, advice))

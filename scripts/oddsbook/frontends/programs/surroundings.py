@@ -39,7 +39,7 @@ from oddsbook.frontends.loading import LoadedRules
 from oddsbook.frontends.programs.blocks import called_name, own_nodes
 from oddsbook.frontends.programs.cards import is_immutable
 from oddsbook.frontends.programs.decisions import decide
-from oddsbook.frontends.programs.generators import Generators
+from oddsbook.frontends.programs.generators import Generators, NumPyRandom
 from oddsbook.frontends.programs.multisets import mark_unordered_draws
 from oddsbook.frontends.programs.numbers import meant
 from oddsbook.frontends.programs.resumable import Resumable
@@ -281,7 +281,7 @@ class Surroundings:
             parts = list(own_nodes(node))
             loops = any(isinstance(part, ast.For | ast.While | ast.comprehension) for part in parts)
             calls.setdefault(name_of(node), set()).update(map(called_name, parts), ["decide"] * loops)
-        names = {"decide", *(name for name in calls if name in calls[name])}
+        names = {"decide", "geometric", *(name for name in calls if name in calls[name])}
         while more := {name for name in calls if calls[name] & names} - names:
             names |= more
         return names
@@ -304,7 +304,8 @@ class Surroundings:
             return None
         if (code := function.__code__) not in self._resumables:
             self._resumables[code] = None
-            if self.is_own(function) and isinstance(node := self._definition(code), ast.FunctionDef):
+            may_stop = self.is_own(function) or function is NumPyRandom.geometric
+            if may_stop and isinstance(node := self._definition(code), ast.FunctionDef):
                 taken = self._taken(node) | set(code.co_freevars)
                 self._resumables[code] = Resumable.of(
                     node, function, taken, self._may_stop, partial(_named, function)
@@ -334,6 +335,7 @@ class Surroundings:
                 is_dict = isinstance(container, dict)
                 if (new := swap(old := tuple(container.items() if is_dict else container))) is not old:
                     put(Slot(container), dict(new) if is_dict else new)
+            put(Slot(NumPyRandom.geometric.__globals__, RUNTIME), self.runtime)
             for function, code in self._codes.items():
                 put(Slot(function.__globals__, RUNTIME), self.runtime)
                 if function.__globals__.get("print", print) is print:
