@@ -169,6 +169,7 @@ ACTING = (
             "x = random.randint(1, 4) / 10; return any(x in own for own in T[0])",
             "1/2",
         ),
+        ("", "return '{}'.format(1 / 2) == '0.5'", "1"),
         ("from random import SystemRandom", "return SystemRandom().random() < 0.25", "1/4"),
     ],
 )
@@ -215,6 +216,10 @@ def test_a_slow_search_ends_in_an_estimate(monkeypatch):
         ),
         ("A = (1, (2,))\n" + body(f"own = A; {PAUSE}; return own is A"), "in place of `is`"),
         ("import secrets\n" + body("return secrets.randbelow(10**15) == 0"), "line 6 .*system's own"),
+        (
+            body("d = [random.choice([0, 8]) for _ in 'ab']; return random.random() < 1e-6 and [*set(d)][0]"),
+            "order of a set",
+        ),
         ("from scipy.stats import binom\n" + body("return int(binom.rvs(3, 1 / 2))"), "."),
     ],
 )

@@ -92,7 +92,10 @@ class Runtime:
         if type(things) not in _SETS or len(things) < 2:
             return things
         if self.int_sets_rise and set(map(type, things)) == {int}:
-            return things
+            # Two that share a place in the set's table keep the order in which they came, which may be lost.
+            places = max(8, 1 << len(things).bit_length())
+            if len({own % places for own in things}) == len(things):
+                return things
         self.has_ordered_a_set = True
         return in_order(list(map(looked_at, things)))[:: -1 if self.reverses_sets else 1]
 
@@ -227,7 +230,7 @@ class AsWritten(ast.NodeTransformer):
             node.func.value = _call("to_be_sorted", node.func.value, ast.Constant(True))
         elif name in _NEED_A_VALUE and node.args and not isinstance(node.args[0], ast.Starred):
             node.args[0] = self._as_held(_call("concrete", node.args[0]))
-        elif name in ("str", "repr", "format"):
+        elif name in ("str", "repr", "format") or method == "format":
             node.args = list(map(self._as_held, node.args))
         elif name in _SHOW_AN_ORDER and (node.keywords or name not in ("max", "min", "sorted")):
             node.args = [
