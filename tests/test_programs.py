@@ -169,7 +169,12 @@ ACTING = (
             "x = random.randint(1, 4) / 10; return any(x in own for own in T[0])",
             "1/2",
         ),
-        ("", "return '{}'.format(1 / 2) == '0.5'", "1"),
+        ("", "return '{}'.format(1 / 2) == '%s' % 0.5 == '%s%s' % (0.5, '') == '0.5'", "1"),
+        (
+            "D = {0: 0, 1: 1}",
+            f"k = random.randrange(2); D.update({{k: D.pop(k)}}); {PAUSE}; return [*D][0]",
+            "1/2",
+        ),
         ("from random import SystemRandom", "return SystemRandom().random() < 0.25", "1/4"),
     ],
 )

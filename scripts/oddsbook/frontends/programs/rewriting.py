@@ -184,6 +184,11 @@ class AsWritten(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
+        match node:
+            case ast.BinOp(ast.Constant(str()), ast.Mod(), ast.Tuple() as shown):
+                shown.elts = list(map(self._as_held, shown.elts))
+            case ast.BinOp(ast.Constant(str()), ast.Mod(), shown):
+                node.right = self._as_held(shown)
         name = {ast.Div: "divide", ast.Pow: "power"}.get(type(node.op))
         return _call(name, node.left, node.right) if name else node
 

@@ -91,6 +91,11 @@ class Slot(NamedTuple):
             delattr(owner, self.key)
 
 
+def _in_its_order(container: Any) -> Any:
+    """Dicts are equal even if their keys come in another order."""
+    return (container, list(container)) if isinstance(container, dict) else container
+
+
 def _differs(one: Any, other: Any) -> bool:
     try:
         return bool(one != other)
@@ -376,8 +381,7 @@ class Surroundings:
             (slot, first) for slot, first in self._first if (id(slot.owner), slot.key) not in changing
         ]
         self._held = [(slot, first) for slot, first in self._watched if slot.key in self._assigned]
-        self._whole = [slot.owner for slot, _ in self._watched if slot.key is MISSING]
-        self._copies = [first for slot, first in self._watched if slot.key is MISSING]
+        self._whole = [(slot, _in_its_order(first)) for slot, first in self._watched if slot.key is MISSING]
 
     @cached_property
     def _assigned(self) -> set[str]:
@@ -394,11 +398,7 @@ class Surroundings:
     def changed(self) -> list[Slot]:
         """Of the shared data that was taken to be constant."""
         slots = [slot for slot, first in self._held if slot.get() is not first] if self._held else []
-        if _differs(self._whole, self._copies):
-            slots += [
-                slot for slot, first in self._watched if slot.key is MISSING and _differs(slot.owner, first)
-            ]
-        return slots
+        return slots + [slot for slot, first in self._whole if _differs(_in_its_order(slot.owner), first)]
 
     def name_of(self, slot: Slot) -> str:
         """For a message. A container goes by the name of what holds it."""
