@@ -138,9 +138,8 @@ def exploring(
         if loads > 2 and time.monotonic() - start > _SECONDS_OF_LOADS:
             break
         with loaded(spec.rules_file) as rules:
-            if (again := program_of(rules)).shared_data != shared and again.digest(program) != program.digest(
-                program
-            ):
+            again = program_of(rules)
+            if again.shared_data != shared and not again.is_same_game(program):
                 raise OddsbookError(
                     f"{spec.rules} draws random numbers as it is loaded, so each run is another game. "
                     "Move those draws into `play`."

@@ -150,11 +150,10 @@ class ProgramExploration:
     def shared_data(self) -> list[Any]:
         return self._machine.surroundings.data()
 
-    def digest(self, like: "ProgramExploration") -> str:
-        """Of as many states as the other has explored."""
-        if self is not like:
-            self.model(like._most_states)
-        return repeatability.digest(self._graph.model)
+    def is_same_game(self, other: "ProgramExploration") -> bool:
+        """It explores as many states as the other has."""
+        self.model(other._most_states)
+        return repeatability.digest(self._graph.model) == repeatability.digest(other._graph.model)
 
     def confirmed(self, _: Model, described: bool = True) -> Model:
         games = 0 if self._search.symbolic else self._replayed()

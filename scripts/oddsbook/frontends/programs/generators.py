@@ -20,7 +20,7 @@ from oddsbook.frontends.programs.run import RUN, Signal
 MOST_OUTCOMES = 100_000
 _LONGEST_SCRIPT = 20_000
 _MOST_TALLIED, _MOST_TRIALS = 100, 1000
-_SORTABLE = {int}, {str}, {bool}
+SORTABLE = {int}, {str}, {bool}
 _EXACT = "Uniform draws are, and those from a finite list"
 
 
@@ -78,7 +78,7 @@ class Source:
         """Where their order cannot matter, it draws only how often each value comes up."""
         is_few = RUN.is_unordered and 3 < count <= _MOST_TRIALS and len(values) <= _MOST_TALLIED
         own = (weights or [1] * len(values)) if is_few else []
-        if not (own and set(map(type, own)) <= {int, Fraction} and set(map(type, values)) in _SORTABLE):
+        if not (own and set(map(type, own)) <= {int, Fraction} and set(map(type, values)) in SORTABLE):
             return [self.pick(values, weights) for _ in range(count)]
         script = None if RUN.script is None else [RUN.scripted() for _ in range(count)]
         drawn = list[Any]()

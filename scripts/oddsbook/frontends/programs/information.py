@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from oddsbook.check.equilibrium import q_value
 from oddsbook.exact.columns import Array, objects
 from oddsbook.model import graphs
 from oddsbook.model.builder import narrowed
@@ -61,11 +62,7 @@ def _worths(model: Model, play: Play, states: Collection[int]) -> dict[int, tupl
         column, sign = model.aim(player)
         own = (state for state in states if model.chooser[state] == player)
         for state, moves in model.moves_by_state(own, column).items():
-            means = (
-                sum(p * (paid + values[column][after]) for p, after, paid in move.outcomes())
-                for move in moves
-            )
-            worths[state] = tuple(sign * mean for mean in means)
+            worths[state] = tuple(sign * q_value(move, values[column]) for move in moves)
     return worths
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from oddsbook.frontends.programs.cards import Card, Derived, concrete, in_order, looked_at
-from oddsbook.frontends.programs.generators import NumPyRandom, PythonRandom
+from oddsbook.frontends.programs.generators import SORTABLE, NumPyRandom, PythonRandom
 from oddsbook.frontends.programs.linear import Linear, in_rising_order
 from oddsbook.frontends.programs.numbers import as_float, as_meant, divide, power
 from oddsbook.frontends.programs.run import RUN
@@ -114,7 +114,7 @@ class Runtime:
     @staticmethod
     def add_in_order(things: list[Any], thing: Any) -> None:
         things.append(thing)
-        if set(map(type, things)) in ({int}, {str}, {bool}):
+        if set(map(type, things)) in SORTABLE:
             things.sort()
 
     def pop(self, things: Any) -> Any:
