@@ -19,6 +19,7 @@ from conftest import oddsbook as command
 from in_process import build_in_process
 from oddsbook.cli import main
 from oddsbook.exact.polytopes import mass
+from oddsbook.frontends.models import explore
 from oddsbook.frontends.programs import replay, search
 from oddsbook.support.errors import OddsbookError
 from reading import assert_well_set, section
@@ -183,6 +184,34 @@ def test_a_path_too_rare_for_the_replay_is_read_rightly(setup, lines, answer, mo
     source = f"{TOP}{setup}\n" + body(f"if random.random() > 1e-6: return 0; {lines}")
     value = solved(spec_of({"source": source, "rules": "game.py"})).quantities["value"]
     assert value == Fraction(answer) / 10**6
+
+
+COUNTING = "N = [0]\nclass C:\n @property\n def size(self):\n  N[0] += 1\n  return 1\nDECK = [C(), C(), C()]"
+RARELY = [
+    "if random.random() > 1e-6: return 0",
+    "if abs(random.random() - random.random()) > 1e-5: return 0",
+    "if sorted(random.random() for _ in 'abc')[2] > 0.01: return 0",
+    "if (np.random.rand(9) < 0.1).sum() < 8: return 0",
+    "if not all(random.randrange(2) for _ in range(25)): return 0",
+    "if sum(random.choices(range(6), k=8)) > 1: return 0",
+    "if random.sample(range(30), 4) != [3, 1, 4, 2]: return 0",
+    "top = [*range(20)]; random.shuffle(top); for i in range(5):\n     if top.pop() != i: return 0",
+    "if any(decide(range(9), i=i) for i in range(6)): return 0",
+]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(f"{rarely}; return {{0.2: 1}}.get(np.mean([1, 0, 0, 0, 0]), 0)" for rarely in RARELY),
+        f"{RARELY[0]}; u = np.random.rand(2); return (u[0] < 0.01) + (u[1] < 0.01)",
+        f"{RARELY[0]}; d = DECK[:]; random.shuffle(d); return d[0].size + N[0]",
+    ],
+)
+def test_the_replay_is_steered_to_a_misreading_that_chance_would_miss(lines, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_GAMES", 2)
+    with pytest.raises(OddsbookError, match="with the same draws"):
+        explore(spec_of({"source": f"{TOP}{COUNTING}\n{body(lines)}", "rules": "game.py"}))
 
 
 def test_an_endless_game_with_decisions_is_refused_long_before_max_states(monkeypatch):

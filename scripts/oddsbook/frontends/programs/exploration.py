@@ -194,7 +194,7 @@ class ProgramExploration:
                         "its game depends on the order of a set", "Write `sorted(...)` around the set"
                     )
             try:
-                games = Replay(self._machine, graph).run(untouched)
+                games = Replay(self._machine, graph, untouched).run()
             except (OutOfReach, OddsbookError):
                 raise
             except Signal:

@@ -61,17 +61,21 @@ class Source:
             RUN.refuse("the chances of a draw depend on a uniform draw")
         return weight
 
+    def noted(self, draw: Any) -> Any:
+        """A source that keeps a script writes the draw there."""
+        return draw
+
     def pick(self, values: Sequence[Any], weights: Sequence[Any] | None = None) -> Any:
         if len(values) > MOST_OUTCOMES:
             RUN.refuse(f"one draw has more than {MOST_OUTCOMES:,} outcomes")
         if weights is None:
-            value = values[RUN.below(len(values), RUN.scripted())]
+            place = RUN.below(len(values), RUN.scripted())
         elif all(type(weight) in (int, Fraction) for weight in weights):
             whole = _whole(weights)
-            value = values[RUN.weighted(whole, sum(whole), RUN.scripted())]
+            place = RUN.weighted(whole, sum(whole), RUN.scripted())
         else:  # They hold a formula's parameter.
-            value = values[RUN.weighted([weight / sum(weights) for weight in weights], 1)]
-        RUN.say(value)
+            place = RUN.weighted([weight / sum(weights) for weight in weights], 1)
+        RUN.say(value := values[self.noted(place)])
         return value
 
     def picks(self, values: Sequence[Any], weights: Sequence[Any] | None, count: int) -> list[Any]:
@@ -87,7 +91,7 @@ class Source:
             if times and (rest := sum(own[place + 1 :])):
                 ways = _binomial_weights(times, weight, rest)
                 times = RUN.weighted(ways, sum(ways), script.count(place) if script else None)
-            drawn += [values[place]] * times
+            drawn += [values[self.noted(place)] for _ in range(times)]
         RUN.say(tuple(drawn))
         return drawn
 
@@ -108,6 +112,13 @@ class Dice(Source):
 
     def __init__(self, seed: int) -> None:
         self.random, self.script = random.Random(seed), list[Any]()
+        # The first draws of the game, if they are not left to chance.
+        self.opening: Sequence[Any] = ()
+
+    def _drawn(self, draw: Any, fits: Callable[[Any], bool]) -> Any:
+        """A function that strays from its opening goes on at random, and the replay then shows that."""
+        planned = self.opening[len(self.script) : len(self.script) + 1]
+        return self.noted(next((own for own in planned if type(own) is type(draw) and fits(own)), draw))
 
     def weight(self, given: Any) -> Any:
         return given
@@ -125,14 +136,15 @@ class Dice(Source):
             if weights
             else self.random.choice(places)
         )
-        return values[self.noted(place)]
+        return values[self._drawn(place, lambda own: own in places and (not weights or weights[own]))]
 
     def uniform(self) -> Any:
-        return self.noted(self.random.random())
+        return self._drawn(self.random.random(), lambda own: own < 1)
 
     def deal(self, items: Sequence[Any], count: int) -> list[Any]:
-        ordered = in_order(items)
-        return [ordered[place] for place in self.noted(self.random.sample(range(len(items)), count))]
+        ordered, places = in_order(items), self.random.sample(range(len(items)), count)
+        places = self._drawn(places, lambda own: len(own) == count and max(own, default=-1) < len(items))
+        return [ordered[place] for place in places]
 
 
 class _Generator:
@@ -260,6 +272,8 @@ class _Tallied:
         truth = None if RUN.script is None else sum(truths)
         ways = _binomial_weights(_trials(len(self._draws)), point, 1 - point)
         RUN.say(below := RUN.weighted(ways, sum(ways), truth))
+        for place, own in enumerate(self._draws if RUN.true_uniforms else ()):
+            RUN.intervals[own.draws[0]] = (0, point) if place < below else (point, 1)
         return test(np.arange(len(self._draws)) >= below, 0.5)
 
     __lt__, __le__, __gt__, __ge__ = map(partialmethod, [_compared] * 4, (lt, le, gt, ge))

@@ -95,7 +95,7 @@ def in_rising_order(items: list[Any]) -> list[Any]:
     (factor, constant), new = shapes.pop(), range(RUN.uniforms, RUN.uniforms + len(own))
     RUN.uniforms, RUN.retired = new.stop, RUN.retired | set(draws)
     RUN.constraints += ((((low, 1), (high, -1)), 0) for low, high in pairwise(new))
-    if RUN.script is not None:
+    if RUN.true_uniforms:
         RUN.true_uniforms += sorted(RUN.true_uniforms[draw] for draw in draws)
     return [item for item in items if type(item) is not Linear] + [
         Linear({draw: factor}, constant) for draw in new

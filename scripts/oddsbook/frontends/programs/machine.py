@@ -7,7 +7,7 @@ paid as a reward, so that a count of rolls does not make the game endless.
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from types import CellType, CodeType, MethodType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,8 @@ class Node(NamedTuple):
     marks: tuple[Any, ...] = ()
 
 
+# A node, how each draw from it came out, and how many outcomes each had.
+Step: TypeAlias = tuple[Node, Sequence[int], Sequence[int]]
 START, OVER, LEFT_OUT = "start", "over", "left out"
 
 
@@ -267,6 +269,7 @@ class Machine:
                 result = self._enter(stack, *more)
             else:
                 result, self.line = more, block
+        self.freeze = None
         if (entries := self._entries(looked_at(result))) is None:
             return LEFT_OUT, ()
         return OVER, self._paid(counters, [], entries)
@@ -375,6 +378,13 @@ class Machine:
             self.surroundings.watch_the_rest()
             raise Restart
         return following, paid
+
+    def open_draws(self) -> tuple[list[Any], dict[int, Any]]:
+        """What `RUN` holds of the uniform draws and cards that stay in the state, by their new numbers."""
+        if not self.freeze:
+            return [], {}
+        cards = {new: RUN.true_cards.get(old, -1) for old, new in self.freeze.cards.items()}
+        return [RUN.true_uniforms[old] for old in self.freeze.uniforms], cards
 
     def steps(self, node: Node) -> Iterator[tuple[int, Node, tuple[Any, ...]]]:
         """Every way on, each with the index of its move. `decision` is None unless the node is one."""

@@ -5,6 +5,7 @@ import builtins
 import copy
 import sys
 from fractions import Fraction
+from itertools import count
 from types import CodeType, GeneratorType
 from typing import Any
 
@@ -22,6 +23,7 @@ Definition = ast.FunctionDef | ast.Lambda
 _SETS = set, frozenset
 _NEED_A_VALUE = {"type", "isinstance", "id", "callable", "hasattr", "vars"}
 _MAY_CHANGE_THINGS = ast.NamedExpr, ast.Starred, ast.Subscript, ast.Yield, ast.comprehension
+_BRANCHING = ast.If, ast.For, ast.While, ast.ExceptHandler, ast.match_case, ast.FunctionDef
 _READERS = {"print", "str", "round", "len"}
 _SHOW_AN_ORDER = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "max", "min", "sorted"}
 
@@ -44,6 +46,7 @@ class Runtime:
 
     def __init__(self) -> None:
         self.numbers: list[Fraction] = []
+        self.branches = count()
         self.reverses_sets = self.has_ordered_a_set = self.sorts_in_full = False
         # A state does not keep a set's order, so that of integers is trusted only while it always rises.
         self.int_sets_rise = True
@@ -51,6 +54,11 @@ class Runtime:
     @staticmethod
     def divide(top: Any, bottom: Any) -> Any:
         return divide(looked_at(top), looked_at(bottom))
+
+    @staticmethod
+    def reached(value: Any, branch: int) -> Any:
+        RUN.branches |= 1 << branch
+        return value
 
     @staticmethod
     def as_held(thing: Any) -> Any:
@@ -157,6 +165,28 @@ class AsWritten(ast.NodeTransformer):
 
     def _as_held(self, node: ast.expr) -> ast.expr:
         return node if self._has_fractions or isinstance(node, ast.Starred) else _call("as_held", node)
+
+    def _branch(self, node: ast.expr) -> ast.expr:
+        """Notes that a run came this way, so that the replay can come this way too."""
+        return _call("reached", node, ast.Constant(next(self._runtime.branches)))
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        super().generic_visit(node)
+        if isinstance(node, _BRANCHING):
+            nothing = ast.copy_location(ast.Constant(None), node.body[0])
+            for arm in (node.body, node.orelse) if isinstance(node, ast.If) else (node.body,):
+                arm.insert(0, ast.Expr(self._branch(nothing)))
+        return node
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        self.generic_visit(node)
+        node.body, node.orelse = self._branch(node.body), self._branch(node.orelse)
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        self.generic_visit(node)
+        node.values[1:] = map(self._branch, node.values[1:])
+        return node
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
         self.generic_visit(node)

@@ -29,8 +29,8 @@ class Run:
     def __init__(self) -> None:
         # In a replay: what the untouched function drew, and the values behind uniform draws and cards.
         self.script: Iterator[Any] | None = None
-        self.true_uniforms: list[float] = []
-        self.true_cards: dict[int, int] = {}
+        self.true_uniforms: list[Any] = []
+        self.true_cards: dict[int, Any] = {}
         # Roughly the microseconds spent so far, but the same on any machine.
         self.work = 0
         self.begin([], [], 0)
@@ -43,6 +43,8 @@ class Run:
         # The heads of loops that may yet be passed without a stop, and how many were before the first draw.
         self.patience, self.heads = patience, 0
         self.drawn: list[Any] = []
+        # A bit for each branch of the user's code that was taken.
+        self.branches = 0
         self.signal: Signal | None = None
         # `linear.py` and `cards.py` keep what is known of their draws here.
         self.uniforms = 0

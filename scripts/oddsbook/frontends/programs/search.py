@@ -28,6 +28,7 @@ from oddsbook.frontends.programs.machine import (
     Endless,
     Machine,
     Node,
+    Step,
 )
 from oddsbook.frontends.programs.run import PATIENCE, RUN, OutOfReach, Restart
 from oddsbook.frontends.rules.features import in_words
@@ -61,10 +62,21 @@ class TooManyStates(LimitReached):
 
 @dataclass
 class Graph:
+    """`ways_in` has the first step to each node, and `examples` one for each set of branches and reward."""
+
     model: Model
     nodes: list[Node]
     numbers: dict[Node, int]
     decisions: dict[int, Decision]
+    ways_in: list[Step]
+    examples: dict[tuple[int, Any], Step]
+
+    def route(self, last: Step) -> list[Step]:
+        """A shortest one from the start."""
+        steps = [last]
+        while number := self.numbers[steps[-1][0]]:
+            steps.append(self.ways_in[number])
+        return steps[::-1]
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -105,6 +117,8 @@ class Search:
     has_words: bool = False
     has_decisions: bool = False
     _menus: dict[Any, Menu] = field(default_factory=dict)
+    _ways_in: list[Step] = field(default_factory=list)
+    _examples: dict[tuple[int, Any], Step] = field(default_factory=dict)
     _lone_player: Any = None
     _depth: int = 0
     _deadlines: tuple[float, float] = (0, 0)
@@ -175,6 +189,7 @@ class Search:
         builder = Builder(self.settings.players, self.settings.minimises)
         progress, memory, outcomes = Progress("states found"), peak_megabytes(), 0
         machine.lead_ins, self._depth, deeper = {}, 0, 1
+        self._ways_in, self._examples = [(nodes[0], (), ())], {}
         for number, node in enumerate(islice(nodes, most_states)):
             if number == deeper:
                 self._depth, deeper = self._depth + 1, len(nodes)
@@ -201,7 +216,7 @@ class Search:
             waiting = range(model.explored, len(nodes))
             frontier = [number for number in waiting if nodes[number].snapshot not in (OVER, LEFT_OUT)]
             model = replace(model, frontier=np.array(frontier, np.int32))
-        return Graph(model, nodes, numbers, decisions)
+        return Graph(model, nodes, numbers, decisions, self._ways_in, self._examples)
 
     def _moves(
         self, node: Node, nodes: list[Node], numbers: dict[Node, int], has_words: bool
@@ -214,6 +229,9 @@ class Search:
                 following = nodes[0]
             if (target := numbers.setdefault(following, len(nodes))) == len(nodes):
                 nodes.append(following)
+                self._ways_in.append((node, tuple(RUN.trail), tuple(RUN.counts)))
+            if not self.symbolic and (RUN.branches, paid) not in self._examples:
+                self._examples[RUN.branches, paid] = node, tuple(RUN.trail), tuple(RUN.counts)
             if seats < 2 or machine.names:
                 reward = paid[0] if paid else 0
             else:
