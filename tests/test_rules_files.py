@@ -246,6 +246,19 @@ def moves(state):
     assert value_of(source) == 1
 
 
+def test_equal_dicts_in_another_order_stay_apart():
+    source = """
+class Bag(dict):
+    def __hash__(self): return 0
+def start(): return 0
+def moves(state):
+    if isinstance(state, Bag): return {"open": [(1, 1, next(iter(state)))]}
+    bags = Bag({0: 1, 2: 1}), Bag({2: 1, 0: 1})
+    return {} if state else {"pick": [(Fraction(1, 2), bag, 0) for bag in bags]}
+"""
+    assert value_of(source) == 1
+
+
 def test_the_environment_and_modules_on_the_path_are_inputs(tmp_path, job, monkeypatch):
     top = "import os, house\ndef prize(): return house.PRIZE + int(os.getenv('BONUS', 0))"
     write(tmp_path, {"rules/game.py": top + TOSS, "lib/house.py": "PRIZE = 2"})

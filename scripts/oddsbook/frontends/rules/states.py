@@ -38,12 +38,10 @@ def identity(thing: Any) -> Hashable:
     if isinstance(thing, tuple | list):
         # A subclass may hold attributes beside its items.
         return _TYPED, kind, identity((*thing, *getattr(thing, "__dict__", {}).values()))
-    if isinstance(thing, dict | set | frozenset):
-        return (
-            _TYPED,
-            kind,
-            identity(frozenset(map(identity, thing.items() if isinstance(thing, dict) else thing))),
-        )
+    if isinstance(thing, dict):  # Equal dicts may list their keys in another order.
+        return _TYPED, kind, identity(tuple(thing.items()))
+    if isinstance(thing, set | frozenset):
+        return _TYPED, kind, frozenset(map(identity, thing))
     # Its own `__eq__` may pass over a field that the rules read.
     held = identity(tuple(fields(thing, compared_only=False).values()))
     return _TYPED, kind, held, thing if kind.__hash__ else repr(thing)
