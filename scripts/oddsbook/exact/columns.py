@@ -73,11 +73,17 @@ class Ratios:
 
     @classmethod
     def joined(cls, parts: Sequence["Ratios"]) -> "Ratios":
-        parts = [part if part.is_whole else cls.of(part.rationals()) for part in parts]
-        common = _common_denominator(part.bottom for part in parts)
-        if common is None or not all(part.is_whole for part in parts):
+        loose = {int(number.q) for part in parts if not part.is_whole for number in part.rationals()}
+        if (common := _common_denominator([*loose, *(part.bottom for part in parts)])) is None:
             return cls(objects(number for part in parts for number in part.rationals()))
-        return cls(np.concatenate([part._over(common) for part in parts]), common)
+        factors = {own: common // own for own in loose}
+        tops = (
+            part._over(common)
+            if part.is_whole
+            else objects([int(number.p) * factors[int(number.q)] for number in part.rationals()])
+            for part in parts
+        )
+        return cls(np.concatenate(list(tops)), common)
 
     def _over(self, bottom: int) -> Array:
         return self.tops if bottom == self.bottom else self.tops * (bottom // self.bottom)
