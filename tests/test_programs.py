@@ -189,29 +189,71 @@ def test_a_path_too_rare_for_the_replay_is_read_rightly(setup, lines, answer, mo
 COUNTING = "N = [0]\nclass C:\n @property\n def size(self):\n  N[0] += 1\n  return 1\nDECK = [C(), C(), C()]"
 RARELY = [
     "if random.random() > 1e-6: return 0",
-    "if abs(random.random() - random.random()) > 1e-5: return 0",
+    "if abs(random.random() - random.random()) > 1e-9: return 0",
     "if sorted(random.random() for _ in 'abc')[2] > 0.01: return 0",
     "if (np.random.rand(9) < 0.1).sum() < 8: return 0",
     "if not all(random.randrange(2) for _ in range(25)): return 0",
+    "for _ in range(25):\n     if random.randrange(2): return 0",
+    "match random.random() < 1e-6:\n     case False: return 0",
     "if sum(random.choices(range(6), k=8)) > 1: return 0",
     "if random.sample(range(30), 4) != [3, 1, 4, 2]: return 0",
     "top = [*range(20)]; random.shuffle(top); for i in range(5):\n     if top.pop() != i: return 0",
     "if any(decide(range(9), i=i) for i in range(6)): return 0",
 ]
+MISREAD = "{0.2: 1}.get(np.mean([1, 0, 0, 0, 0]), 0)"
 
 
 @pytest.mark.parametrize(
     "lines",
     [
-        *(f"{rarely}; return {{0.2: 1}}.get(np.mean([1, 0, 0, 0, 0]), 0)" for rarely in RARELY),
+        *(f"{rarely}; return {MISREAD}" for rarely in RARELY),
+        f"try: 1 // (random.random() < 1e-6);return {MISREAD}; except ZeroDivisionError: return 0",
+        f"return [int, lambda: {MISREAD}][random.random() < 1e-6]()",
+        f"return max([0, *({MISREAD} for _ in 'a' if random.random() < 1e-6)])",
         f"{RARELY[0]}; u = np.random.rand(2); return (u[0] < 0.01) + (u[1] < 0.01)",
         f"{RARELY[0]}; d = DECK[:]; random.shuffle(d); return d[0].size + N[0]",
     ],
 )
 def test_the_replay_is_steered_to_a_misreading_that_chance_would_miss(lines, monkeypatch):
     monkeypatch.setattr(replay, "_MOST_GAMES", 2)
+    if MISREAD in lines:  # It has a branch of its own, so no sample of the rewards is needed.
+        monkeypatch.setattr(replay, "_MOST_STEERED", 0)
     with pytest.raises(OddsbookError, match="with the same draws"):
         explore(spec_of({"source": f"{TOP}{COUNTING}\n{body(lines)}", "rules": "game.py"}))
+
+
+@pytest.mark.parametrize(
+    ("lines", "answer"),
+    [
+        (
+            "bet, net = 0.1, 0; for _ in range(40):;     if random.randrange(2): return net + bet; "
+            "    net -= bet;     bet *= 2; return net",
+            0,
+        ),
+        (
+            "x, low = random.random(), 0; for _ in range(120):;     low += (1 - low) / 3; "
+            "    if x < low: return 1; return 0",
+            1 - Fraction(2, 3) ** 120,
+        ),
+        ("for n in range(90):;     if random.randrange(2): return 0; return 2.0 ** (12 * n) > 0", 2**-90),
+        (
+            "return climb(0)\ndef climb(n):; if n == 2000: return 0; "
+            "if random.randrange(2): return 0; return climb(n + 1)",
+            0,
+        ),
+    ],
+)
+def test_a_route_beyond_floats_or_the_stack_costs_no_exact_answer(lines, answer, monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_GAMES", 2)
+    assert solved(spec_of({"source": TOP + body(lines), "rules": "game.py"})).quantities["value"] == answer
+
+
+def test_a_game_too_long_to_simulate_is_replayed_in_part():
+    waiting = "n = 1; while random.random() > 1e-9{}: n += 1; return n"
+    assert solve(body(waiting.format(""))).value == 10**9
+    misread = body(waiting.format(f" and (not {MISREAD} or random.random() > 1e-9)"))
+    with pytest.raises(OddsbookError, match=r"with the same draws|draws differ"):
+        explore(spec_of({"source": TOP + misread, "rules": "game.py"}))
 
 
 def test_an_endless_game_with_decisions_is_refused_long_before_max_states(monkeypatch):

@@ -104,7 +104,7 @@ class Source:
 
 
 class TooLong(Signal):
-    """A game that is not replayed."""
+    """A game that is replayed only in part."""
 
 
 class Dice(Source):
@@ -116,7 +116,7 @@ class Dice(Source):
         self.opening: Sequence[Any] = ()
 
     def _drawn(self, draw: Any, fits: Callable[[Any], bool]) -> Any:
-        """A function that strays from its opening goes on at random, and the replay then shows that."""
+        """Where the opening does not fit, the function has left its route, and chance decides."""
         planned = self.opening[len(self.script) : len(self.script) + 1]
         return self.noted(next((own for own in planned if type(own) is type(draw) and fits(own)), draw))
 
@@ -125,7 +125,7 @@ class Dice(Source):
 
     def noted(self, draw: Any) -> Any:
         self.script.append(draw)
-        if len(self.script) > _LONGEST_SCRIPT:
+        if len(self.script) > len(self.opening) + _LONGEST_SCRIPT:
             raise TooLong
         return draw
 
@@ -136,7 +136,7 @@ class Dice(Source):
             if weights
             else self.random.choice(places)
         )
-        return values[self._drawn(place, lambda own: own in places and (not weights or weights[own]))]
+        return values[self._drawn(place, lambda own: own in places)]
 
     def uniform(self) -> Any:
         return self._drawn(self.random.random(), lambda own: own < 1)

@@ -75,6 +75,21 @@ def _mass(draws: tuple[int, ...], constraints: tuple[Constraint, ...]) -> Mass:
     )
 
 
+def room_of(draw: int) -> tuple[Any, Any]:
+    """An interval for a draw. If each draw lies in its own, they fit all that the run has found out."""
+    draws, constraints = linked([draw])
+    if not constraints or len(draws) > MOST_LINKED_DRAWS:  # So many are only sorted, which any values fit.
+        return RUN.intervals.get(draw, _WHOLE)
+    known = _with_intervals(draws := sorted(draws), constraints)
+    centre = dict(zip(draws, map(to_fraction, _mass(tuple(draws), known).centre), strict=True))
+    gaps = (
+        -(constant + sum(factor * centre[own] for own, factor in terms)) / sum(abs(f) for _, f in terms)
+        for terms, constant in known
+    )
+    gap = min(centre[draw], 1 - centre[draw], *gaps)
+    return centre[draw] - gap, centre[draw] + gap
+
+
 class NeedsItsOrder(Restart):
     """A draw is used after `in_rising_order` has stood in for it."""
 

@@ -23,7 +23,7 @@ Definition = ast.FunctionDef | ast.Lambda
 _SETS = set, frozenset
 _NEED_A_VALUE = {"type", "isinstance", "id", "callable", "hasattr", "vars"}
 _MAY_CHANGE_THINGS = ast.NamedExpr, ast.Starred, ast.Subscript, ast.Yield, ast.comprehension
-_BRANCHING = ast.If, ast.For, ast.While, ast.ExceptHandler, ast.match_case, ast.FunctionDef
+_BLOCKS = ast.FunctionDef, ast.If, ast.For, ast.While, ast.Try, ast.With, ast.ExceptHandler, ast.match_case
 _READERS = {"print", "str", "round", "len"}
 _SHOW_AN_ORDER = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "max", "min", "sorted"}
 
@@ -170,22 +170,32 @@ class AsWritten(ast.NodeTransformer):
         """Notes that a run came this way, so that the replay can come this way too."""
         return _call("reached", node, ast.Constant(next(self._runtime.branches)))
 
-    def generic_visit(self, node: ast.AST) -> ast.AST:
+    def _mark(self, at: ast.AST) -> ast.stmt:
+        return ast.Expr(self._branch(ast.copy_location(ast.Constant(None), at)))
+
+    def _marked(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        return [own for statement in statements for own in (self._mark(statement), statement)]
+
+    def generic_visit(self, node: Any) -> Any:
+        """Marks every statement, and each part of an expression that a run may skip."""
         super().generic_visit(node)
-        if isinstance(node, _BRANCHING):
-            nothing = ast.copy_location(ast.Constant(None), node.body[0])
-            for arm in (node.body, node.orelse) if isinstance(node, ast.If) else (node.body,):
-                arm.insert(0, ast.Expr(self._branch(nothing)))
-        return node
-
-    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
-        self.generic_visit(node)
-        node.body, node.orelse = self._branch(node.body), self._branch(node.orelse)
-        return node
-
-    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
-        self.generic_visit(node)
-        node.values[1:] = map(self._branch, node.values[1:])
+        if isinstance(node, _BLOCKS):
+            node.body = self._marked(node.body)
+        match node:
+            case ast.If(orelse=[]):
+                node.orelse = [self._mark(node)]
+            case ast.If() | ast.For() | ast.While() | ast.Try():
+                node.orelse = self._marked(node.orelse)
+            case ast.IfExp():
+                node.body, node.orelse = self._branch(node.body), self._branch(node.orelse)
+            case ast.BoolOp():
+                node.values[1:] = map(self._branch, node.values[1:])
+            case ast.Lambda():
+                node.body = self._branch(node.body)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                node.elt = self._branch(node.elt)
+            case ast.DictComp():
+                node.value = self._branch(node.value)
         return node
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:

@@ -7,12 +7,12 @@ from typing import Any
 from oddsbook.frontends.programs.cards import PILE, Deck
 from oddsbook.frontends.programs.decisions import chosen_by
 from oddsbook.frontends.programs.generators import Source
-from oddsbook.frontends.programs.linear import MOST_LINKED_DRAWS, Linear, linked
+from oddsbook.frontends.programs.linear import room_of
 from oddsbook.frontends.programs.machine import Machine, Step
 from oddsbook.frontends.programs.run import RUN
 
-# Moves linked draws off their centre, where two of them are often equal.
-_JITTER = 1e-7
+# In a narrower share of its size, a draw would go where a float's rounding sends it.
+_NARROWEST = 1e-10
 
 
 class Recorder(Source):
@@ -43,32 +43,31 @@ class Recorder(Source):
         return self.noted(index) if len(options) > 1 else index
 
     def script(self, route: Sequence[Step]) -> list[Any]:
+        """It is empty if floats cannot follow the route."""
         done, open_draws = 0, (list[Any](), dict[int, Any]())
         for node, trail, counts in route:
             del self._script[done:]
             RUN.true_uniforms, RUN.true_cards = list(open_draws[0]), dict(open_draws[1])
             with chosen_by(self._choose):
                 following, _ = self._machine.step(node, list(trail), list(counts))
-            self._settle()
+            if not self._settle():
+                return []
             if not following.trail:
                 done, open_draws = len(self._script), self._machine.open_draws()
         return [own.places(self._random) if type(own) is _Deal else own for own in self._script]
 
-    def _settle(self) -> None:
-        """Gives the open draws values that fit all that the last step found out."""
+    def _settle(self) -> bool:
+        """Gives the open draws values that fit all that the last step found out, if there are any."""
         for key, number in RUN.classes.items():
             position, place = RUN.true_cards[key]
             self._script[position].classes[place] = number
         for draw, position in enumerate(RUN.true_uniforms):
-            if draw in RUN.retired:
-                continue
-            draws, constraints = linked([draw])
-            if not constraints:
-                self._script[position] = self._random.uniform(*map(float, RUN.intervals.get(draw, (0, 1))))
-            elif len(draws) <= MOST_LINKED_DRAWS:
-                self._script[position] = float(Linear({draw: 1}).mean()) * (
-                    1 - _JITTER * self._random.random()
-                )
+            if draw not in RUN.retired:
+                low, high = map(float, room_of(draw))
+                if high - low <= high * _NARROWEST:
+                    return False
+                self._script[position] = self._random.uniform(low, high)
+        return True
 
 
 class _Deal:

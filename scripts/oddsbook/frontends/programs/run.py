@@ -43,7 +43,7 @@ class Run:
         # The heads of loops that may yet be passed without a stop, and how many were before the first draw.
         self.patience, self.heads = patience, 0
         self.drawn: list[Any] = []
-        # A bit for each branch of the user's code that was taken.
+        # A bit for each part of the user's code that was reached.
         self.branches = 0
         self.signal: Signal | None = None
         # `linear.py` and `cards.py` keep what is known of their draws here.
