@@ -263,6 +263,11 @@ def test_an_endless_game_with_decisions_is_refused_long_before_max_states(monkey
         solve(body("n = 0; while decide([0, 1], n=n): n += 1; return n"))
 
 
+def test_what_the_games_print_is_dropped(capsys):
+    assert solve(body("print('rolled'); return random.randrange(2)")).value == Fraction(1, 2)
+    assert "rolled" not in "".join(capsys.readouterr())
+
+
 def test_a_slow_search_ends_in_an_estimate(monkeypatch):
     monkeypatch.setattr(search, "MOST_SECONDS", -1)
     assert solve(body("return random.randrange(2)")).estimates

@@ -3,14 +3,16 @@
 import gc
 import inspect
 import numbers
+import os
 import random
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
+from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -50,8 +52,11 @@ def _no_choice(options: list[Any], *_: Any) -> int:
 
 
 @contextmanager
-def _new_generators_seeded() -> Iterator[None]:
-    """A generator that a game makes without a seed takes one from `random`, which has been seeded."""
+def _seeded_and_quiet() -> Iterator[None]:
+    """A generator that a game makes without a seed takes one from `random`, which has been seeded.
+
+    What thousands of games print would bury the answer.
+    """
     begin = random.Random.__init__
 
     def seeded(self: random.Random, x: Any = None) -> None:
@@ -60,6 +65,8 @@ def _new_generators_seeded() -> Iterator[None]:
     with (
         replaced(random.Random, "__init__", seeded),
         replaced(np.random.bit_generator, "randbits", random.getrandbits),
+        Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+        redirect_stdout(nowhere),
     ):
         yield
 
@@ -238,7 +245,7 @@ class Player:
                 return function, call.args
         return whole, self.arguments
 
-    @_new_generators_seeded()
+    @_seeded_and_quiet()
     def returned(self, games: int) -> list[Any]:
         return self._returned(games)
 
@@ -281,7 +288,7 @@ class Player:
         self.returned(game)
         raise OddsbookError(f"{self.hook.place(*self.arguments)}: `{self.hook.name}` returned {fault}.")
 
-    @_new_generators_seeded()
+    @_seeded_and_quiet()
     def work(self) -> Work:
         lines = games = 0
 
