@@ -5,6 +5,7 @@ import json
 import re
 from fractions import Fraction
 from html import escape
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -230,6 +231,34 @@ def test_each_player_of_a_program_has_their_own_move_at_one_sight(tmp_path):
     assert [str(citable.state(view, player=name, a=2).entry("move")) for name in "AB"] == ["2", "1"]
 
 
+def test_a_decision_is_found_by_exactly_what_it_shows():
+    source = (
+        "import random\nfrom oddsbook import decide\n"
+        "def play():\n"
+        "    seen = tuple(random.randint(0, 1) for _ in range(4))\n"
+        "    won = decide([0, 1], seen=seen) == seen[1]\n"
+        "    return won + (decide([0, 1], seen=seen, won=won) == seen[2])\n"
+    )
+    result = oddsbook.solve({"family": "custom", "source": source})
+    for seen in product((0, 1), repeat=4):
+        assert result.strategy(seen=seen) == str(seen[1])
+        assert result.strategy(won=True, seen=seen) == str(seen[2])
+
+
+def test_a_decision_can_be_cited_though_a_later_one_shows_more():
+    source = (
+        "from oddsbook import decide\n"
+        "def play():\n"
+        "    first = decide([1, 2], player='A', a=2)\n"
+        "    return first + decide([1, 2], player='B', a=2, b=first)\n"
+    )
+    game = {"family": "custom", "source": source, "players": ["A", "B"]}
+    view = SimpleNamespace(stored=oddsbook.solve(game)._game)
+    assert [str(citable.state(view, player=name, a=2).entry("move")) for name in ("A", None)] == ["2", "2"]
+    with pytest.raises(OddsbookError, match="2 states fit"):
+        citable.state(view, player="B", a=2)
+
+
 def test_the_draft_admits_to_rounding_and_charts_stopping_rules(tmp_path):
     (tmp_path / "sure.py").write_text("import random\ndef play(): return random.random() < 0.99999\n")
     (config := tmp_path / "config.yaml").write_text(
@@ -341,6 +370,8 @@ def test_a_built_folder_opens_in_python(folder):
     reroll = games["re-roll"]
     assert (reroll.value, reroll.strategy[1, 5], reroll.sweep["exact"][4]) == (Fraction(17, 4), "keep", 3)
     assert reroll.claims["loss"]["greedy"] == Fraction(1, 3)
+    with pytest.raises(OddsbookError, match=r"as the rules write it, such as \(2, 0\)"):
+        reroll.strategy(rolls=1, face=5)
     assert games["kuhn"].strategy.keys() == {"strategy_a", "strategy_b"}
     assert oddsbook.load(folder / "results/report").keys() == games.keys()
 

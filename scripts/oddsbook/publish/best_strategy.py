@@ -30,6 +30,15 @@ class UnknownState(OddsbookError, KeyError):
         return str(self.args[0])
 
 
+def _in_one_order(words: str) -> str:
+    """Sorts the parts of "score 3, hand (2, 1)". A comma within brackets divides none."""
+    parts = [""]
+    for piece in words.split(", "):
+        is_open = sum(map(parts[-1].count, "([{")) > sum(map(parts[-1].count, ")]}"))
+        parts.append(f"{parts.pop()}, {piece}" if is_open else piece)
+    return ", ".join(sorted(parts))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class _InWords:
     _solved: Solved
@@ -106,12 +115,12 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
         return mix if len(mix) > 1 else next(iter(mix))
 
     @cached_property
-    def _decisions(self) -> dict[tuple[str | None, frozenset[str]], int]:
-        """By who decides, and the parts of what they are shown."""
+    def _decisions(self) -> dict[tuple[str | None, str], int]:
+        """By who decides, and what they are shown."""
         model, found = self._solved.model, {}
         for seat, name in enumerate(model.players or [None]):
             for number in sorted(np.flatnonzero(model.chooses(seat)), key=self._solved.reached.__getitem__):
-                found[name, frozenset(self._labels[number].split(", "))] = int(number)
+                found[name, _in_one_order(self._labels[number])] = int(number)
         return found
 
     def __call__(self, *state: Any, player: str | None = None, **features: Any) -> Any:
@@ -120,10 +129,12 @@ class BestStrategy(_InWords, Mapping[Any, Any]):
             return self[state[0]]
         words = described_parts((name, as_seen(own)) for name, own in features.items())
         names = [player] if player else self._solved.model.players or [None]
-        keys = [(name, frozenset(words.split(", "))) for name in names]
+        keys = [(name, _in_one_order(words)) for name in names]
         moves = [self._played(self._decisions[key]) for key in keys if key in self._decisions]
         if any(move != moves[0] for move in moves):
             raise UnknownState(f"the players choose differently at {words}. Give `player=`.")
+        if not moves and not self._solved.model.replayed:
+            raise UnknownState(f"expected a state as the rules write it, such as {self._labels[0]}.")
         if player and not moves:
             raise UnknownState(f"{player} has no choice at {words}.")
         return moves[0] if moves else self[words]

@@ -161,8 +161,12 @@ def _states(solved: Solved, seat: int | None, written: Any, features: Mapping[st
     found = np.flatnonzero(fits).tolist()
     if written is not None:
         found = [state for state in found if label(written) in (model.labels[state], model.words[state])]
+    if seat is not None:
+        found = np.intersect1d(found, np.flatnonzero(model.chooses(seat))).tolist() or found
+    # One decision may show all that another does and more, and could not be named otherwise.
+    found = [state for state in found if len(model.features_at(state)) == len(features)] or found
     if len({model.words[state] for state in found}) == 1:
-        for is_meant in model.chooses(seat) if seat is not None else model.move_counts > 1, solved.reached:
+        for is_meant in model.move_counts > 1, solved.reached:
             found = [state for state in found if is_meant[state]] or found
         plays = {(model.menu_of[state], str(solved.strategy.moves_at(model, state))) for state in found}
         if len(plays) == 1:
