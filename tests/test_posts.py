@@ -22,6 +22,8 @@ from oddsbook.publish.documents import pandoc
 from oddsbook.publish.documents.images import Images
 from oddsbook.publish.documents.notes import with_notes
 from oddsbook.publish.documents.tex_numbers import numbers_tex
+from oddsbook.publish.figures.charts import Bars
+from oddsbook.publish.figures.drawing import drawn
 from oddsbook.publish.text import citable
 from oddsbook.publish.text.article import Article, Note
 from oddsbook.publish.text.cited import Cited
@@ -152,6 +154,7 @@ def test_citations(filled, expression, printed):
         ("re-roll.state(rolls=1)", "6 states fit"),
         ("re-roll.figure('strategy')", "Did you mean strategies"),
         ("re-roll.figure('sweep', colour=1)", "no option 'colour'"),
+        ("re-roll.figure('sweep', numbers='yes')", "expected numbers=true"),
         ("0.5 | box", "this was typed"),
         ("(17/4) | box", "this was typed"),
         ("re-roll.parameters.sides | box", "this was typed"),
@@ -363,6 +366,11 @@ def test_the_bars_of_a_poker_player_are_their_own_winnings():
     kuhn = {"family": "poker", "hands": 3, "deal": "cards", "bet_after_check": True, "claims": [cautious]}
     best, claimed = (bar.get_width() for bar in oddsbook.solve(kuhn).figure("strategies").axes[0].patches)
     assert (best, claimed) == pytest.approx((1 / 18, 1 / 18 - 2 / 9))
+
+
+def test_a_figure_rounds_as_the_text_does():
+    halves = Bars("", "", [("a", 0.3925, True), ("b", -0.1125, False)], percent=True)
+    assert [text.get_text() for text in drawn(halves).axes[0].texts] == ["39.3%", "−11.3%"]
 
 
 def test_a_built_folder_opens_in_python(folder):

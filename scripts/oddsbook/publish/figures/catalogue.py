@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
+from numbers import Real
 from typing import Any
 
 from oddsbook.exact.rational import to_float, to_fraction
@@ -15,7 +16,7 @@ from oddsbook.publish.text.claim_rows import strategy_name, worth_and_loss
 from oddsbook.results.stored import StoredGame
 from oddsbook.support.errors import OddsbookError, did_you_mean
 
-_MOST_NUMBERED_CELLS = 400
+_MOST_NUMBERED_CELLS, _MOST_PLACES = 400, 9
 
 
 def figures_of(game: StoredGame) -> dict[str, Figure]:
@@ -96,6 +97,10 @@ def figure_named(
         raise OddsbookError(f"a figure has no option {option!r}. {advice}")
     if not isinstance(labels or {}, Mapping):
         raise OddsbookError('expected labels as in {"old": "new"}')
+    if not isinstance(numbers, int) or not 0 <= numbers <= _MOST_PLACES:
+        raise OddsbookError("expected numbers=true, or a few places, as in numbers=1")
+    if not isinstance(contour, Real | None):
+        raise OddsbookError("expected one level, as in contour=1/2")
     is_map = numbers is not False or contour is not None
     figures: dict[str, Figure | None] = {"strategies": strategies_figure(game)}
     if name == "sweep" and "sweep" in game.records:

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +26,7 @@ from oddsbook.publish.figures import charts, style
 from oddsbook.publish.figures.charts import Bars, Curves, Figure, HeatMap, MixGrid, MoveMap, Series, Shares
 from oddsbook.publish.figures.diagrams import draw_diagram
 from oddsbook.publish.figures.maps import draw_mixes, draw_move_map
+from oddsbook.publish.text.numbers import Formatter
 from oddsbook.support.errors import clipped
 
 _MOST_BARS = 80
@@ -207,7 +209,10 @@ def _draw_shares(canvas: Any, figure: Shares) -> float:
 
 
 def _number(value: float, places: int, percent: bool) -> str:
-    return f"{value:z.{places}{'%' if percent else 'f'}}".replace("-", "−")
+    """Rounded as the text is. Python would make 39.25% into 39.2%, beside a sentence that says 39.3%."""
+    if not math.isfinite(value):
+        return ""
+    return Formatter(places).fixed(Fraction(str(value)), places, percent)
 
 
 def _draw_bars(axes: Any, figure: Bars) -> float:
@@ -243,7 +248,7 @@ def _draw_heat_map(canvas: Any, figure: HeatMap) -> tuple[float, float]:
         canvas.colorbar(image, label=textwrap.fill(figure.z_label, 30), format=scale)
     else:
         for (y, x), value in np.ndenumerate(heights):
-            text = "" if np.isnan(value) else _number(value, figure.places, figure.percent)
+            text = _number(value, figure.places, figure.percent)
             colour = "white" if image.norm(value) < 0.55 else style.INK
             axes.text(x, y, text, ha="center", va="center_baseline", color=colour)
         letters = max(len(text.get_text()) for text in axes.texts)
