@@ -121,6 +121,8 @@ def filled(folder):
         (r"re-roll.reward\_distribution[6] \| fraction", "1/4"),
         ("re-roll.state(rolls=1, face=5).worth(‘roll’) | fraction", "7/2"),
         ("kuhn.parameters.raises", "0"),
+        ("(1 / re-roll.value) | odds(1)", "1\xa0in\xa04.3"),
+        ("re-roll.value | percent(1) / 10", "42.5%"),
         ("(0.1 * re-roll.value) | percent(1)", "42.5%"),
         ("((-kuhn.value) ** 2) | fraction", "1/324"),
         ("kuhn.value | decimal(0)", "0"),

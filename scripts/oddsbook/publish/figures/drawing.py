@@ -212,7 +212,7 @@ def _number(value: float, places: int, percent: bool) -> str:
     """Rounded as the text is. Python would make 39.25% into 39.2%, beside a sentence that says 39.3%."""
     if not math.isfinite(value):
         return ""
-    return Formatter(places).fixed(Fraction(str(value)), places, percent)
+    return Formatter(places).fixed(Fraction(str(value)), places, "percent" if percent else "decimal")
 
 
 def _draw_bars(axes: Any, figure: Bars) -> float:

@@ -133,15 +133,16 @@ class Cited:
             return False
         if not isinstance(value := self.value, Fraction):
             return self.near is not None
+        value = 1 / value if self.style == "odds" and value > 0 else value
         if self.places is not None:
             return (value * Fraction(10) ** (self.places + 2 * (self.style == "percent"))).denominator > 1
-        return not rounded(1 / value if self.style == "odds" and value else value, digits)[1]
+        return not rounded(value, digits)[1]
 
     def printed(self, wording: Wording, in_maths: bool = False) -> str:
         """As Markdown, or as LaTeX."""
         if self.places is not None:
             formatter = wording.tex if in_maths else wording.numbers
-            return formatter.fixed(self.number, self.places, self.style == "percent")
+            return formatter.fixed(self.number, self.places, self.style)
         value = self.near if self.near and self.style not in EXACT_STYLES else self.value
         return str(wording.cited(value, self.style, in_maths))
 
@@ -150,7 +151,7 @@ class Cited:
         if not self.is_number:
             return str(getattr(self.value, "text", self.value))
         if self.places is not None:
-            return _PLAIN.fixed(self.number, self.places, self.style == "percent")
+            return _PLAIN.fixed(self.number, self.places, self.style)
         return str(getattr(_PLAIN, "short" if self.style == "auto" else self.style)(self.number))
 
     def __iter__(self) -> Iterator["Cited"]:

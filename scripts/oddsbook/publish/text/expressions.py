@@ -50,8 +50,9 @@ class _Sandbox(SandboxedEnvironment):
         if isinstance(right, Block):
             raise OddsbookError("put brackets around the arithmetic, as in (1 - value) | box")
         # Jinja gives the style in `a / b | percent` to b, and the writer means the result.
-        right = _cited(right)
-        return _OPERATORS[operator](_cited(left), right).styled(right.style, right.places)
+        left, right = _cited(left), _cited(right)
+        styled = left if right.style == "auto" else right
+        return _OPERATORS[operator](left, right).styled(styled.style, styled.places)
 
 
 class _Game:
@@ -136,8 +137,8 @@ class Expressions:
 
     @staticmethod
     def _styled(style: str, thing: Any, places: Any = None) -> Cited:
-        if places is not None and style not in ("decimal", "percent"):
-            raise OddsbookError("only `decimal` and `percent` take a number of places")
+        if places is not None and style not in ("decimal", "percent", "odds"):
+            raise OddsbookError("only `decimal`, `percent` and `odds` take a number of places")
         return _cited(thing).styled(style, places)
 
     @staticmethod

@@ -146,8 +146,11 @@ class Formatter:
     def decimal(self, value: Number, digits: int | None = None) -> str:
         return self._rounded(value, digits)[0]
 
-    def fixed(self, value: Number, places: int, as_percent: bool = False) -> str:
+    def fixed(self, value: Number, places: int, style: str = "decimal") -> str:
         """With so many places, rounded half away from 0. Raises OddsbookError if they are not known."""
+        if style == "odds" and (games := _reciprocal(value)):
+            return self._sign("1 in") + self.fixed(games, places)
+        as_percent = style == "percent"
         value, unit = _hundredfold(value) if as_percent else value, Fraction(1, 10**places)
         ends = (value.low, value.high) if isinstance(value, Bounds) else (central(value),)
         units, *others = {(1 if end > 0 else -1) * int(abs(end) / unit + Fraction(1, 2)) for end in ends}
