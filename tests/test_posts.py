@@ -157,6 +157,8 @@ def test_citations(filled, expression, printed):
         ("re-roll.figure('strategy')", "Did you mean strategies"),
         ("re-roll.figure('sweep', colour=1)", "no option 'colour'"),
         ("re-roll.figure('sweep', numbers='yes')", "expected numbers=true"),
+        ("re-roll.table('claims', percent=true)", "are for the sweep"),
+        ("kuhn.table('claims')", "no `claims`"),
         ("0.5 | box", "this was typed"),
         ("(17/4) | box", "this was typed"),
         ("re-roll.parameters.sides | box", "this was typed"),
@@ -190,6 +192,8 @@ def test_a_mistake_names_its_line_and_what_can_be_cited(filled, expression, mess
         ('<< re-roll.table("sweep", caption="Worth << re-roll.value | decimal(1) >>") >>', "Worth 4.3"),
         ("<< re-roll.figure('sweep', caption='For $5', xlabel=re-roll.value) >>", "For $5"),
         ('<< kuhn.table("strategy") >>', "strategy for B"),
+        ('<< re-roll.table("claims", caption="My habits") >>', "My habits"),
+        ('<< re-roll.table("strategy", caption="My moves") >>', "My moves"),
     ],
 )
 def test_a_post_loses_no_words(folder, text, said):

@@ -121,16 +121,15 @@ class Blocks:
         percent: bool = False,
         places: int | None = None,
     ) -> Block:
-        if name in _HANDOUT_TABLES and "equilibria" in game.q:
+        is_handout = name in _HANDOUT_TABLES and "equilibria" in game.q
+        is_worded = name in ("claims", "strategy") and name not in game.q
+        if (is_handout or is_worded) and (percent or places is not None):
+            raise OddsbookError("`percent` and `places` are for the sweep, and a quantity with entries")
+        if is_handout:
             macro = "payoffs" if name == "payoff_matrix" else name
             return self._macro(macro, game, caption and str(caption), template="equilibria.md.j2")
-        if name == "claims" and game.formula and game.formula_claims:
-            formulas = self.templates.get_template(game.formula.template).render(game=game, only_claims=True)
-            return Block(f"{self._macro('claims', game).markdown}\n\n{formulas}")
-        if name == "strategy" and name not in game.q and not (game.spec.has_model and game.story.seats):
-            return self.strategy(game)
-        if name in ("claims", "strategy") and name not in game.q:
-            return self._macro("claims" if name == "claims" else "strategy_table", game)
+        if is_worded:
+            return _captioned(self._claims(game) if name == "claims" else self._moves(game), caption)
         style = "percent" if percent else "auto" if places is None else "decimal"
 
         def cell(value: Any) -> str:
@@ -149,8 +148,26 @@ class Blocks:
             )
         lines: list[list[str]] = [list(map(escaped, header)), ["--:"] * len(header)]
         lines += [[escaped(first), *map(cell, cells)] for first, cells in rows]
-        below = f"\n: {escaped(str(caption))}" if caption else ""
-        return Block("".join(f"| {' | '.join(line)} |\n" for line in lines) + below)
+        return _captioned("".join(f"| {' | '.join(line)} |\n" for line in lines), caption)
+
+    def _claims(self, game: GameView) -> str:
+        if not game.claims:
+            raise OddsbookError(f"the config gives {game.name} no `claims`")
+        tables = self._macro("claims", game).markdown
+        if game.formula and game.formula_claims:
+            template = self.templates.get_template(game.formula.template)
+            tables += "\n\n" + template.render(game=game, only_claims=True)
+        return tables
+
+    def _moves(self, game: GameView) -> str:
+        has_seats = game.spec.has_model and game.story.seats
+        return (self._macro("strategy_table", game) if has_seats else self.strategy(game)).markdown
+
+
+def _captioned(markdown: str, caption: Any) -> Block:
+    """Under anything but a table that has no caption yet, it is a paragraph."""
+    mark = ": " if markdown.rstrip().endswith("|") else ""
+    return Block(f"{markdown.rstrip()}\n\n{mark}{escaped(str(caption))}" if caption else markdown)
 
 
 def _sweep_grid(game: GameView) -> tuple[list[str], list[tuple[str, list[Any]]]]:
