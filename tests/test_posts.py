@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import oddsbook
-from conftest import jobs_of, snakemake
+from conftest import ROOT, jobs_of, snakemake
 from in_process import build_in_process
 from oddsbook.cli import main
 from oddsbook.config.book import load_book
@@ -372,6 +372,12 @@ def test_the_bars_of_a_poker_player_are_their_own_winnings():
     kuhn = {"family": "poker", "hands": 3, "deal": "cards", "bet_after_check": True, "claims": [cautious]}
     best, claimed = (bar.get_width() for bar in oddsbook.solve(kuhn).figure("strategies").axes[0].patches)
     assert (best, claimed) == pytest.approx((1 / 18, 1 / 18 - 2 / 9))
+
+
+def test_the_notebook_gives_no_rule_that_a_claim_beats():
+    game = {"rules": str(ROOT / "config/examples/rules/shut_the_box.py"), "parameters": {"tiles": 6}}
+    rule = oddsbook.solve(game | {"claims": [{"strategy": "fewest"}]}).strategy.rule
+    assert rule.startswith("Shut as few tiles")
 
 
 def test_a_figure_rounds_as_the_text_does():

@@ -16,9 +16,8 @@ from oddsbook.frontends.rules.states import identity
 from oddsbook.model.model import Move
 from oddsbook.model.solved import Intervals, Solved
 from oddsbook.publish.games.cases import hidden_cases
-from oddsbook.publish.games.story import rule_lines, strategy_words
+from oddsbook.publish.games.story import known_rules, strategy_words
 from oddsbook.publish.games.tables import policy_frame
-from oddsbook.publish.text.numbers import Formatter
 from oddsbook.support.errors import OddsbookError, clipped
 
 if TYPE_CHECKING:
@@ -50,13 +49,9 @@ class _InWords:
 
     @property
     def rule(self) -> str | None:
-        """The short rule of a game of one player, in words and with its loss."""
-        solved = self._solved
-        if solved.model.seats > 1 or not (lines := rule_lines(solved)):
-            return None
-        loss = abs(solved.quantities["value"] - solved.quantities["simple_rule_value"])
-        lost = [f"This rule loses {Formatter(4, 'plain').about(loss)} against the best play."] if loss else []
-        return "\n".join(lines + lost)
+        """The best short rule of a game of one player, found or claimed, in words and with its loss."""
+        rules = known_rules(self._solved, 0, self._claims) if self._solved.model.seats == 1 else []
+        return next(("\n".join(rule.said(self._solved.is_exact)) for rule in rules if rule.lines), None)
 
     def table(self) -> "DataFrame":
         """What policy.csv or strategy.csv holds, at any size."""

@@ -112,6 +112,10 @@ class Rule:
     # Whether the worth is the player's chance of winning.
     is_chance: bool = False
 
+    def said(self, is_exact: bool) -> list[str]:
+        loss = ("" if is_exact else "at most ") + Formatter(4, "plain").about(self.loss)
+        return self.lines + [f"This rule loses {loss} against the best play."] * bool(self.loss)
+
 
 def _claimed_rules(claims: Claims, name: str | None) -> Iterator[Rule]:
     for claim in claims:
@@ -125,15 +129,20 @@ def _claimed_rules(claims: Claims, name: str | None) -> Iterator[Rule]:
             yield Rule(lines, to_fraction(claim["value"]), to_fraction(claim["loss"]))
 
 
-def best_rule(solved: Solved, player: int, claims: Claims = ()) -> Rule | None:
-    """The rule that loses least, unless it has no words or loses much. In a tie, the writer's own."""
+def known_rules(solved: Solved, player: int, claims: Claims) -> list[Rule]:
+    """From the one that loses least. In a tie, the writer's own comes first."""
     name = solved.model.players[player] if solved.model.players else None
     value, rules = to_fraction(solved.value_to(player)), list(_claimed_rules(claims, name))
     if lines := rule_lines(solved, player):
         worth = solved.quantities.get("simple_rule_value")
         worth = solved.quantities["player_rule_values"][name] if worth is None else worth
         rules.append(Rule(lines, worth, abs(value - worth)))
-    best = min(rules, key=lambda rule: (rule.loss, not rule.lines), default=None)
+    return sorted(rules, key=lambda rule: (rule.loss, not rule.lines))
+
+
+def best_rule(solved: Solved, player: int, claims: Claims = ()) -> Rule | None:
+    """The rule that loses least, unless it has no words or loses much."""
+    best, value = next(iter(known_rules(solved, player, claims)), None), to_fraction(solved.value_to(player))
     if not best or not best.lines or best.loss > _MOST_LOSS * abs(solved.as_told(player, value)):
         return None
     worth, model = solved.as_told(player, best.worth), solved.model
@@ -205,10 +214,7 @@ def strategy_words(solved: Solved, claims: Claims = ()) -> str:
     if not solved.has_best_play:
         return "\n".join(equilibrium_lines(solved))
     for seat in seats(solved, claims):
-        own = list(seat.rule.lines) if seat.rule else []
-        if seat.rule and seat.rule.loss:
-            at_most = "" if solved.is_exact else "at most "
-            own.append(f"This rule loses {at_most}{numbers.about(seat.rule.loss)} against the best play.")
+        own = seat.rule.said(solved.is_exact) if seat.rule else []
         if table := seat.table:
             for words, cells in table.rows:
                 headed = zip(table.columns or [""], cells, strict=True)
