@@ -196,7 +196,9 @@ class Result:
             if text
         )
         tables = [
-            frame.drop(columns=["exact", "value", "loss", "true_value"], errors="ignore")
+            frame.drop(columns=["exact", "value", "loss", "true_value"], errors="ignore").dropna(
+                axis=1, how="all"
+            )
             for frame in (self.claims, self.sweep)
             if frame is not None
         ]
