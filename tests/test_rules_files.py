@@ -259,6 +259,56 @@ def moves(state):
     assert value_of(source) == 1
 
 
+@pytest.mark.parametrize("base", ["frozenset", "dict"])
+def test_equal_collections_with_different_attributes_stay_apart(base):
+    source = f"""
+class Bag({base}):
+    def __hash__(self): return 0
+    def holding(self, prize): self.prize = prize; return self
+def start(): return 0
+def moves(state):
+    if isinstance(state, Bag): return {{"open": [(1, 1, state.prize)]}}
+    return {{}} if state else {{"pick": [(Fraction(1, 2), Bag().holding(n), 0) for n in (0, 2)]}}
+"""
+    assert value_of(source) == 1
+
+
+@pytest.mark.parametrize("word", ["heads", "tails", "clubs", "black"])
+@pytest.mark.parametrize(
+    "top", ["def two(): return {{'a', '{}'}}", "A = 'a {}'.split()\ntwo = lambda: set(A)"]
+)
+def test_a_late_use_of_the_order_of_two_words_is_refused(top, word):
+    source = f"""{top.format(word)}
+def start(): return 0
+def moves(n): return {{"go": [(1, n + 1, len([*two()][0]) if n == 20 else 0)]}} if n < 30 else {{}}
+"""
+    with pytest.raises(OddsbookError, match=r"state 20: .* the order of a set"):
+        value_of(source)
+
+
+@pytest.mark.parametrize("kind", ["lambda *parts: parts", "namedtuple('S', 'a b')", "Record"])
+@pytest.mark.parametrize("cards", [(0, 8), (7, 15)])
+def test_equal_sets_of_numbers_that_the_rules_read_in_order_are_refused(kind, cards):
+    source = f"""
+from collections import namedtuple
+from dataclasses import dataclass
+@dataclass(frozen=True)
+class Record:
+    a: int
+    b: frozenset
+    def __getitem__(self, _): return self.b
+State = {kind}
+def start(): return 0
+def moves(state):
+    hands = [State(1, frozenset({cards}[::way])) for way in (1, -1)]
+    if state in hands: return {{tuple(state[1]): [(1, 1, PICK(state[1]))]}}
+    return {{}} if state else {{"deal": [(Fraction(1, 2), hand, 0) for hand in hands]}}
+"""
+    assert value_of(source + "PICK = min") == cards[0]
+    with pytest.raises(OddsbookError, match="the order of a set"):
+        value_of(source + "PICK = lambda hand: next(iter(hand))")
+
+
 def test_the_environment_and_modules_on_the_path_are_inputs(tmp_path, job, monkeypatch):
     top = "import os, house\ndef prize(): return house.PRIZE + int(os.getenv('BONUS', 0))"
     write(tmp_path, {"rules/game.py": top + TOSS, "lib/house.py": "PRIZE = 2"})

@@ -72,9 +72,12 @@ class CheckedExploration:
         # Functions that are in no file cannot be loaded by another process.
         self._is_repeatable = rules.file.live is None
         self._uses_sets = self._is_repeatable and repeatability.may_use_sets(rules)
-        self._others = repeatability.others(
-            repeatability.SEEDS_FOR_SETS if self._uses_sets else int(self._is_repeatable)
-        )
+        if self._uses_sets:
+            self._others = repeatability.others(
+                repeatability.SEEDS_FOR_SETS, repeatability.pairs_of_words(rules)
+            )
+        else:
+            self._others = repeatability.others(int(self._is_repeatable))
         self._first_states: list[tuple[Request, Model]] = []
 
     def _request(self, most_states: int, is_answered: bool) -> Request:
@@ -96,6 +99,7 @@ class CheckedExploration:
         exploration, walk = self._exploration, self._exploration.walk
         walk.ask_again()
         walk.finish()
+        repeatability.require_any_order(walk.moves, walk.states[: len(walk.offers)])
         whole = self._request(len(walk.offers), is_answered=True), model
         walks = [(*(whole if described or self._uses_sets else self._first_states[-1]), self._others[:1])]
         for request, own, others in (

@@ -3,6 +3,7 @@
 Random draws are observed. A set's order shows in a second walk, by a process with another hash seed.
 """
 
+import ast
 import builtins
 import dis
 import gc
@@ -14,21 +15,25 @@ import subprocess
 import sys
 import traceback
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from enum import EnumType
 from functools import cache, partial
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from oddsbook.config.python_source import parse
 from oddsbook.config.rules_file import RulesFile
 from oddsbook.frontends.inputs import replaced
 from oddsbook.frontends.loading import Hook, LoadedRules, loaded
 from oddsbook.frontends.rules.exploration import Exploration, Wanted
 from oddsbook.frontends.rules.labels import label
+from oddsbook.frontends.rules.states import identity, reordered
 from oddsbook.model import storage
 from oddsbook.model.model import Model
 from oddsbook.support.errors import OddsbookError
@@ -39,6 +44,10 @@ _DRAWS = (
     "the rules draw a random number, so they have no exact answer. "
     "List each outcome with its probability, or write the game as an experiment"
 )
+_DIFFERENTLY = (
+    "answered differently in a second run. The rules must not depend on the order of a set, "
+    "on `hash`, on the clock or on random numbers. Write `sorted(cards)` where the order matters"
+)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 # What a generator goes through if it has no state to compare, or is made for one call.
 _FRESH_DRAWS = (
@@ -48,10 +57,12 @@ _FRESH_DRAWS = (
     (np.random.bit_generator, "randbits"),
     (os, "urandom"),
 )
-_MOST_SEARCHED, _MOST_PARTS_SEARCHED = 5_000, 100
+_MOST_SEARCHED, _MOST_PARTS_SEARCHED, _MOST_REORDERED = 5_000, 100, 200
 _SET_MAKERS = {"set", "frozenset", "hash", "id", "keys", "union", "intersection"}
+# A draw from one of these while the file is loaded shows only in the game that it gives.
+_GENERATOR_MAKERS = {"default_rng", "RandomState", "Random", "SystemRandom", "secrets", "urandom"}
 # Two seeds put a set of two words in the same order half of the time.
-SEEDS_FOR_SETS = 6
+SEEDS_FOR_SETS, _MOST_SEEDS_TRIED = 6, 32
 
 
 def _state_of(generator: Any) -> bytes:
@@ -164,11 +175,41 @@ def may_use_sets(rules: LoadedRules) -> bool:
     with warnings.catch_warnings(action="ignore"):
         whole = compile(rules.file.source, rules.file.name, "exec")
     return any(
-        _SET_MAKERS.intersection(code.co_names)
+        (_SET_MAKERS | _GENERATOR_MAKERS).intersection(code.co_names)
         or any(step.opname == "BUILD_SET" for step in dis.get_instructions(code))
         or any(isinstance(constant, frozenset) for constant in code.co_consts)
         for code in codes_in(whole)
     )
+
+
+def pairs_of_words(rules: LoadedRules) -> tuple[tuple[str, ...], ...]:
+    """Those that may become a set: written side by side, or held by a global name."""
+    nodes = list(ast.walk(parse("", rules.file.source)))
+    searched = {node.comparators[0] for node in nodes if isinstance(node, ast.Compare)}
+    groups: list[Any] = [
+        [getattr(part, "value", None) for part in node.elts]
+        for node in nodes
+        if isinstance(node, ast.Set | ast.Tuple | ast.List) and node not in searched
+    ]
+    for thing in rules.namespace.values():
+        if isinstance(thing, set | frozenset | tuple | list | dict | EnumType):
+            groups.append(getattr(thing, "__members__", thing))  # A member hashes as its name.
+    return tuple({tuple(two) for two in groups if len(two) == 2 and all(type(one) is str for one in two)})
+
+
+def require_any_order(moves: Hook, states: Sequence[Any]) -> None:
+    """Equal sets are one state, though they may list their items differently. No hash seed shows that."""
+
+    def offered(state: Any) -> Counter[Any]:
+        """A name such as that of `combinations(hand, 2)` may follow the order, and change no number."""
+        each = ((identity(tuple(one[:3])) for one in listed) for listed in moves.unguarded(state).values())
+        return Counter(frozenset(Counter(outcomes).items()) for outcomes in each)
+
+    ask = replace(moves, unguarded=offered)
+    twins = ((state, reordered(state)) for state in states[:: 1 + len(states) // _MOST_REORDERED])
+    for state, twin in islice((pair for pair in twins if pair[0] is not pair[1]), 3 + len(states) // 20):
+        if ask(state) != ask(twin):
+            raise moves.mistake(f"`moves` {_DIFFERENTLY}", state)
 
 
 def digest(model: Model) -> str:
@@ -238,10 +279,20 @@ def _process(seed: str, _owner: int) -> _Process:
     return _Process(seed)
 
 
-def others(count: int) -> list[_Process]:
-    """Processes whose hash seeds differ from this one's."""
-    seeds = [seed for seed in map(str, range(1, count + 2)) if seed != os.environ.get("PYTHONHASHSEED")]
-    return [_process(seed, os.getpid()) for seed in seeds[:count]]
+@cache
+def _pairs_in_our_order(seed: str, pairs: tuple[tuple[str, ...], ...]) -> int:
+    ours = [(pair, list(set(pair))) for pair in pairs]
+    code = f"print(sum(order in ([*{{a, b}}], [*{{b, a}}]) for (a, b), order in {ours!a}))"
+    command, environment = [sys.executable, "-S"], os.environ | {"PYTHONHASHSEED": seed}
+    return int(subprocess.check_output(command, input=code.encode(), env=environment)) if pairs else 0
+
+
+def others(count: int, pairs: tuple[tuple[str, ...], ...] = ()) -> list[_Process]:
+    """Processes with other hash seeds. Only the first walks the whole game, so it turns the pairs round."""
+    seeds = [own for own in map(str, range(1, _MOST_SEEDS_TRIED)) if own != os.environ.get("PYTHONHASHSEED")]
+    unturned = partial(_pairs_in_our_order, pairs=pairs)
+    first = next(filterfalse(unturned, seeds), None) or min(seeds, key=unturned)
+    return [_process(seed, os.getpid()) for seed in list(dict.fromkeys([first, *seeds]))[:count]]
 
 
 def serve() -> None:
@@ -275,11 +326,6 @@ def require_repeated(
 
 
 def _difference(exploration: Exploration, ours: Model, theirs: Model) -> OddsbookError:
-    fault = (
-        "answered differently in a second run. The rules must not depend on the order of a set, "
-        "on `hash`, on the clock or on random numbers. Write `sorted(cards)` where the order matters"
-    )
-
     def answer(model: Model, state: int) -> object:
         moves = ({(w, model.labels[to], paid) for w, to, paid in move} for move in model.moves_in_full(state))
         return model.menu(state), list(moves)
@@ -287,6 +333,6 @@ def _difference(exploration: Exploration, ours: Model, theirs: Model) -> Oddsboo
     is_comparable = isinstance(theirs, Model) and not ours.has_secrets
     for state in range(min(len(ours), len(theirs)) if is_comparable else 0):
         if answer(ours, state) != answer(theirs, state):
-            return exploration.walk.moves.mistake(f"`moves` {fault}", exploration.walk.states[state])
+            return exploration.walk.moves.mistake(f"`moves` {_DIFFERENTLY}", exploration.walk.states[state])
     hook = exploration.walk.moves
-    return OddsbookError(f"{hook.place(exploration.walk.states[0])}: one of the functions {fault}.")
+    return OddsbookError(f"{hook.place(exploration.walk.states[0])}: one of the functions {_DIFFERENTLY}.")

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Hashable
+from copy import copy
+from dataclasses import is_dataclass
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import chain
+from operator import is_
 from typing import Any
 
 from oddsbook.frontends.rules.labels import fields, label
@@ -35,13 +38,11 @@ def identity(thing: Any) -> Hashable:
         return _TYPED, kind, repr(thing)
     if kind in _LEAVES or isinstance(thing, Enum) or kind.__eq__ is object.__eq__:
         return _TYPED, kind, thing
-    if isinstance(thing, tuple | list):
-        # A subclass may hold attributes beside its items.
-        return _TYPED, kind, identity((*thing, *getattr(thing, "__dict__", {}).values()))
-    if isinstance(thing, dict):  # Equal dicts may list their keys in another order.
-        return _TYPED, kind, identity(tuple(thing.items()))
-    if isinstance(thing, set | frozenset):
-        return _TYPED, kind, frozenset(map(identity, thing))
+    if isinstance(thing, tuple | list | dict | set | frozenset):
+        # Equal dicts may list their keys in another order, and a subclass may hold attributes.
+        items = thing.items() if isinstance(thing, dict) else thing
+        items = [frozenset(items)] if isinstance(thing, set | frozenset) else items
+        return _TYPED, kind, identity((*items, *getattr(thing, "__dict__", {}).values()))
     # Its own `__eq__` may pass over a field that the rules read.
     held = identity(tuple(fields(thing, compared_only=False).values()))
     return _TYPED, kind, held, thing if kind.__hash__ else repr(thing)
@@ -55,6 +56,27 @@ def identities(things: list[Any]) -> list[Any]:
         if _PLAIN.issuperset(map(type, chain.from_iterable(tuples))):
             return things
     return list(map(identity, things))
+
+
+def reordered(thing: Any) -> Any:
+    """An equal state whose sets list their items in another order, as {0, 8} and {8, 0} do, if they can."""
+    kind = type(thing)
+    if kind is frozenset:
+        items = list(thing)
+        return next((other for other in map(kind, (items[::-1], items)) if list(other) != items), thing)
+    is_record = is_dataclass(kind)
+    if not (is_record or kind is tuple or (hasattr(kind, "_make") and not hasattr(thing, "__dict__"))):
+        return thing
+    parts = fields(thing).values() if is_record else thing
+    others = [part if type(part) in _LEAVES else reordered(part) for part in parts]
+    if all(map(is_, parts, others)):
+        return thing
+    if not is_record:
+        return getattr(kind, "_make", tuple)(others)
+    twin = copy(thing)
+    for name, part in zip(fields(thing), others, strict=True):
+        object.__setattr__(twin, name, part)
+    return twin
 
 
 def _parts(thing: Any) -> Any:
