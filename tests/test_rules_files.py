@@ -172,6 +172,15 @@ def test_a_new_file_that_the_rules_look_for_reruns_the_game(tmp_path, job, prize
     assert (job.is_outdated(), job.run(), job.is_outdated()) == (True, 1, False)
 
 
+def test_an_edit_that_makes_another_file_the_newest_reruns_the_game(tmp_path, job):
+    top = "import os\ndef prize(): return int(open(max('ab', key=os.path.getmtime)).read())"
+    write(tmp_path, {"rules/game.py": top + TOSS, "a": "2", "b": "4"})
+    os.utime("a", (1, 1))
+    assert (job.run(), job.is_outdated()) == (2, False)
+    os.utime("a", (2**32, 2**32))
+    assert (job.is_outdated(), job.run()) == (True, 1)
+
+
 def test_a_link_a_zip_file_and_a_database_by_its_uri_are_inputs(tmp_path, job):
     top = """import os, sqlite3, sys
 sys.path.append('more.zip')

@@ -29,7 +29,7 @@ _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _OURS = f"{PACKAGE}{os.sep}"
 # What a build or its shell sets for each job, and what a build adds to a folder.
 _BUILD_VARIABLES = re.compile(
-    r"ODDSBOOK_.*|.*_THREADS|TE?MP(DIR)?|PYTHON(HASHSEED|UTF8)|PYDANTIC_DISABLE_PLUGINS|LC_ALL|(OLD)?PWD|SHLVL|_"
+    r"ODDSBOOK_.*|.*_(NUM|MAXIMUM)_THREADS|TE?MP(DIR)?|PYTHON(HASHSEED|UTF8)|PYDANTIC_DISABLE_PLUGINS|LC_ALL|(OLD)?PWD|SHLVL|_"
 )
 _BUILD_ENTRIES = {"results", "logs", ".snakemake", "__pycache__"}
 _SYSTEM = ("/proc/", "/sys/", os.devnull)
@@ -55,9 +55,9 @@ def state_of(kind: str, name: str) -> str:
             return sha256(ascii(sorted(set(os.listdir(name)) - _BUILD_ENTRIES)).encode())
         if os.path.isdir(name):
             return "folder"
-        size = os.path.getsize(name)
-        if kind == "status":
-            return f"{size} bytes"
+        status = os.stat(name)
+        if kind in ("size", "status"):  # Rules may take the newest of some files.
+            return f"{status.st_size} bytes" + f" at {status.st_mtime_ns}" * (kind == "status")
         # Reading a pipe would empty it.
         return file_sha256(Path(name)) if os.path.isfile(name) else state_of("unknown", name)
     except (OSError, ValueError):
@@ -164,7 +164,7 @@ class Observer:
                     if os.path.isfile(entry):  # A zip file of modules.
                         self.note("file", entry)
                     for ending in (".py", "", "/__init__.py"):
-                        self.note("status", os.path.join(entry, name.rpartition(".")[2] + ending))
+                        self.note("size", os.path.join(entry, name.rpartition(".")[2] + ending))
             if spec and spec.origin:
                 self.note("file", spec.origin)
         return spec

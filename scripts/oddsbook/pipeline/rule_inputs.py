@@ -131,5 +131,5 @@ def paths_read(build: Path) -> list[str]:
         name
         for log in (build / INPUTS).glob("*/*.log")
         for kind, name, state in _inputs(log, build)
-        if kind in ("file", "listing", "status") and state != "folder"
+        if kind in ("file", "listing", "size", "status") and state != "folder"
     ]
