@@ -153,6 +153,21 @@ def test_every_kind_of_game_that_an_earlier_version_stored_verifies(capsys):
     assert capsys.readouterr().out.count(": verified") == len(list(SECOND_RELEASE.iterdir()))
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda point: point.update(labels=["99"]),
+        lambda point: point["spec"].update(source=point["spec"]["source"] + "\nprint('unread')"),
+    ],
+)
+def test_a_point_of_another_game_fails_before_its_rules_run(tmp_path, change, capsys):
+    game = shutil.copytree(SECOND_RELEASE / "claimed", tmp_path / "claimed")
+    (game / "sweep.csv").unlink()
+    rewrite(game / "sweep.json", lambda record: (record.pop("files"), change(record["points"][0])))
+    assert "is of another game" in (error := fails(game, capsys, "--run-rules"))
+    assert "unread" not in error
+
+
 def test_results_without_a_model_open_and_say_what_needs_one():
     result = load(SECOND_RELEASE)["claimed"]
     assert (len(result.sweep), len(result.claims)) == (2, 2)

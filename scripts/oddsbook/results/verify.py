@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -201,6 +202,16 @@ def verdict_difference(stored: Mapping[str, Any], verdict: Verdict, but: Sequenc
     return difference(stored, again, [name for name in (*again, *FIGURES) if name not in (*PROOFS, *but)])
 
 
+def _is_point_of(spec: Spec, game: Spec, keys: Sequence[str], point: Record) -> bool:
+    """It has the game's rules, and its labels' numbers. Other settings have several spellings."""
+    own, whole = spec.record(), game.record()
+    settings = (str(own.get("parameters", own).get(key.removeprefix("parameters."))) for key in keys)
+    return all(own.get(key) == whole.get(key) for key in ("family", "source")) and all(
+        setting == label or not re.fullmatch(r"[-/\d]+", setting + label)
+        for setting, label in zip(settings, point["labels"], strict=True)
+    )
+
+
 def _as_bytes(model: Model) -> bytes:
     text, arrays = storage.dumps(model)
     storage.write_arrays(file := io.BytesIO(), arrays)
@@ -372,10 +383,9 @@ class Recheck:
         stored = read_sequence(record)
         read_certificate(list[_Point], points := record.get("points"))
         for point, n in zip(points or (), stored.values, strict=False):
-            setting = point["spec"].get("parameters", point["spec"]).get(stored.parameter)
-            if point["labels"] != [str(n)] or (type(setting) in (int, str) and str(setting) != str(n)):
+            if point["labels"] != [str(n)]:
                 raise OddsbookError(f"its point for {stored.parameter} = {n} is of another game.")
-            self._check_point(point, f"{self.folder / 'formula.json'} at {n}")
+            self._check_point(point, [stored.parameter], f"{self.folder / 'formula.json'} at {n}")
         if len(stored.values) < 2 or values_of(stored.parameter, stored.of, record["points"]) != stored.terms:
             raise OddsbookError("its values are not those of its solved points.")
         confirm(stored)
@@ -395,7 +405,7 @@ class Recheck:
         if not sweep.points or any(len(point["labels"]) != len(sweep.keys) for point in sweep.points):
             raise OddsbookError(f"{path} must hold points, each with a label for every key.")
         for point in record["points"]:
-            self._check_point(point, f"{path} at {', '.join(point['labels'])}")
+            self._check_point(point, sweep.keys, f"{path} at {', '.join(point['labels'])}")
         self.compare_sweep(sweep, record["best"])
 
     def compare_sweep(self, sweep: SolvedSweep, best: list[int]) -> None:
@@ -404,8 +414,9 @@ class Recheck:
         if (table := self.folder / "sweep.csv").is_file() and self.is_same_table(table, sweep.csv()) is False:
             raise OddsbookError(f"{table} differs from the checked values in sweep.json.")
 
-    def _check_point(self, point: Record, subject: str) -> None:
-        spec = spec_in(point)
+    def _check_point(self, point: Record, keys: Sequence[str], subject: str) -> None:
+        if not _is_point_of(spec := spec_in(point), spec_in(self.records.get("exact", point)), keys, point):
+            raise OddsbookError(f"{subject} is of another game.")
         solution = self.solution_in(spec, point, point.get("model"), answer_only=True)
         answer_only = not point.get("in_full")
         self.audit(spec, solution, answer_only).raise_on_failure(subject)
