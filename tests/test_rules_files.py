@@ -318,6 +318,23 @@ def moves(state):
         value_of(source + "PICK = lambda hand: next(iter(hand))")
 
 
+def test_the_rules_see_no_command_line():
+    assert value_of("import sys\ndef prize(): return 2 * len(sys.argv)" + TOSS) == 1
+
+
+@pytest.mark.parametrize(
+    ("reward", "more", "is_advised"),
+    [("1", "", True), ("(1, 1)", "", False), ("1", "def sees(n, player): return n", False)],
+)
+def test_bounds_are_advised_only_where_they_are_taken(reward, more, is_advised):
+    source = f"""{more}
+def start(): return 0
+def player(n): return "AB"[n % 2]
+def moves(n): return {{"on": [(1, n + 1, {reward})], "off": [(1, -1, 0)]}} if n >= 0 else {{}}
+"""
+    assert ("`future_rewards`" in message(source, players=["A", "B"], max_states=50)) == is_advised
+
+
 def test_the_environment_and_modules_on_the_path_are_inputs(tmp_path, job, monkeypatch):
     top = "import os, house\ndef prize(): return house.PRIZE + int(os.getenv('BONUS', 0))"
     write(tmp_path, {"rules/game.py": top + TOSS, "lib/house.py": "PRIZE = 2"})

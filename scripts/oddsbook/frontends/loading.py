@@ -253,6 +253,8 @@ def _run(file: RulesFile) -> Iterator[LoadedRules]:
             code = compile(file.source, file.name, "exec", dont_inherit=True)
         vars(module).update(Fraction=Fraction, __file__=str(Path(folders[0], file.name)))
         stack.enter_context(inputs.observed(folders, program.sources, is_logged=bool(file.home)))
+        # A script that reads its command line must not take Oddsbook's for it.
+        stack.enter_context(inputs.replaced(sys, "argv", [file.name]))
         stack.enter_context(_naming_stuck_calls(program))
         # Dataclasses and pickle look a class's module up. `observed` takes it out again.
         sys.modules[module.__name__] = module

@@ -80,6 +80,14 @@ class CheckedExploration:
             self._others = repeatability.others(int(self._is_repeatable))
         self._first_states: list[tuple[Request, Model]] = []
 
+    @property
+    def has_bounds(self) -> bool:
+        """Whether `future_rewards` would be taken, to judge by the first states."""
+        is_open = len(self._exploration.wanted.settings.players) < 3 and not self._exploration.rules.has(
+            "sees"
+        )
+        return is_open and all(model.has_one_value for _, model in self._first_states)
+
     def _request(self, most_states: int, is_answered: bool) -> Request:
         return Request(self._exploration.rules.file, self._exploration.wanted, most_states, is_answered)
 
@@ -162,11 +170,12 @@ def explore(spec: Spec, claims: Claims = (), described: bool = True, solver: Sol
         try:
             return exploration.confirmed(exploration.model(), described)
         except LimitReached as limit:
+            if spec.never_ends or not (
+                isinstance(exploration, CheckedExploration) and exploration.has_bounds
+            ):
+                raise
             keys = "`future_rewards`" if spec.proved_digits else "`proved_digits` and `future_rewards`"
-            may_be_bounded = len(spec.players or ()) < 3 and not spec.never_ends
-            raise OddsbookError(
-                f"{limit}{f' If the states have no end, give {keys}.' if may_be_bounded else ''}"
-            ) from None
+            raise OddsbookError(f"{limit} If the states have no end, give {keys}.") from None
 
 
 @contextmanager

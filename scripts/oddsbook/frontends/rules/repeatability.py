@@ -207,7 +207,7 @@ def require_any_order(moves: Hook, states: Sequence[Any]) -> None:
 
     ask = replace(moves, unguarded=offered)
     twins = ((state, reordered(state)) for state in states[:: 1 + len(states) // _MOST_REORDERED])
-    for state, twin in islice((pair for pair in twins if pair[0] is not pair[1]), 3 + len(states) // 20):
+    for state, twin in islice((pair for pair in twins if pair[0] is not pair[1]), 3 + len(states) // 50):
         if ask(state) != ask(twin):
             raise moves.mistake(f"`moves` {_DIFFERENTLY}", state)
 
