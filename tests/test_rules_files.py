@@ -443,7 +443,7 @@ def test_hooks_are_those_of_the_loaded_module(tmp_path):
         assert program.hook("start", ())() == 1
         with pytest.raises(OddsbookError, match=r"none of `start` takes .* `traget`. Did you mean target"):
             program.require_parameters_used()
-        with pytest.raises(OddsbookError, match=r"^base.py, line 2 .*cannot call `moves.*'sides'"):
+        with pytest.raises(OddsbookError, match=r"^base.py, line 2: cannot call `moves.*'sides'"):
             program.hook("moves")
         with pytest.raises(OddsbookError, match=r"game.py defines no `move`. Did you mean moves"):
             program.hook("move")
@@ -492,10 +492,17 @@ def test_a_fault_in_a_module_gets_its_own_line(tmp_path):
         tmp_path,
         {"rules/game.py": "from prizes import prize" + TOSS, "rules/prizes.py": "\ndef prize(): 1 // 0"},
     )
-    with pytest.raises(
-        OddsbookError, match=r"^prizes.py, line 2 .* in state 0, `moves` raised ZeroDivisionError"
-    ):
+    with pytest.raises(OddsbookError, match=r"^prizes.py, line 2: in state 0, `moves` raised ZeroDivision"):
         oddsbook.solve(record_in(tmp_path))
+
+
+@pytest.mark.parametrize("files", [[], ["darts.py"]])
+def test_the_reason_for_an_estimate_quotes_only_what_is_published(tmp_path, files):
+    module = "import random\ndef throw(): return random.gauss(0, 1) > 0  # TOP_SECRET"
+    write(tmp_path, {"game.py": "import darts\ndef play(): return darts.throw()", "darts.py": module})
+    reason = oddsbook.solve({"rules": tmp_path / "game.py", "files": files, "trials": 100}).reason
+    assert reason.startswith("darts.py, line 2")
+    assert ("TOP_SECRET" in reason) == bool(files)
 
 
 def paying(outcomes, top=""):

@@ -124,8 +124,11 @@ class LoadedRules:
             return self.place(line)
         if path not in self.sources:
             return None
-        linecache.checkcache(path)
         name = public_name(path, self.folder) if self.folder else Path(path).name
+        # A message may be stored, as the reason for an estimate, so it quotes only what is published.
+        if self.folder and name not in self.file.files:
+            return f"{name}, line {line}"
+        linecache.checkcache(path)
         return place(name, "".join(linecache.getlines(path)), line)
 
     def raised(self, error: BaseException, subject: str) -> OddsbookError:
