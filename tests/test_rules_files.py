@@ -211,6 +211,7 @@ def test_a_pattern_of_files_passes_over_the_last_build(tmp_path):
     [
         ("import random", "random.Random().random()"),
         ("import secrets", "secrets.randbelow(9)"),
+        ("import uuid", "uuid.uuid4().int"),
         ("from numpy.random import default_rng", "default_rng().random()"),
         ("import random\nclass Table: die = random.Random()", "Table.die.random()"),
         ("import numpy\nDICE = {'red': numpy.random.default_rng(1)}", "DICE['red'].random()"),

@@ -108,13 +108,6 @@ class Result:
     def _game(self) -> StoredGame:
         return self._whole()
 
-    def _require_model(self) -> None:
-        if self._game.spec.has_model and not hasattr(self._game.solution, "model"):
-            raise OddsbookError(
-                "these results are from before models were stored. "
-                "Read their `tables/` and `figures/`, or build them again."
-            )
-
     @property
     def value(self) -> Any:
         """The headline: a `Fraction`, or else its entry in `bounds` or in `estimates`."""
@@ -128,7 +121,7 @@ class Result:
             return {name: game.solution.numbers[name] for name in game.spec.strategy_quantities} or None
         from oddsbook.publish.best_strategy import BestStrategy, SecretStrategy
 
-        self._require_model()
+        game.require_model()
         solved = cast("Solved", game.solution)
         if solved.model.never_ends or not solved.has_best_play:
             return None
@@ -158,15 +151,13 @@ class Result:
         from oddsbook.publish.frames import table_named
 
         if name in ("policy", "strategy") and name not in self.quantities:
-            self._require_model()
+            self._game.require_model()
         return table_named(self._game, name)
 
     def figure(self, name: str, **options: Any) -> "Figure":
         """A Matplotlib figure. It takes the options of a figure in a post, except `caption`."""
         from oddsbook.publish.figures import catalogue, drawing
 
-        if name not in ("sweep", "strategies"):
-            self._require_model()
         with drawing.styled():
             figure: Figure = drawing.drawn(catalogue.figure_named(self._game, name, **options))
         return figure

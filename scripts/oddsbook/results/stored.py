@@ -15,6 +15,7 @@ from oddsbook.results import artifacts
 from oddsbook.results.artifacts import DamagedArtifact, Record
 from oddsbook.results.sweeps import require_headline
 from oddsbook.simulate.record import simulated_points, with_estimates
+from oddsbook.support.errors import OddsbookError
 
 
 def require_source(path: Path, record: Record, sources: Mapping[str, Record]) -> None:
@@ -81,6 +82,13 @@ class StoredGame:
     def solution(self) -> Solution:
         """With the estimates of what is known only from the simulation."""
         return with_estimates(self.spec, self._solved, self.records["simulation"])
+
+    def require_model(self) -> None:
+        if self.spec.has_model and not hasattr(self.solution, "model"):
+            raise OddsbookError(
+                "these results are from before models were stored. "
+                "Read their `tables/` and `figures/`, or build them again."
+            )
 
     @cached_property
     def glossary(self) -> Glossary:

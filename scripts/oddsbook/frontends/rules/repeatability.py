@@ -57,6 +57,7 @@ _FRESH_DRAWS = (
     (np.random.bit_generator, "randbits"),
     (os, "urandom"),
 )
+_DRAWING_MODULES = "random", "secrets", "uuid"
 _MOST_SEARCHED, _MOST_PARTS_SEARCHED, _MOST_REORDERED = 5_000, 100, 200
 _SET_MAKERS = {"set", "frozenset", "hash", "id", "keys", "union", "intersection"}
 # A draw from one of these while the file is loaded shows only in the game that it gives.
@@ -111,7 +112,7 @@ class Draws:
     def _counted(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def spy(*arguments: Any, **keywords: Any) -> Any:
             frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
-            caller = next(own for own in frames if own.f_globals.get("__name__") not in ("random", "secrets"))
+            caller = next(own for own in frames if own.f_globals.get("__name__") not in _DRAWING_MODULES)
             self._fresh_draws += caller.f_code.co_filename in self._rules.sources
             return function(*arguments, **keywords)
 

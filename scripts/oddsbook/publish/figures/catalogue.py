@@ -106,6 +106,7 @@ def figure_named(
     if name == "sweep" and "sweep" in game.records:
         figures["sweep"] = sweep_figure(game, is_map)
     if not figures.get(name):
+        game.require_model()
         figures |= figures_of(game)
     if not (figure := figures.get(name)):
         known = [name for name, figure in figures.items() if figure]
