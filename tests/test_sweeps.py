@@ -9,6 +9,7 @@ from oddsbook.config.game import read_game
 from oddsbook.publish.text.sweep_table import plain_table, sweep_table
 from oddsbook.results.answering import sampling_of, solve_sweep
 from oddsbook.results.sweeps import SolvedSweep
+from oddsbook.support.errors import OddsbookError
 from oddsbook.support.paths import HOME
 
 RUIN = ["custom", f"rules={HOME / 'config/examples/rules/ruin.py'}", "chips=1"]
@@ -138,3 +139,9 @@ def test_an_experiment_is_called_estimated_everywhere(results):
 @pytest.mark.parametrize("options", [[], ["--run-rules"]])
 def test_both_verify(results, options):
     assert main(["verify", str(results), *options]) == 0
+
+
+def test_a_gambit_game_is_not_swept_over_files_that_it_would_not_read(tmp_path):
+    (tmp_path / "a.nfg").write_text('NFG 1 R "" { "A" "B" } { 1 1 } 1 -1')
+    with pytest.raises(OddsbookError, match="Give each file a game of its own"):
+        read_game("g", {"family": "gambit", "file": "a.nfg", "sweep": {"file": ["a.nfg", "b.nfg"]}}, tmp_path)

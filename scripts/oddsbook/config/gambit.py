@@ -59,6 +59,12 @@ class GambitSpec(Spec):
         source = read_named_file(entry, "file", "an .efg or .nfg file", folder, read)
         return entry | {"file": Path(entry["file"]).name, "source": source}
 
+    @classmethod
+    def varied(cls, entry: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+        if key.lower() != "matrix":
+            raise ValueError("only `matrix` can vary. Give each file a game of its own")
+        return super().varied(entry, key, value)
+
     def settle(self) -> Iterator[Problem]:
         if self.matrix and self.source:
             yield Problem(("matrix",), "does not go with `file`. Keep one")
