@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
@@ -23,6 +23,13 @@ from oddsbook.model.solved import Solved
 EACH = "In each equilibrium, no player's best reply gains anything"
 ALL = "No extreme equilibrium is missing, by pivoting through both polytopes"
 Mixed = tuple[fmpq, ...]
+
+
+class _Vertex(NamedTuple):
+    mix: Mixed
+    played: frozenset[int]
+    # The other player's strategies that do best against it.
+    replies: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,8 @@ def played_matrices(form: NormalForm) -> list[Matrix]:
     return [[[cell[player] for cell in row] for row in cells] for player in (0, 1)]
 
 
-def _vertices(payoffs: Matrix) -> dict[Mixed, frozenset[int]]:
-    """Of {y >= 0: Ay <= 1}, with A made positive, as mixes. Each has the rows that do best against it."""
+def _vertices(payoffs: Matrix) -> list[_Vertex]:
+    """Of {y >= 0: Ay <= 1}, with A made positive."""
     whole = fmpq_mat(payoffs).numer_denom()[0].tolist()
     height, width, lift = len(whole), len(whole[0]), 1 - min(map(min, whole))
     slacks, found = range(width, width + height), {}
@@ -76,7 +83,9 @@ def _vertices(payoffs: Matrix) -> dict[Mixed, frozenset[int]]:
         levels = {own: row[-1] for own, row in zip(basis, rows, strict=True) if row[-1]}
         if total := sum(level for own, level in levels.items() if own < width):
             mix = tuple(fmpq(levels.get(own, 0), total) for own in range(width))
-            found[mix] = frozenset(own - width for own in slacks if own not in levels)
+            replies = frozenset(own - width for own in slacks if own not in levels)
+            # Its zeros determine a vertex, and are quicker to hash than its chances.
+            found[frozenset(levels)] = _Vertex(mix, frozenset(levels).difference(slacks), replies)
         for entering in set(range(width + height)).difference(basis):
             tied = [place for place, row in enumerate(rows) if row[entering] > 0]
             for column in (-1, *slacks):
@@ -92,11 +101,7 @@ def _vertices(payoffs: Matrix) -> dict[Mixed, frozenset[int]]:
                 waiting.append(
                     (after, (tableau * pivot - factors * fmpz_mat([rows[place]])) / divisor, pivot)
                 )
-    return found
-
-
-def _support(mix: Sequence[fmpq]) -> frozenset[int]:
-    return frozenset(place for place, chance in enumerate(mix) if chance)
+    return list(found.values())
 
 
 def all_extreme(first: Matrix, second: Matrix) -> set[tuple[Mixed, Mixed]]:
@@ -111,22 +116,21 @@ def all_extreme(first: Matrix, second: Matrix) -> set[tuple[Mixed, Mixed]]:
         alive = [[own for own in alive[player] if (player, own) not in beaten] for player in (0, 1)]
     require(most_vertices(*map(len, alive)) <= MOST_VERTICES, "model: it is too large to list its equilibria")
     ys, xs = (_vertices([[views[p][i][j] for j in alive[1 - p]] for i in alive[p]]) for p in (0, 1))
-    against: dict[int, set[Mixed]] = defaultdict(set)
-    for y, replies in ys.items():
-        for row in replies:
-            against[row].add(y)
+    against: dict[int, set[int]] = defaultdict(set)
+    for number, y in enumerate(ys):
+        for row in y.replies:
+            against[row].add(number)
 
     def widened(mix: Mixed, player: int) -> Mixed:
         return tuple(
             mix[alive[player].index(i)] if i in alive[player] else fmpq(0) for i in range(shape[player])
         )
 
-    supports = {y: _support(y) for y in ys}
     return {
-        (widened(x, 0), widened(y, 1))
-        for x, replies in xs.items()
-        for y in set.intersection(*(against[row] for row in _support(x)))
-        if supports[y] <= replies
+        (widened(x.mix, 0), widened(ys[number].mix, 1))
+        for x in xs
+        for number in set.intersection(*(against[row] for row in x.played))
+        if ys[number].played <= x.replies
     }
 
 
@@ -171,7 +175,7 @@ def check_equilibria(solved: Solved, audit: Audit) -> list[Any]:
                 raise Disproved(EACH, equilibrium=number, player=player + 1, payoff=played)
         profiles.append((x, y))
     audit.require(EACH, True, ["equilibria"], equilibria=len(listed))
-    extreme = all_extreme(*matrices)
+    extreme = all_extreme(*form.sought(matrices))
     is_all = set(profiles) == extreme and len(profiles) == len(extreme) == solved.quantities.get(
         "equilibrium_count"
     )

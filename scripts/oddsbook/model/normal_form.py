@@ -44,7 +44,7 @@ def needs_normal_form(model: Model) -> bool:
 
 def lists_equilibria(model: Model) -> bool:
     """Those games do, and so do the small matrix games of two opponents."""
-    if model.seats != 2 or not model.has_one_value or model.minimises:
+    if model.seats != 2 or not model.has_one_value:
         return needs_normal_form(model)
     is_one_round = is_matrix(model) or sorted(known.player for known in model.information_sets) == [0, 1]
     return is_one_round and most_vertices(*NormalForm.of(model).shape) <= _MOST_VERTICES_OF_OPPONENTS
@@ -111,6 +111,14 @@ class NormalForm:
                 [name if uses[name.lower()] == 1 else f"{name} ({n})" for n, name in enumerate(own, 1)]
             )
         return names
+
+    def sought(self, matrices: Sequence[Matrix]) -> Sequence[Matrix]:
+        """Of which each player seeks the most: the payoffs, or with `goal: min` their negatives."""
+        return (
+            [[[-cell for cell in row] for row in own] for own in matrices]
+            if self.tree.minimises
+            else matrices
+        )
 
     def table(self, matrices: Sequence[Matrix]) -> dict[str, dict[str, list[fmpq]]]:
         """Both players' payoffs, by the names of the row and the column."""

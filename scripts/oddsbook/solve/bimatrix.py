@@ -53,19 +53,21 @@ def payoff_matrices(form: NormalForm) -> list[list[list[fmpq]]]:
     return matrices
 
 
-def _neighbours(
-    inside: Sequence[_Ray], outside: Sequence[_Ray], rays: Sequence[_Ray]
-) -> Iterator[tuple[_Ray, _Ray]]:
-    """Two rays span an edge if no third meets all the inequalities that both do."""
+def _edges(rays: Sequence[_Ray], room: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """From a ray with room to one that is cut off. No third meets all the inequalities that both do."""
     holders, least = defaultdict[int, int](int), len(rays[0][0]) - 2
     for number, (_, tight) in enumerate(rays):
         for bit in _bits(tight):
             holders[bit] |= 1 << number
-    for first in inside:
-        own = first[1]
-        for second in [ray for ray in outside if (own & ray[1]).bit_count() >= least]:
+    inside = sum(1 << number for number, own in enumerate(room) if own > 0)
+    for second in (number for number, own in enumerate(room) if own < 0):
+        # Entry k has the rays that miss at most k of its inequalities.
+        near = [inside] * ((tight := rays[second][1]).bit_count() - least + 1)
+        for bit in _bits(tight):
+            near = [own & holders[bit] | fewer for own, fewer in zip(near, [0, *near], strict=False)]
+        for first in (bit.bit_length() - 1 for bit in _bits(near[-1])):
             sharing = (1 << len(rays)) - 1
-            for bit in _bits(own & second[1]):
+            for bit in _bits(tight & rays[first][1]):
                 sharing &= holders[bit]
             if sharing.bit_count() == 2:
                 yield first, second
@@ -85,14 +87,12 @@ def _extreme_mixes(payoffs: Matrix) -> list[tuple[tuple[fmpq, ...], int, int]]:
     rays = [([int(i == j) for j in range(size + 1)], (2 << size) - 1 - (1 << i)) for i in range(size + 1)]
     for number, column in enumerate(columns):
         factors, bit = [floor - 1 - payoff for payoff in column] + [1], 2 << size + number
-        room = {id(ray): sum(map(int.__mul__, factors, ray[0])) for ray in rays}
-        inside, outside = ([ray for ray in rays if sign * room[id(ray)] > 0] for sign in (1, -1))
-        kept = inside + [(ray[0], ray[1] | bit) for ray in rays if not room[id(ray)]]
-        for first, second in _neighbours(inside, outside, rays):
-            above, below = room[id(first)], room[id(second)]
-            point = [above * b - below * a for a, b in zip(first[0], second[0], strict=True)]
-            common = math.gcd(*point)
-            kept.append(([own // common for own in point], first[1] & second[1] | bit))
+        room = [sum(map(int.__mul__, factors, point)) for point, _ in rays]
+        kept = [(ray[0], ray[1] | bit * (not own)) for ray, own in zip(rays, room, strict=True) if own >= 0]
+        for first, second in _edges(rays, room):
+            pairs = zip(rays[first][0], rays[second][0], strict=True)
+            common = math.gcd(*(point := [room[first] * b - room[second] * a for a, b in pairs]))
+            kept.append(([own // common for own in point], rays[first][1] & rays[second][1] | bit))
         rays = kept
     return [
         (tuple(fmpq(own, total) for own in point[:-1]), tight & (1 << size) - 1, tight >> size + 1)
@@ -153,7 +153,7 @@ def solve_normal_form(model: Model) -> tuple[list[Profile], dict[str, Any]]:
     form = NormalForm.of(model)
     if math.prod(form.shape) > MOST_CELLS:
         raise _too_large(form.shape)
-    rows, columns = kept = _undominated(*(matrices := payoff_matrices(form)))
+    rows, columns = kept = _undominated(*(sought := form.sought(matrices := payoff_matrices(form))))
     if most_vertices(len(rows), len(columns)) > MOST_VERTICES:
         is_less = form.shape != (len(rows), len(columns))
         raise _too_large(
@@ -164,7 +164,7 @@ def solve_normal_form(model: Model) -> tuple[list[Profile], dict[str, Any]]:
         chances = dict(zip(kept[player], mix, strict=True))
         return tuple(chances.get(number, fmpq(0)) for number in range(form.shape[player]))
 
-    smaller = ([[matrix[row][column] for column in columns] for row in rows] for matrix in matrices)
+    smaller = ([[matrix[row][column] for column in columns] for row in rows] for matrix in sought)
     profiles = [(widened(x, 0), widened(y, 1)) for x, y in extreme_equilibria(*smaller)]
     joined = DisjointSet(pair for profile in profiles for pair in enumerate(profile))
     for profile in profiles:

@@ -41,13 +41,14 @@ class Handout:
     players: Sequence[str]
     matrix: Mapping[str, Mapping[str, Sequence[Fraction]]]
     equilibria: Sequence[Mapping[str, Any]]
+    minimises: bool
 
     @classmethod
     def of(cls, solved: Solved) -> "Handout | None":
         found = solved.quantities
         if "equilibria" not in found:
             return None
-        return cls(solved.model.players, found["payoff_matrix"], found["equilibria"])
+        return cls(solved.model.players, found["payoff_matrix"], found["equilibria"], solved.model.minimises)
 
     @cached_property
     def names(self) -> tuple[list[str], list[str]]:
@@ -56,11 +57,14 @@ class Handout:
     def payoff(self, player: int, own: str, other: str) -> Fraction:
         return (self.matrix[other][own] if player else self.matrix[own][other])[player]
 
+    def _lead(self, player: int, own: str, rival: str, other: str) -> Fraction:
+        """How much better the player does by `own` than by `rival`."""
+        lead = self.payoff(player, own, other) - self.payoff(player, rival, other)
+        return -lead if self.minimises else lead
+
     def is_best_reply(self, player: int, row: str, column: str) -> bool:
-        other = row if player else column
-        return self.matrix[row][column][player] == max(
-            self.payoff(player, own, other) for own in self.names[player]
-        )
+        own, other = (column, row) if player else (row, column)
+        return all(self._lead(player, own, rival, other) >= 0 for rival in self.names[player])
 
     def mix(self, number: int, player: int) -> Mix:
         return {
@@ -77,8 +81,7 @@ class Handout:
 
     def _margins(self, player: int, mix: Mix, own: str, others: Sequence[str]) -> list[Fraction]:
         return [
-            sum(p * self.payoff(player, name, other) for name, p in mix.items())
-            - self.payoff(player, own, other)
+            sum((p * self._lead(player, name, own, other) for name, p in mix.items()), Fraction(0))
             for other in others
         ]
 
@@ -142,9 +145,7 @@ class Handout:
         """The corners of the curve: the other's chance of their first strategy, and the player's own."""
         (first, second), others = self.names[player], self.names[1 - player]
         # How far the first strategy leads the second, where the other's chance is 1 and where it is 0.
-        at_one, at_zero = (
-            self.payoff(player, first, other) - self.payoff(player, second, other) for other in others
-        )
+        at_one, at_zero = (self._lead(player, first, second, other) for other in others)
         if not at_one and not at_zero:
             return None
         # Whether the first is played at each end. A tie there goes against the lead at the other end.
