@@ -122,7 +122,7 @@ class Parameter(Generic[S]):
 class _RulesParameter(Parameter["CustomSpec"]):
     def problems(self) -> Iterator[Problem]:
         spec, name, address = self.spec, self.request.parameter, self.request.of
-        if name.lower() in spec.swept_keys:
+        if name.lower() in spec.swept_keys and name not in spec.parameters:
             yield Problem(("parameter",), f"expected a parameter of the rules, found `{name}`")
         elif type(given := spec.parameters.get(name, 0)) not in (int, Fraction):
             yield Problem(("parameter",), f"expected a number, but `{name}` is {given!r:.40}")
@@ -214,12 +214,14 @@ def _read_sequence(spec: Spec, entry: dict[str, Any], keys: FormulaKeys, paramet
     if not parameter.isidentifier():
         raise refuse("parameter", f"expected one name, found {values.shown(parameter)}")
     try:
-        sweep = read_sweep(type(spec), entry, {parameter: keys.over})
+        # The rules may have a `goal` of their own, which is not the game's.
+        key = f"parameters.{parameter}" if hasattr(spec, "parameters") else parameter
+        sweep = read_sweep(type(spec), entry, {key: keys.over})
     except ConfigError as error:
         problems = [Problem(("parameter" if own.path else "over",), own.message) for own in error.problems]
         raise ConfigError(problems) from None
     points = [{"labels": point.labels, "spec": point.spec.record()} for point in sweep.points]
-    return SequenceRequest(sweep.keys[0], of, points)
+    return SequenceRequest(sweep.keys[0].removeprefix("parameters."), of, points)
 
 
 def read_formula(spec: Spec, entry: dict[str, Any], raw: Any) -> Request | SequenceRequest | None:

@@ -260,7 +260,9 @@ def formulas(terms: Terms) -> Iterator[Any]:
             recurrence := _recurrence(inverses := {n: 1 / own for n, own in terms.items()})
         ):
             inverse = _sum_of(inverses, list(_solutions(recurrence, [])) or [S.One])
-            yield inverse and 1 / inverse
+            if inverse:
+                content, rest = inverse.primitive()
+                yield 1 / content / rest
 
     return (formula for formula in candidates() if formula is not None)
 

@@ -94,7 +94,8 @@ class FormulaView:
 
     def published(self, text: str) -> Formula | None:
         """A claimed formula, unless it is too long for a line of text."""
-        return self.written(text) if printed_width(text) <= _WIDEST_CASE else None
+        written = self.written(text)
+        return written if printed_width(written.text) <= _WIDEST_CASE else None
 
     def number(self, text: str) -> Number:
         digits = self.stored.numbers.get(text)

@@ -45,7 +45,8 @@ class SequenceView:
 
     def published(self, text: str) -> Formula | None:
         """None if it is too long for a line."""
-        return self.written(text) if printed_width(text) <= _WIDEST_LINE else None
+        written = self.written(text)
+        return written if printed_width(written.text) <= _WIDEST_LINE else None
 
     def _limit(self, text: str, style: str) -> Any:
         value = value_at(parse(text), {})
