@@ -176,6 +176,45 @@ def test_in_a_game_in_turns_an_equilibrium_need_not_be_subgame_perfect_to_be_rig
     assert (result.value, list(result.claims["verdict"])) == (1, ["exact", "wrong", "optimal"])
 
 
+ULTIMATUM = """
+def start(): return "offer"
+def player(state): return "A" if state == "offer" else "B"
+def moves(state, pie):
+    if state == "offer": return {kept: [(1, kept, (0, 0))] for kept in range(pie + 1)}
+    if state == "end": return {}
+    return {"accept": [(1, "end", (state, pie - state))], "reject": [(1, "end", (0, 0))]}
+"""
+
+
+def ultimatum(pie, claims, **more):
+    game = {"family": "custom", "source": ULTIMATUM, "players": ["A", "B"], "parameters": {"pie": pie}}
+    judged = oddsbook.solve(game | {"claims": claims} | more)._game.claims
+    return [(own["verdict"], "subgame-perfect" in own.get("reason", "")) for own in judged]
+
+
+def test_a_verdict_that_leaves_out_threats_says_so():
+    """B can threaten A into any split. A tie lets A keep one less than all, even without a threat."""
+    claims = [{"quantity": name, "published": 2} for name in ("value", "states")]
+    assert ultimatum(3, claims) == [("exact", False), ("wrong", False)]
+    assert ultimatum(5, claims) == [("wrong", True), ("wrong", False)]
+    formulas, over = [{"formula": "pie - 1"}, {"formula": "pie/2"}], {"parameter": "pie", "over": "4..15"}
+    assert ultimatum(4, formulas, formula=over) == [("unjudged", False), ("wrong", True)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_lowest_total_is_the_highest_of_its_negative(seed):
+    costs = [[own for own, _ in row] for row in random_matrix(random.Random(seed), 2 + seed % 3, 4)]
+    source = ROUNDS.replace("(0, 1) for b in (0, 1)", f"range({len(costs)}) for b in range({len(costs[0])})")
+    found = []
+    for sign, goal in (1, "min"), (-1, "max"):
+        game = rounds(1, [[[sign * cell, -sign * cell] for cell in row] for row in costs])
+        handout = Handout.of(solved(spec_of(game | {"source": source, "goal": goal})))
+        stars = [handout.is_best_reply(*cell) for cell in product((0, 1), *handout.names)]
+        listed = [(own["strategies"], sign * own["payoffs"][0]) for own in handout.equilibria]
+        found.append((listed, stars, handout.dominated, handout.best_reply_diagram()))
+    assert found[0] == found[1]
+
+
 def test_a_profile_of_opponents_is_judged_without_a_list():
     matrix = [[row - column for column in range(12)] for row in range(12)]
     claims = [{"profile": [3, 1]}]

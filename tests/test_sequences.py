@@ -56,6 +56,8 @@ KNOWN = [
     (lambda n: F(linear([1, 1], [0, 1], n + 2), 2**n), "fibonacci(n + 2)/2**n", "0", ...),
     (lambda n: 1 - F(5, 6) ** n, "1 - (5/6)**n", "1", None),
     (lambda n: F(1, 2**n - 1), "1/(2**n - 1)", "0", ...),
+    (lambda n: F(19, 27) / (1 - F(2, 3) ** n), "19/(27*(1 - (2/3)**n))", "19/27", None),
+    (lambda n: F((n + 1) // 2, n), "Piecewise((1/2, Eq(Mod(n, 2), 0)), ((n + 1)/(2*n), True))", "1/2", None),
     (lambda n: harmonic(2 * n) - harmonic(n), "harmonic(2*n) - harmonic(n)", "log(2)", None),
     (lambda n: harmonic(n, 2), "harmonic(n, 2)", "pi**2/6", None),
     (lambda n: sum(F(1, factorial(k)) for k in range(n + 1)), "Sum(1/factorial(k), (k, 0, n))", "E", None),
@@ -128,9 +130,23 @@ def test_e_is_a_constant_beside_the_whole_name_and_a_floor_may_be_long():
         assert judge_on_values(claim, stored).word == "consistent"
 
 
+@pytest.mark.parametrize(
+    ("name", "claim", "verdict"),
+    [
+        ("ranks", "!ranks/r!", "consistent"),
+        ("max", "!max/(max(max - 1)!)", "consistent"),
+        ("n", "1/e", "wrong"),
+    ],
+)
+def test_a_claim_is_read_with_either_name_and_to_every_digit(name, claim, verdict):
+    values = {str(n): F(int(sympy.subfactorial(n)), factorial(n)) for n in (50, 51)}
+    stored = read_sequence({"parameter": name, "of": "value", "values": values})
+    assert judge_on_values(claim, stored).word == verdict
+
+
 def test_where_there_is_only_a_recurrence_that_is_given():
     stored = fitted(lambda n: linear([1, 1, 1], [0, 0, 1], n))
-    assert (stored.expression, stored.recurrence) == (None, "term(n - 3) + term(n - 2) + term(n - 1)")
+    assert (stored.expression, stored.recurrence) == (None, "term(n - 1) + term(n - 2) + term(n - 3)")
 
 
 @pytest.mark.parametrize(
@@ -212,6 +228,29 @@ def test_an_entry_that_one_point_lacks_is_zero_and_a_misspelt_one_is_refused():
     assert oddsbook.solve(game | {"formula": request | {"of": "ending.Lost"}}).formula["values"][1] == 0
     with pytest.raises(OddsbookError, match=r"formula: .*Did you mean Won"):
         _ = oddsbook.solve(game | {"formula": request | {"of": "ending.Wno"}}).formula
+
+
+WALK = """
+def start(goal): return goal
+def moves(state, p):
+    return {"walk": [(1, state - 1, p)], "jump": [(1, 0, state * p)]} if state else {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("keys", "claims"),
+    [
+        (
+            {"parameter": "goal", "over": "1..12"},
+            {"1": "consistent", "goal": "consistent", "goal^2": "wrong"},
+        ),
+        ({"parameter": "p", "between": [1, 2]}, {"1": "exact", "2": "unjudged"}),
+    ],
+)
+def test_a_formula_for_other_optimal_play_is_not_wrong(keys, claims):
+    game = {"family": "custom", "source": WALK, "parameters": {"goal": 2, "p": 1}}
+    game |= {"formula": keys | {"of": "expected_moves"}, "claims": [{"formula": own} for own in claims]}
+    assert list(oddsbook.solve(game).claims["verdict"]) == list(claims.values())
 
 
 def test_a_built_in_family_has_formulas_for_any_quantity():

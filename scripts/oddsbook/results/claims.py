@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from oddsbook.config.claims import WORDS, published_number, quantity_problem
 from oddsbook.config.families import load_optional_part
-from oddsbook.config.spec import Spec
+from oddsbook.config.spec import Spec, stored_spec
 from oddsbook.exact.addresses import name_in, steps
 from oddsbook.exact.values import Bounds, Estimate, Formula, Number, Spread, central
 from oddsbook.model.certificates import Whole, read_certificate
@@ -17,6 +17,7 @@ from oddsbook.model.solution import Solution
 from oddsbook.results.artifacts import Record
 from oddsbook.results.checks import checker
 from oddsbook.results.formulas.record import judge_formula
+from oddsbook.results.stored import solution_of
 from oddsbook.results.verdicts import (
     Optima,
     Published,
@@ -85,11 +86,15 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     if "about" in claim:
         return Verdict("unjudged", reason="it was published for other rules.")
     if "formula" in claim and formula and "values" in formula:
-        from oddsbook.results.formulas.sequence import judge_on_values, read_sequence
-
-        return judge_on_values(claim["formula"], read_sequence(formula))
+        return _on_sequence(claim, formula)
     if "formula" in claim:
-        return judge_formula(claim, formula)
+        verdict = judge_formula(claim, formula)
+        if formula and verdict.word == "wrong" and solution.quantities.get("tie_states"):
+            from oddsbook.results.models.ties import may_differ
+
+            if may_differ(cast("Solved", solution), steps(formula["of"])[0]):
+                return Verdict("unjudged", reason=Optima.doubt)
+        return verdict
     if "profile" in claim:
         from oddsbook.results.models.profiles import judge_profile
 
@@ -101,6 +106,34 @@ def verdict_on(spec: Spec, solution: Solution, claim: Mapping[str, Any], formula
     return cast(StrategyJudge, strategies).judge(spec, solution, claim)
 
 
+def _on_sequence(claim: Mapping[str, Any], formula: Record) -> Verdict:
+    """Where a formula in a whole number misses the stored value, it is judged as a number claimed there."""
+    from oddsbook.results.formulas.sequence import judge_on_values, read_sequence
+
+    stored, used = read_sequence(formula), list[Any]()
+    points = dict(
+        zip(stored.values, read_certificate(list[dict[str, Any]], formula.get("points")), strict=False)
+    )
+
+    def judge_at(n: int, claimed: Fraction) -> Verdict:
+        if n not in points:
+            raise OddsbookError(f"formula.json has no point for {stored.parameter} = {n}.")
+        solution, witnesses = solution_of(points[n], points[n].get("model")), claim.get("witnesses", ())
+        try:
+            solution.at(stored.of)
+            text = f"{claimed.numerator}/{claimed.denominator}"
+            number = ClaimedNumber(stored.of, text, witnesses=witnesses[len(used) :])
+        except (OddsbookError, ValueError):  # An entry that never comes up, or too many digits.
+            is_tied = solution.quantities.get("tie_states")
+            return Verdict("unjudged", reason=Optima.doubt) if is_tied else Verdict("wrong")
+        judge = NumberJudge(stored_spec(points[n]["spec"]).as_solved(solution), solution, number)
+        verdict = judge.verdict()
+        used.extend(judge.witnesses.used)
+        return verdict
+
+    return judge_on_values(claim["formula"], stored, judge_at).resting_on(used)
+
+
 @dataclass(frozen=True)
 class NumberJudge:
     spec: Spec
@@ -108,12 +141,11 @@ class NumberJudge:
     claim: ClaimedNumber
 
     @cached_property
-    def _witnesses(self) -> Witnesses:
+    def witnesses(self) -> Witnesses:
         return Witnesses(self.claim.witnesses)
 
     def verdict(self) -> Verdict:
-        verdict, used = self._verdict(), self._witnesses.used
-        return replace(verdict, figures={**verdict.figures, "witnesses": used}) if used else verdict
+        return self._verdict().resting_on(self.witnesses.used)
 
     def _verdict(self) -> Verdict:
         address = self.claim.quantity
@@ -141,8 +173,15 @@ class NumberJudge:
         if verdict.word != "wrong":
             return verdict
         verdict = self._under_other_optima(published, verdict)
-        other = self._among_equilibria(stored) if verdict.word == "wrong" and self.spec.has_model else None
-        return other if other and "in_an_equilibrium" in other.figures else verdict
+        if verdict.word not in ("wrong", "unjudged") or not self.spec.has_model:
+            return verdict
+        if (other := self._among_equilibria(stored)) and "in_an_equilibrium" in other.figures:
+            return other
+        from oddsbook.results.models.ties import rests_on_perfection
+
+        if verdict.word == "wrong" and rests_on_perfection(cast("Solved", self.solution), steps(address)[0]):
+            return replace(verdict, reason="no subgame-perfect equilibrium gives this.")
+        return verdict
 
     def _among_equilibria(self, stored: Any) -> Verdict | None:
         """A payoff is right if some equilibrium has it."""
@@ -190,7 +229,7 @@ class NumberJudge:
         if self.solution.quantities.get("equilibrium_count") == 1:
             return None
         part = cast(OtherOptima | None, load_optional_part(self.spec.family, "other_optima"))
-        return part.optima(self.spec, self.solution, address, near, self._witnesses) if part else None
+        return part.optima(self.spec, self.solution, address, near, self.witnesses) if part else None
 
     def _on_word(self, stored: Number | bool | None) -> Verdict:
         verdict = self.against_word(stored)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -31,6 +31,9 @@ class Verdict:
     @classmethod
     def on_strategy(cls, value: "fmpq | Fraction", loss: "fmpq | Fraction", **figures: object) -> Self:
         return cls("suboptimal" if loss else "optimal", {"value": value, "loss": loss, **figures})
+
+    def resting_on(self, witnesses: Sequence[Any]) -> Self:
+        return replace(self, figures={**self.figures, "witnesses": witnesses}) if witnesses else self
 
     def record(self) -> dict[str, object]:
         reason = {} if self.reason is None else {"reason": self.reason}

@@ -1,6 +1,6 @@
 """A formula in a whole number: guessed from the first values, and confirmed on the rest. It is no proof."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -56,9 +56,10 @@ def _value(text: str, name: str, values: Values, n: int) -> Any:
     def term(at: Any) -> Any:
         return sympy.Rational(*values[int(at)].as_integer_ratio()) if at < n else sympy.nan
 
+    formula, letter = parse(text, name), letter_of(name)
     # Beside the whole name `envelopes`, e is Euler's number.
-    formula = parse(text)
-    return value_at(formula, {"term": term, name if name in formula.names else letter_of(name): n})
+    names = [name] if name in formula.names and letter in "eE" else [name, letter]
+    return value_at(formula, {"term": term} | dict.fromkeys(names, n))
 
 
 def _holds_from(text: str, name: str, values: Values) -> int | None:
@@ -68,6 +69,17 @@ def _holds_from(text: str, name: str, values: Values) -> int | None:
             break
         first = n
     return first
+
+
+def _by_parity(formula: Any, n: Any) -> Any:
+    """A sum with (-1)^n as a case for even n and one for odd n, if those are shorter."""
+    signs = [own for own in formula.atoms(sympy.Pow) if own.base == -1 and (own.exp - n).is_Integer]
+    even, odd = (formula.xreplace({own: own.subs(n, rest) for own in signs}) for rest in (0, 1))
+    if not (signs and formula.is_Add and even.is_rational_function(n)):
+        return formula
+    even, odd = sympy.factor(even), sympy.factor(odd)
+    is_shorter = sympy.count_ops([even, odd]) <= sympy.count_ops(formula)
+    return sympy.Piecewise((even, sympy.Eq(n % 2, 0)), (odd, True)) if is_shorter else formula
 
 
 def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
@@ -91,7 +103,8 @@ def _guesses(values: Values, name: str) -> Iterator[tuple[str, Any]]:
 
     starts = [places[skip:] for skip in (0, 2, _MOST_EXCEPTIONS) if len(places) > skip + 1]
     for own in starts:
-        yield from (("expression", in_n(guess, own, step)) for guess in guessing.formulas(terms(own, step)))
+        for guess in guessing.formulas(terms(own, step)):
+            yield "expression", _by_parity(in_n(guess, own, step), n)
     for period, own in ((period, own) for period in range(2, _MOST_PERIOD + 1) for own in starts):
         cases, stride = [], period * step
         if len(own) < period:
@@ -116,9 +129,15 @@ def is_in_keeping(number: Any, values: Values) -> bool:
     return not (least >= 0 > number or most <= 0 < number or (least >= 0 and most <= 1 < number))
 
 
+def _reach(formula: Any) -> Any:
+    """How far back a recurrence looks. 0 for any other formula."""
+    earlier = formula.atoms(sympy.core.function.AppliedUndef)
+    return max((-term.args[0].as_coeff_Add()[0] for term in earlier), default=0)
+
+
 def _text(formula: Any) -> str:
-    """As SymPy writes it, but with a term first that needs no sign."""
-    terms = sorted(formula.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+    """As SymPy writes it, but with the nearest term of a recurrence first, or else one that needs no sign."""
+    terms = sorted(formula.as_ordered_terms(), key=lambda own: (_reach(own), own.could_extract_minus_sign()))
     return " + ".join(map(str, terms)).replace(" + -", " - ")
 
 
@@ -139,8 +158,7 @@ def fit(name: str, of: str, values: Values) -> dict[str, Any]:
     lowest, second, *_ = values
     for kind, guess in _guesses(known, name):
         # A recurrence needs its first terms.
-        earlier = (term.args[0].as_coeff_Add()[0] for term in guess.atoms(sympy.core.function.AppliedUndef))
-        late = _MOST_EXCEPTIONS - min(earlier, default=0) // (second - lowest)
+        late = _MOST_EXCEPTIONS + _reach(guess) // (second - lowest)
         try:
             first = _holds_from(text := _text(guess), name, values)
         except TooLarge:
@@ -180,8 +198,15 @@ def _is_same(key: str, one: str | None, other: str | None, name: str) -> bool:
     )
 
 
-def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
-    """A claim that holds at every point is only consistent with them."""
+def judge_on_values(
+    formula: str,
+    stored: SequenceRecord,
+    judge_at: Callable[[int, Fraction], Verdict] = lambda *_: Verdict("wrong"),
+) -> Verdict:
+    """A claim that holds at every point is only consistent with them.
+
+    Where it gives another number, `judge_at` says whether other optimal play does too.
+    """
     values, failures = stored.terms, {}
     for n, value in values.items():
         try:
@@ -190,17 +215,25 @@ def judge_on_values(formula: str, stored: SequenceRecord) -> Verdict:
             return Verdict("unjudged", reason=f"at {stored.parameter} = {n}, {error}.")
         if not _agrees(claimed, value):
             failures[n] = claimed
-    if not failures:
-        return Verdict("consistent", {"points": len(values)})
-    at, claimed = next(iter(failures.items()))
-    figures = {"at": at, "exact": values[at], "claimed": claimed and near(claimed), "failures": len(failures)}
-    return Verdict(
-        "wrong", figures | {"is_rational": isinstance(claimed, Fraction), "last_failure": max(failures)}
-    )
+    doubt = None
+    for at, claimed in failures.items():
+        there = Verdict("wrong") if claimed is None else judge_at(at, near(claimed))
+        if there.word == "wrong":
+            figures = {"at": at, "exact": values[at], "claimed": claimed and near(claimed)}
+            figures |= {"failures": len(failures), "is_rational": isinstance(claimed, Fraction)}
+            return Verdict("wrong", figures | {"last_failure": max(failures)}, there.reason)
+        if there.word == "unjudged":
+            doubt = doubt or Verdict("unjudged", reason=f"at {stored.parameter} = {at}, {there.reason}")
+    reason = "at some of those, it holds for other play that is just as good." if failures else None
+    return doubt or Verdict("consistent", {"points": len(values)}, reason)
 
 
 def _agrees(claimed: Any, value: Fraction) -> bool:
     if claimed is None or isinstance(claimed, Fraction):
         return claimed == value
-    # SymPy does not reduce every rational, such as one of Binet's formula.
-    return abs(near(claimed) - value) <= (abs(value) + 1) / 10**50
+    # SymPy does not reduce every rational, such as log(8)/log(2). A long fraction needs more digits: the
+    # chance of no match among 50 cards is 1/e to 66 of them.
+    return all(
+        abs(sympy.Rational(claimed.evalf(digits + 10)) - value) * 10**digits <= abs(value) + 1
+        for digits in (50, 50 + value.numerator.bit_length() + value.denominator.bit_length())
+    )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -31,7 +32,8 @@ def _listing(solved: Solved) -> Mapping[str, Any]:
     if "equilibria" in solved.quantities or model.seats != 2 or model.has_one_value:
         return solved.quantities
     try:
-        tree = unfold(model, lambda state, _: state, lambda _: ("", {}), 10 * _MOST_CELLS_IN_THE_OPEN).model
+        bare = replace(model, labels=(), words=())  # At a formula's point, both are empty lists.
+        tree = unfold(bare, lambda state, _: state, lambda _: ("", {}), 10 * _MOST_CELLS_IN_THE_OPEN).model
     except Refusal:
         return {}
     if math.prod((form := NormalForm(tree)).shape) > _MOST_CELLS_IN_THE_OPEN:

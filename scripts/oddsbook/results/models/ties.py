@@ -52,7 +52,7 @@ def optima(spec: Spec, solved: Solved, address: str, near: Published, witnesses:
         # It is not stored, but follows from the value if every play totals 0 or 1.
         return None if _always_totals_0_or_1(model) else Optima(possible=None)
     (name, *entry), stored = resolve(solved.numbers, address)
-    if not _may_differ(solved, name):
+    if not may_differ(solved, name):
         return None
     extremes, is_tight = _UNKNOWN, False
     if not model.has_one_value:
@@ -85,14 +85,23 @@ def optima(spec: Spec, solved: Solved, address: str, near: Published, witnesses:
     return Optima(spans, None)
 
 
-def _may_differ(solved: Solved, name: str) -> bool:
+def rests_on_perfection(solved: Solved, name: str) -> bool:
+    """Whether an equilibrium with threats, which backward induction never finds, may give another number."""
+    model = solved.model
+    if model.has_one_value or "equilibria" in solved.quantities or name in _OF_THE_RULES:
+        return False
+    return len(np.unique(model.chooser[model.move_counts > 1])) > 1
+
+
+def may_differ(solved: Solved, name: str) -> bool:
     """False where it is clear, with no search, that all optimal play gives the stored number."""
     model, quantities = solved.model, solved.quantities
     if name in _OF_THE_RULES or not (model.move_counts > 1).any() or quantities.get("undecided_states") == 0:
         return False
     if not model.has_one_value:
         # With cycles, players who are not opponents can have several equilibria, and no tie in any.
-        has_ties = quantities.get("tie_conflicts" if name in _OF_THE_VALUES else "tie_states")
+        # A point of a formula has not counted its ties.
+        has_ties = quantities.get("tie_conflicts" if name in _OF_THE_VALUES else "tie_states", True)
         return bool(has_ties or graphs.on_cycles(graphs.links(model)).any())
     if name in _OF_THE_VALUES:
         # With secrets, a move's worth rests on the strategies that follow it.
