@@ -73,9 +73,10 @@ def values_of(parameter: str, address: str, points: Sequence[Point]) -> dict[int
     for point in points:
         value, n = _answer(stored_spec(point["spec"]), point, address), int(point["labels"][0])
         if not isinstance(value, Fraction) or name_in(point.get("approximations", ()), address):
-            raise OddsbookError(
-                f"formula: at {parameter} = {n}, {address} is no rational. Change `of` or `over`."
+            fault = (
+                "differs among the equilibria" if "equilibria" in point["quantities"] else "is no rational"
             )
+            raise OddsbookError(f"formula: at {parameter} = {n}, {address} {fault}. Change `of` or `over`.")
         values[n] = value
     return values
 
