@@ -383,7 +383,8 @@ class Recheck:
         stored = read_sequence(record)
         read_certificate(list[_Point], points := record.get("points"))
         for point, n in zip(points or (), stored.values, strict=False):
-            if point["labels"] != [str(n)]:
+            setting = point["spec"].get("parameters", point["spec"]).get(stored.parameter)
+            if point["labels"] != [str(n)] or (type(setting) in (int, str) and str(setting) != str(n)):
                 raise OddsbookError(f"its point for {stored.parameter} = {n} is of another game.")
             self._check_point(point, [stored.parameter], f"{self.folder / 'formula.json'} at {n}")
         if len(stored.values) < 2 or values_of(stored.parameter, stored.of, record["points"]) != stored.terms:
