@@ -416,7 +416,8 @@ class Recheck:
             raise OddsbookError(f"{table} differs from the checked values in sweep.json.")
 
     def _check_point(self, point: Record, keys: Sequence[str], subject: str) -> None:
-        if not _is_point_of(spec := spec_in(point), spec_in(self.records.get("exact", point)), keys, point):
+        spec = spec_in(point)
+        if not _is_point_of(spec, self.spec if "exact" in self.records else spec, keys, point):
             raise OddsbookError(f"{subject} is of another game.")
         solution = self.solution_in(spec, point, point.get("model"), answer_only=True)
         answer_only = not point.get("in_full")

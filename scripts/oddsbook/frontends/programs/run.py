@@ -28,6 +28,7 @@ class Run:
 
     def __init__(self) -> None:
         # In a replay: what the untouched function drew, and the values behind uniform draws and cards.
+        # A `Recorder` keeps their places in its script there instead.
         self.script: Iterator[Any] | None = None
         self.true_uniforms: list[Any] = []
         self.true_cards: dict[int, Any] = {}
